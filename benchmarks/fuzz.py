@@ -38,8 +38,8 @@ WORDS = [
 
 
 def measure(name):
+    from mailfilter.clues.tokens import tokenize
     from mailfilter.mail.message import read_message
-    from mailfilter.mail.tokens import tokenize
 
     tokenize(read_message(b"From: a@example.org\nContent-Type: text/html\n\n<p>Load what is loaded late."))
     raw = SHAPES[name]()

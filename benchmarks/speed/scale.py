@@ -6,12 +6,12 @@ from unittest.mock import patch
 
 from benchmarks.speed.bench import count, first, is_fitting, run_once, seconds_and_megabytes, seconds_until
 from mailfilter.config import load_settings
+from mailfilter.domain.records import Role
 from mailfilter.service.once import visit
 from mailfilter.sorting import survey
 from mailfilter.sorting.fitting import changes_since_fit, recipe
 from mailfilter.sorting.models import Modeller
 from mailfilter.sorting.passes import make_pass
-from mailfilter.store.records import Role
 from mailfilter.store.state import open_store
 from tests.support.letters import BLOCKED
 from tests.support.owner import MAILFILTER

@@ -136,7 +136,7 @@ def _check_folders(session: "Session", account: "Account") -> None:
 
 
 def describe_folders(layout: "Layout") -> str:
-    from mailfilter.store.records import Role
+    from mailfilter.domain.records import Role
 
     found = {role: layout.first(role) for role in Role} | dict.fromkeys([Role.INBOX, Role.OTHER, Role.ALL])
     found |= {role: f"{name} (to be created)" for role, name in layout.missing.items()}

@@ -6,14 +6,14 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from mailfilter.clues.keys import distinct_keys
+from mailfilter.clues.tokens import tokenize, tokenize_wording
 from mailfilter.mail.batches import each_apart
 from mailfilter.mail.limits import MAX_FIELD_LENGTH
 from mailfilter.mail.message import read_many, text_message
-from mailfilter.mail.tokens import tokenize, tokenize_wording
-from mailfilter.model.features import distinct_keys
 from mailfilter.model.file import SHIPPED_STARTER, load_model
 from mailfilter.model.scoring import Model
-from mailfilter.places import default_config_path
+from mailfilter.paths import default_config_path
 from mailfilter.training.mailboxes import read_mail, read_messages
 from mailfilter.training.parallel import in_batches_on_all_cores
 

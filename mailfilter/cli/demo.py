@@ -26,7 +26,7 @@ def command() -> None:
             "Install mailfilter again with it; in a checkout, that is: pipx install --force '.[demo]' "
             "(or pip install)"
         )
-    from mailfilter.cli.demo_story import tell
+    from mailfilter.demo.story import tell
 
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: sys.exit(128 + received))  # so that we tidy up

@@ -10,20 +10,20 @@ import click
 
 from mailfilter.cli.choosing import account_if_any, find_messages
 from mailfilter.cli.times import local
+from mailfilter.clues.keys import extract, names_of
+from mailfilter.clues.tokens import tokenize
 from mailfilter.config import Account, Settings, load_settings
+from mailfilter.domain.decision import Decision
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.fetching import fetch
 from mailfilter.mail.message import Message, read_message, text_message
-from mailfilter.mail.tokens import tokenize
-from mailfilter.model.features import extract, names_of
 from mailfilter.model.file import SHIPPED_STARTER, load_model
 from mailfilter.model.scoring import EMPTY
 from mailfilter.service.once import glance
-from mailfilter.sorting.judge import Judge, weigh
+from mailfilter.sorting.judge import Judge
 from mailfilter.sorting.models import model_in_use
 from mailfilter.sorting.rules import Rule
 from mailfilter.store.journal import Entry
-from mailfilter.store.records import Decision
 from mailfilter.store.state import open_store
 from mailfilter.text import counted, printable
 from mailfilter.training.mailboxes import read_mail, read_messages
@@ -68,7 +68,7 @@ def of_message(
             notes = [UNPROVEN] if not decision.rule and judge.doubts_sender(envelope) else []
     else:
         model = load_model(model_path or SHIPPED_STARTER)
-        decision = weigh(model, extract(tokens), clues, is_authenticated=envelope.origin.is_proven)
+        decision = model.decide(extract(tokens), clues, is_authenticated=envelope.origin.is_proven)
     facts = {"sender": envelope.sender, "subject": envelope.subject, "notes": notes}
     return facts | _reasons(decision, tokens, clues)
 

@@ -45,8 +45,8 @@ def command(
 
     from mailfilter.cli.choosing import find_messages
     from mailfilter.config import load_settings
+    from mailfilter.locks import sole_pass
     from mailfilter.mail.domains import ascii_host
-    from mailfilter.service.lock import sole_pass
     from mailfilter.sorting.models import Modeller
     from mailfilter.store.state import open_store
 

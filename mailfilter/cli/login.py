@@ -42,10 +42,10 @@ def command(flow: str | None, no_browser: bool, account_name: str | None, config
       mailfilter login
       mailfilter login --account work --flow browser
     """
+    from mailfilter.app.control import reload_daemon
     from mailfilter.config import load_settings
     from mailfilter.credentials.secret import Credential, store_in_keyring
     from mailfilter.imap.connect import connect
-    from mailfilter.service.control import reload_daemon
 
     settings = load_settings(config_path)
     accounts = [

@@ -92,8 +92,8 @@ def _start_detached(settings: "Settings") -> None:
 def _run_once(settings: "Settings") -> None:
     from concurrent.futures import ThreadPoolExecutor
 
-    from mailfilter.service.lock import sole_daemon
-    from mailfilter.service.logs import start_logging
+    from mailfilter.locks import sole_daemon
+    from mailfilter.logs import start_logging
     from mailfilter.service.once import pass_once
     from mailfilter.sorting.models import load_starter
 
@@ -108,10 +108,10 @@ def _run_once(settings: "Settings") -> None:
 
 
 def _show_plan(settings: "Settings", account: "Account") -> None:
+    from mailfilter.domain.records import Role
     from mailfilter.service.once import glance
     from mailfilter.sorting.models import Modeller
     from mailfilter.sorting.passes import make_pass
-    from mailfilter.store.records import Role
 
     started = time.time()
     with glance(settings, account, "copy") as mailbox:

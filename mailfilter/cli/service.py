@@ -41,8 +41,8 @@ def install_command(start: bool, print_only: bool, config_path: Path | None) -> 
       mailfilter service install
       mailfilter service install --print
     """
+    from mailfilter.app.units import unit_for
     from mailfilter.config import load_settings
-    from mailfilter.service.units import unit_for
 
     settings = load_settings(config_path)
     if print_only:
@@ -52,9 +52,9 @@ def install_command(start: bool, print_only: bool, config_path: Path | None) -> 
 
 
 def install(settings: "Settings", *, start: bool) -> None:
+    from mailfilter.app import units
+    from mailfilter.app.control import stop_daemon
     from mailfilter.files import replacing
-    from mailfilter.service import units
-    from mailfilter.service.control import stop_daemon
 
     path, unit = units.unit_path(), units.unit_for(settings).encode()
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -95,8 +95,8 @@ def reload(config_path: Path | None) -> None:
     Examples:
       mailfilter service reload
     """
+    from mailfilter.app.control import reload_daemon
     from mailfilter.config import load_settings
-    from mailfilter.service.control import reload_daemon
 
     if not (pid := reload_daemon(load_settings(config_path).state_dir)):
         raise MailfilterError("mailfilter is not running. It reads the config when it starts.")
@@ -111,7 +111,7 @@ def uninstall() -> None:
     Examples:
       mailfilter service uninstall
     """
-    from mailfilter.service import units
+    from mailfilter.app import units
 
     path = units.unit_path()
     if not path.exists():

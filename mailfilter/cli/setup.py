@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
+from mailfilter.app.providers import PROVIDERS
 from mailfilter.cli.login import flow_option
 from mailfilter.cli.options import config_option
-from mailfilter.cli.providers import PROVIDERS
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 

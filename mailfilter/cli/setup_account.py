@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from mailfilter.cli import providers
-from mailfilter.cli.providers import Provider
+from mailfilter.app import providers
+from mailfilter.app.providers import Provider
 from mailfilter.cli.setup_prompts import ask, on_terminal
 from mailfilter.credentials.secret import read_secret
 from mailfilter.errors import MailfilterError

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import click
 
+from mailfilter.app import units
+from mailfilter.app.control import reload_daemon
 from mailfilter.cli.backtest import show_backtest
 from mailfilter.cli.check import describe_folders
 from mailfilter.cli.login import sign_in
@@ -36,9 +38,7 @@ from mailfilter.files import replacing
 from mailfilter.imap.connect import connect
 from mailfilter.imap.errors import CertificateError, LoginRefusedError, UnreachableError
 from mailfilter.imap.folders import find_layout
-from mailfilter.places import default_config_path
-from mailfilter.service import units
-from mailfilter.service.control import reload_daemon
+from mailfilter.paths import default_config_path
 from mailfilter.text import printable
 
 # Few enough that a provider does not lock the account.

@@ -36,7 +36,7 @@ def command(check: bool, as_json: bool, account_name: str | None, config_path: P
       mailfilter status --check --json
     """
     from mailfilter.config import load_settings
-    from mailfilter.service.lock import running_pid
+    from mailfilter.locks import running_pid
 
     settings = load_settings(config_path)
     pid = running_pid(settings.state_dir)

@@ -19,8 +19,8 @@ def command(config_path: Path | None) -> None:
       mailfilter stop
       mailfilter stop --config work.yaml
     """
+    from mailfilter.app.control import stop_daemon
     from mailfilter.config.load import find_state_dir
-    from mailfilter.service.control import stop_daemon
 
     pid = stop_daemon(find_state_dir(config_path))
     click.echo(f"Stopped mailfilter (pid {pid})." if pid else "mailfilter is not running.")

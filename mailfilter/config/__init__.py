@@ -3,6 +3,6 @@
 from mailfilter.config.document import ConfigError
 from mailfilter.config.load import load_settings
 from mailfilter.config.settings import Account, Folders, OAuth, Settings
-from mailfilter.places import default_config_path
+from mailfilter.paths import default_config_path
 
 __all__ = ["Account", "ConfigError", "Folders", "OAuth", "Settings", "default_config_path", "load_settings"]

@@ -11,7 +11,7 @@ from voluptuous import Invalid, MultipleInvalid
 from mailfilter.config.document import ConfigError, LineError, Node, parse, read_text
 from mailfilter.config.schema import UnknownKeyError, schema
 from mailfilter.config.settings import Account, Folders, OAuth, Settings
-from mailfilter.places import default_config_path, xdg_folder
+from mailfilter.paths import default_config_path, xdg_folder
 
 SYSTEM_CONFIGS = Path("/etc/mailfilter")
 SYSTEM_STATE = Path("/var/lib/mailfilter")

@@ -56,7 +56,7 @@ def schema(folder: Path) -> Schema:
     def name(pattern: str) -> All:
         return All(line, Match(pattern, "give a plain name: letters, digits and _"))
 
-    roles = ("junk", "trash", "sent", "archive", "unsure", "train_spam", "train_ham")
+    roles = ("junk", "trash", "sent", "archive", "unsure", "train_spam", "train_ham", "block")
     oauth = {
         "provider": choice("google", "microsoft", gmail="google", outlook="microsoft"),
         "client_id": line,
@@ -84,6 +84,7 @@ def schema(folder: Path) -> Schema:
         "folders": _section({**dict.fromkeys(roles, line), "watch": many(line)}, _folders),
         "mark_read": boolean,
         "watch_only": boolean,
+        "rescue": boolean,
         "digest": choice("off", "daily", "weekly", no="off", false="off", none="off"),
         "allow": senders,
         "block": senders,
@@ -98,6 +99,7 @@ def schema(folder: Path) -> Schema:
         "log_level": choice("debug", "info", "warning", "error", warn="warning"),
         "allow": senders,
         "block": senders,
+        "alert_command": command,
         "accounts": All(many(_section(account, _account)), _told_apart),
     }
     return Schema(_section(top, lambda keys: keys))

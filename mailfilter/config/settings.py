@@ -28,6 +28,7 @@ class Folders:
     unsure: str | None = None
     train_spam: str | None = None
     train_ham: str | None = None
+    block: str | None = None
     watch: tuple[str, ...] = ()
 
 
@@ -61,6 +62,7 @@ class Account:
     folders: Folders = field(default_factory=Folders)
     mark_read: bool = False
     watch_only: bool = False
+    rescue: bool = True
     digest: Literal["off", "daily", "weekly"] = "off"
     allow: tuple[str, ...] = ()
     block: tuple[str, ...] = ()
@@ -82,6 +84,7 @@ class Settings:
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     allow: tuple[str, ...] = ()
     block: tuple[str, ...] = ()
+    alert_command: str | None = field(default=None, repr=False)
     accounts: tuple[Account, ...]
 
     def select(self, name: str | None) -> tuple[Account, ...]:

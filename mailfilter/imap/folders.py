@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from mailfilter.config import Folders
+from mailfilter.domain.records import Role
 from mailfilter.errors import MailfilterError
-from mailfilter.store.records import Role
 from mailfilter.text import printable
 
 FOLDER_LIMIT = 10_000
@@ -38,7 +38,7 @@ _IGNORED_NAMES = (
 )
 # Good mail lies in these. Sorted, or learned as spam, it would end up in Junk.
 _HOLDS_GOOD_MAIL = {"\\archive", "\\sent", "\\drafts", "\\trash", "\\all"}
-_KEYS_FOR_SUSPECTS = ("junk", "unsure", "train_spam", "watch")
+_KEYS_FOR_SUSPECTS = ("junk", "unsure", "train_spam", "block", "watch")
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +128,7 @@ def _configured_layout(usable: Sequence[Listed], configured: Folders, new_names:
                 raise MailfilterError(
                     f"folders.{key}: {printable(found)} is already the {roles[found]} folder."
                 )
-        elif role in (Role.JUNK, Role.UNSURE, Role.TRAIN_SPAM, Role.TRAIN_HAM):
+        elif role in (Role.JUNK, Role.UNSURE, Role.TRAIN_SPAM, Role.TRAIN_HAM, Role.BLOCK):
             missing[role] = _server_form(usable, name)
         else:
             close = difflib.get_close_matches(name, by_name, 1)

@@ -9,12 +9,12 @@ from typing import Any, Literal, Self
 from imapclient.datetime_util import parse_to_datetime
 from imapclient.response_parser import parse_fetch_response
 
+from mailfilter.domain.records import Flags, Summary
 from mailfilter.imap.errors import ImapError, RefusedError, RenumberedError, UnreachableError, translated
 from mailfilter.imap.folders import Listed
 from mailfilter.imap.uids import left_out, uid_set
 from mailfilter.imap.wire import Client, Link
 from mailfilter.mail.limits import READ_LIMIT
-from mailfilter.store.records import Flags, Summary
 from mailfilter.text import printable
 
 PAGE = 500  # messages in one command; Yahoo answers for 1,000 at most

@@ -1,1 +1,1 @@
-"""Bytes to message to tokens. No I/O."""
+"""Bytes to message: MIME, text, links, origin and identity. No I/O."""

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mailfilter.mail.tokens import Group
+from mailfilter.clues.groups import Group
 from mailfilter.model.table import Floats, Mask, Table
 
 # Tokens within a group repeat each other's evidence, some groups more than others.
-GROUP_WEIGHTS = np.array([1.0, 0.5, 0.6, 1.5, 1.3, 0.6], np.float32)  # in the order of Group
+GROUP_WEIGHTS = np.array([1.0, 0.5, 0.6, 1.5, 1.3, 0.6, 1.0], np.float32)  # in the order of Group
 _SMOOTHING = 0.15
 _DAMPING = 0.8
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.model.lesson import Calibration
+from mailfilter.domain.calibration import Calibration
 from mailfilter.model.tail import fit_tail
 
 _FIRST_MESSAGES = 3  # after these a sender is a regular, and no longer at the model's mercy

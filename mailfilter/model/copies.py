@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mailfilter.model.features import SKETCH_CELL, SKETCH_CELLS
+from mailfilter.clues.keys import SKETCH_CELL, SKETCH_CELLS
 
 _ALIKE = 0.55
 # Good mail that is almost as close shows that the likeness is a footer or a template, which spam copies.

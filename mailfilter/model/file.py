@@ -9,9 +9,9 @@ from typing import Any
 import joblib
 import numpy as np
 
+from mailfilter.domain.calibration import Calibration
 from mailfilter.errors import MailfilterError
 from mailfilter.files import replacing
-from mailfilter.model.lesson import Calibration
 from mailfilter.model.scoring import Model
 
 FORMAT = 1

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mailfilter.domain.lesson import Lesson
 from mailfilter.model.calibration import calibrate
-from mailfilter.model.lesson import Lesson
 from mailfilter.model.scoring import EMPTY, Model
 from mailfilter.model.tail import MOST_STRAYS, STRANGER_MESSAGES
 

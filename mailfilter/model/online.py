@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mailfilter.model.lesson import Lesson
+from mailfilter.domain.lesson import Lesson
 from mailfilter.model.table import tabulate
 from mailfilter.model.weights import learn
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.mail.tokens import Group
-from mailfilter.model.features import FIRST_KEYS, GROUP_SHIFT, Keys, unpack
-from mailfilter.model.lesson import Calibration, Clue, Features, Verdict
+from mailfilter.clues.groups import Group
+from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, Keys, unpack
+from mailfilter.domain.calibration import Calibration
+from mailfilter.domain.decision import Clue, Decision, Verdict
+from mailfilter.domain.lesson import Features
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,21 @@ class Model:
         if score > threshold and (levels.calibrated or not authenticated):
             return "spam"
         return "unsure" if score > levels.unsure_threshold else "ham"
+
+    def decide(
+        self, features: Features, clues: int, *, is_authenticated: bool, is_cautious: bool = False
+    ) -> Decision:
+        """The model's own verdict, with its `clues` strongest clues."""
+        explanation, levels = self.explain(features, clues), self.calibration
+        return Decision(
+            self.verdict(explanation.score, authenticated=is_authenticated, cautious=is_cautious),
+            explanation.score,
+            levels.cautious_threshold if is_cautious else levels.threshold,
+            None,
+            self.bias,
+            explanation.clues,
+            explanation.rest_count,
+        )
 
     def explain(self, features: Features, limit: int) -> Explanation:
         """The `limit` strongest clues, the strongest first."""

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from mailfilter.domain.lesson import Lesson
 from mailfilter.model.bayes import group_scores, log_odds
 from mailfilter.model.calibration import HeldOut
-from mailfilter.model.lesson import Lesson
 from mailfilter.model.scoring import EMPTY, Model
 from mailfilter.model.table import Floats, Mask, Table, tabulate
 from mailfilter.model.tail import MOST_STRAYS, STRANGER_MESSAGES

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from mailfilter.mail.tokens import Group
-from mailfilter.model.features import FIRST_KEYS, KEY, Keys, unpack
-from mailfilter.model.lesson import Lesson
+from mailfilter.clues.groups import Group
+from mailfilter.clues.keys import FIRST_KEYS, KEY, Keys, unpack
+from mailfilter.domain.lesson import Lesson
 
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.optimize import Bounds, minimize
 from scipy.sparse import csr_array
 
+from mailfilter.clues.keys import GROUP_SHIFT
 from mailfilter.model.bayes import GROUP_WEIGHTS, group_scores, log_odds
-from mailfilter.model.features import GROUP_SHIFT
 from mailfilter.model.table import Floats, Mask, Table
 
 _BAYES_SHARE = 0.06

@@ -12,9 +12,9 @@ from queue import Empty, SimpleQueue
 
 from mailfilter.config import Settings, load_settings
 from mailfilter.errors import MailfilterError
+from mailfilter.locks import sole_daemon
+from mailfilter.logs import describe, start_logging
 from mailfilter.service import backoff, systemd
-from mailfilter.service.lock import sole_daemon
-from mailfilter.service.logs import describe, start_logging
 from mailfilter.service.worker import Worker
 from mailfilter.sorting.models import load_starter
 from mailfilter.store.database import StateError

@@ -8,9 +8,9 @@ from mailfilter.config import Account, Settings
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.connect import open_session
 from mailfilter.imap.errors import RenumberedError
+from mailfilter.locks import sole_pass
+from mailfilter.logs import describe
 from mailfilter.service import health
-from mailfilter.service.lock import sole_pass
-from mailfilter.service.logs import describe
 from mailfilter.sorting.mailbox import Mailbox
 from mailfilter.sorting.models import Modeller
 from mailfilter.sorting.passes import make_pass

@@ -8,8 +8,8 @@ import time
 from contextlib import suppress
 
 from mailfilter.config import Account, Settings
+from mailfilter.logs import describe, start_logging
 from mailfilter.model.scoring import Model
-from mailfilter.service.logs import describe, start_logging
 from mailfilter.sorting.fitting import changes_since_fit
 from mailfilter.sorting.mailbox import account_log
 from mailfilter.sorting.models import Modeller

@@ -11,9 +11,9 @@ from mailfilter.credentials.errors import CredentialError
 from mailfilter.imap import waiting
 from mailfilter.imap.connect import open_session
 from mailfilter.imap.errors import ImapError, RefusedError, RenumberedError, UnreachableError
+from mailfilter.locks import sole_pass
+from mailfilter.logs import describe
 from mailfilter.service import backoff, health
-from mailfilter.service.lock import sole_pass
-from mailfilter.service.logs import describe
 from mailfilter.service.refit import BackgroundModeller
 from mailfilter.sorting.mailbox import Mailbox, account_log
 from mailfilter.sorting.passes import make_pass

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from mailfilter.domain.records import Folder, Place, Role
 from mailfilter.mail.envelope import Envelope
 from mailfilter.sorting.case import KEPT, Hint
-from mailfilter.store.records import Folder, Place, Role
 
 DAY = 86400
 RECENT_SECONDS = 3 * DAY  # older mail is not sorted...

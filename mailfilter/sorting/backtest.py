@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from mailfilter.domain.decision import Verdict
+from mailfilter.domain.lesson import Lesson
 from mailfilter.mail.envelope import Origin
 from mailfilter.model.fit import fit
-from mailfilter.model.lesson import Lesson, Verdict
 from mailfilter.model.scoring import Model
 from mailfilter.sorting.judge import policy_of
 from mailfilter.sorting.mailbox import Mailbox

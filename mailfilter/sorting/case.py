@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from mailfilter.store.records import Folder, Intent, Place, Role, Standing
+from mailfilter.domain.records import Folder, Intent, Place, Role, Standing
 
 JUNKED = frozenset({Role.JUNK, Role.TRAIN_SPAM})
 KEPT = frozenset({Role.INBOX, Role.TRAIN_HAM, Role.ARCHIVE, Role.OTHER, Role.SENT})

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from mailfilter.domain.decision import Decision
+from mailfilter.domain.records import Role
 from mailfilter.imap.fetching import fetch
 from mailfilter.model.scoring import Model
 from mailfilter.sorting import moves
@@ -10,7 +12,6 @@ from mailfilter.sorting.mailbox import Mailbox
 from mailfilter.sorting.passes import act_on, catch_up, finish_moves
 from mailfilter.sorting.reading import read_bodies
 from mailfilter.store.journal import Entry
-from mailfilter.store.records import Decision, Role
 
 SWEEP_LIMIT = 20_000  # the newest messages of each sorted folder
 

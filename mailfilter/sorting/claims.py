@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from mailfilter.domain.records import Flags, Intent, Place, Role, Step
 from mailfilter.sorting.case import KEPT, Case, Situation
-from mailfilter.store.records import Flags, Intent, Place, Role, Step
 
 RETRY_SECONDS = 3 * 86400  # for a move that the server keeps refusing
 LAG_SECONDS = 600  # for a server that shows a move late

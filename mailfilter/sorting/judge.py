@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 from mailfilter.config import Account, Settings
+from mailfilter.domain.decision import Decision
+from mailfilter.domain.lesson import Features
 from mailfilter.mail.domains import registered_domain
 from mailfilter.mail.envelope import Envelope, Origin
 from mailfilter.model.copies import is_near_copy
-from mailfilter.model.lesson import Features
 from mailfilter.model.scoring import Model
 from mailfilter.sorting.caution import is_cautious
 from mailfilter.sorting.rules import Policy, Rule, Sender, find_rule, has_clean_record, is_known_but_unproven
-from mailfilter.store.records import Decision
 from mailfilter.store.state import Store
 
 CLUES = 10
@@ -34,8 +34,8 @@ class Judge:
 
     def decide(self, envelope: Envelope, features: Features, clues: int = CLUES) -> Decision:
         is_proven = self._policy.authenticity(envelope.origin) == "pass"
-        decision = weigh(
-            self._model, features, clues, is_authenticated=is_proven, is_cautious=self._is_cautious
+        decision = self._model.decide(
+            features, clues, is_authenticated=is_proven, is_cautious=self._is_cautious
         )
         sender = self._sender(envelope)
         rule = find_rule(sender, self._policy)
@@ -76,22 +76,6 @@ class Judge:
     @cached_property
     def _good(self) -> list[bytes]:
         return self._store.lessons.good_sketches(GOOD_COMPARED)
-
-
-def weigh(
-    model: Model, features: Features, clues: int, *, is_authenticated: bool, is_cautious: bool = False
-) -> Decision:
-    """The model's own verdict."""
-    explanation, levels = model.explain(features, clues), model.calibration
-    return Decision(
-        model.verdict(explanation.score, authenticated=is_authenticated, cautious=is_cautious),
-        explanation.score,
-        levels.cautious_threshold if is_cautious else levels.threshold,
-        None,
-        model.bias,
-        explanation.clues,
-        explanation.rest_count,
-    )
 
 
 def policy_of(settings: Settings, account: Account, store: Store) -> Policy:

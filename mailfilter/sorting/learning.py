@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from mailfilter.domain.records import Flags, Place, Role
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import fetch
 from mailfilter.sorting import arrivals
@@ -15,7 +16,6 @@ from mailfilter.sorting.mailbox import Mailbox
 from mailfilter.sorting.plan import plan
 from mailfilter.sorting.survey import Survey, survey
 from mailfilter.store.journal import short_id
-from mailfilter.store.records import Flags, Place, Role
 from mailfilter.store.state import Store
 from mailfilter.text import counted
 

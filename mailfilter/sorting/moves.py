@@ -4,10 +4,10 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
+from mailfilter.domain.records import Flags, Intent, Place, Step
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import fetch
 from mailfilter.sorting.mailbox import Mailbox
-from mailfilter.store.records import Flags, Intent, Place, Step
 
 BATCH = 100
 SINGLE_TRIES = 3  # after a refused batch; if as many single moves fail in a row, the folder is at fault

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Iterable
 
+from mailfilter.domain.decision import Decision
+from mailfilter.domain.records import Role
 from mailfilter.sorting import caution, moves
 from mailfilter.sorting.digest import send_digest
 from mailfilter.sorting.judge import Judge
@@ -13,7 +15,6 @@ from mailfilter.sorting.reading import DAILY_BYTES, bytes_today, complete_lesson
 from mailfilter.sorting.roster import update_roster
 from mailfilter.store.journal import short_id
 from mailfilter.store.pruning import prune
-from mailfilter.store.records import Decision, Role
 
 HEADER_BYTES = 25_000_000  # on top of a day's allowance, for indexing alone
 MOVE_ROUNDS = 4  # a copy and its removal take two, and a batch may have to be sent again

@@ -5,9 +5,9 @@ IMAP never says who moved a message, so everything is inferred from where its co
 
 from dataclasses import replace
 
+from mailfilter.domain.records import Flags, Label, Role, Standing
 from mailfilter.sorting.case import JUNKED, KEPT, Case, Hint, Outcome, Situation
 from mailfilter.sorting.claims import claim
-from mailfilter.store.records import Flags, Label, Role, Standing
 
 # How long a client may take between making the copy and deleting the original.
 TORN_SECONDS = 3600

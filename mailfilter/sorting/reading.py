@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from mailfilter.clues.extraction import Outcome, extractor
+from mailfilter.domain.lesson import Features
+from mailfilter.domain.records import Flags, Place
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import Haul, fetch
 from mailfilter.imap.uids import uid_set
 from mailfilter.mail.envelope import Envelope
 from mailfilter.mail.limits import READ_LIMIT
-from mailfilter.model.lesson import Features
-from mailfilter.sorting.extraction import Outcome, extractor
 from mailfilter.sorting.mailbox import Mailbox
 from mailfilter.store.lessons import LABELS
-from mailfilter.store.records import Flags, Place
 
 BATCH_BYTES = 2 * 1024 * 1024
 BATCH_MESSAGES = 200

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from mailfilter.domain.records import Role
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.folders import Layout, Listed, find_layout
 from mailfilter.sorting.mailbox import Mailbox
-from mailfilter.store.records import Role
 
 
 def update_roster(mailbox: Mailbox) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from mailfilter.domain.decision import Verdict
 from mailfilter.mail.domains import registered_domain
 from mailfilter.mail.envelope import Origin
-from mailfilter.model.lesson import Verdict
 from mailfilter.store.senders import PastMail
 
 REGULAR_MESSAGES = 3

@@ -4,13 +4,13 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from mailfilter.domain.records import Folder, Place, Role, Summary
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import fetch
 from mailfilter.imap.session import Fetched
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.sorting.arrivals import Change, Sight
 from mailfilter.sorting.mailbox import Mailbox
-from mailfilter.store.records import Folder, Place, Role, Summary
 
 # The newest messages that are indexed when folders of a role are first seen.
 SAMPLES = {

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import astuple
 
+from mailfilter.domain.records import Flags, Folder, Place, Role, Summary
 from mailfilter.store.database import Database
-from mailfilter.store.records import Flags, Folder, Place, Role, Summary
 
 # A message that the server will not hand over is tried in each pass, then in thorough ones, then left.
 QUICK_TRIES = 2

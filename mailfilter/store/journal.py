@@ -3,9 +3,9 @@
 import json
 from typing import NamedTuple
 
-from mailfilter.model.lesson import Clue
+from mailfilter.domain.decision import Clue, Decision
+from mailfilter.domain.records import Label
 from mailfilter.store.database import Database
-from mailfilter.store.records import Decision, Label
 
 ID_BYTES = 5
 _compact = json.JSONEncoder(separators=(",", ":")).encode

@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from mailfilter.model.lesson import Features, Lesson
+from mailfilter.domain.lesson import Evidence, Features, Lesson
+from mailfilter.domain.records import Flags, Label
 from mailfilter.store.database import Database
-from mailfilter.store.records import Flags, Label
 
 if TYPE_CHECKING:
     from mailfilter.mail.origin import Authenticity
 
 LABELS: tuple[Label, Label] = ("spam", "ham")
+_EVIDENCE = {"spam": (Evidence.LEFT_BY_HOST, Evidence.JUNKED), "ham": (Evidence.READ, Evidence.RESCUED)}
 _DROP = "UPDATE messages SET label = NULL, is_correction = 0, learned_at = NULL, is_forgotten = 1"
 
 
@@ -43,7 +44,7 @@ class Lessons:
 
     def all(self) -> dict[bytes, Lesson]:
         return {
-            identity: Lesson(Features(tokens, sketch), label == "spam", bool(is_correction), sender, received)
+            identity: Lesson(Features(tokens, sketch, 2), _EVIDENCE[label][is_correction], sender, received)
             for identity, tokens, sketch, label, is_correction, sender, received in self._db.rows(
                 "SELECT identity, tokens, sketch, label, is_correction, sender, received "
                 "FROM features CROSS JOIN messages USING (identity) WHERE label IS NOT NULL"

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 from typing import TYPE_CHECKING, Any
 
+from mailfilter.domain.records import Flags, Intent, Role, Standing, Step
 from mailfilter.store.database import Database
-from mailfilter.store.records import Flags, Intent, Role, Standing, Step
 from mailfilter.text import printable
 
 if TYPE_CHECKING:

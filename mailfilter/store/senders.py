@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from mailfilter.domain.records import Label
 from mailfilter.store.database import Database
-from mailfilter.store.records import Label
 
 if TYPE_CHECKING:
     from mailfilter.mail.envelope import Envelope

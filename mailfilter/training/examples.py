@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from mailfilter.domain.lesson import Evidence
 from mailfilter.errors import MailfilterError
 
 
@@ -22,6 +23,11 @@ class WordCounts:
 class Example:
     is_spam: bool
     content: bytes | str | WordCounts  # raw mail, bare text, or counts
+
+    @property
+    def evidence(self) -> Evidence:
+        """A data set may hold a few wrong labels, as a mailbox does."""
+        return Evidence.LEFT_BY_US if self.is_spam else Evidence.READ
 
 
 def require_both_labels(labels: Iterable[bool]) -> None:

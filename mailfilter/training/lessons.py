@@ -3,10 +3,10 @@
 import re
 from itertools import filterfalse
 
+from mailfilter.clues.keys import extract
+from mailfilter.clues.tokens import tokenize, tokenize_wording
+from mailfilter.domain.lesson import Lesson
 from mailfilter.mail.message import Message, read_message, text_message
-from mailfilter.mail.tokens import tokenize, tokenize_wording
-from mailfilter.model.features import extract
-from mailfilter.model.lesson import Lesson
 from mailfilter.training.examples import Example, WordCounts
 
 _BODY_AFTER_SUBJECT = re.compile(rb"\A(Subject:[^\n]*\n)(?![\w-]+:|\s)")
@@ -41,4 +41,4 @@ def lesson_of(example: Example, *, headers: bool = True) -> Lesson:
     message = message_of(example)
     tokens = tokens_of(example, message, headers=headers)
     features = extract(tokens if headers else set(filterfalse(_ADDRESS_OR_NUMBER.search, tokens)))
-    return Lesson(features, example.is_spam, False, message.envelope.sender, 0.0)
+    return Lesson(features, example.evidence, message.envelope.sender, 0.0)

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.model.features import extract, names_of
+from mailfilter.clues.keys import extract, names_of
+from mailfilter.domain.lesson import Lesson
 from mailfilter.model.fit import fit, fit_weights
-from mailfilter.model.lesson import Lesson
 from mailfilter.model.online import online_scores
 from mailfilter.model.scoring import EMPTY, Model
 from mailfilter.training.evaluation import Rows, TellingWord
@@ -62,5 +62,5 @@ def _study(example: Example, *, keep_words: bool) -> tuple[Lesson, int, list[str
         length = len(example.content.columns)
     else:
         length = len(message.envelope.subject.split()) + len(message.text.split())
-    lesson = Lesson(extract(tokens), example.is_spam, False, message.envelope.sender, 0.0)
+    lesson = Lesson(extract(tokens), example.evidence, message.envelope.sender, 0.0)
     return lesson, length, [token for token in tokens if keep_words and ":" not in token]

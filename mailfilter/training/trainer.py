@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from mailfilter.clues.groups import Group
+from mailfilter.clues.keys import GROUP_SHIFT
+from mailfilter.domain.lesson import Lesson
 from mailfilter.errors import MailfilterError
-from mailfilter.mail.tokens import Group
-from mailfilter.model.features import GROUP_SHIFT
-from mailfilter.model.lesson import Lesson
 from mailfilter.model.scoring import EMPTY, Model
 from mailfilter.model.table import Floats, Mask, Table, tabulate
 from mailfilter.training.datasets import Sources, read_examples

@@ -10,13 +10,13 @@ from click.testing import CliRunner
 
 from mailfilter.cli import classify_work
 from mailfilter.cli.main import mailfilter
+from mailfilter.clues.keys import extract
+from mailfilter.clues.tokens import tokenize
 from mailfilter.config.load import load_settings
+from mailfilter.domain.lesson import Evidence, Lesson
 from mailfilter.mail.message import read_message
-from mailfilter.mail.tokens import tokenize
-from mailfilter.model.features import extract
 from mailfilter.model.file import save_model
 from mailfilter.model.fit import fit
-from mailfilter.model.lesson import Lesson
 from mailfilter.store.state import MODEL_NAME
 from tests.support.letters import Letters
 
@@ -37,7 +37,15 @@ def contrary_model():
     letters = Letters(seed=2)
     mail = [(read_message(make()), make == letters.ham) for make in (letters.ham, letters.spam) * 60]
     return fit(
-        [Lesson(extract(tokenize(m)), is_spam, True, m.envelope.sender, time.time()) for m, is_spam in mail]
+        [
+            Lesson(
+                extract(tokenize(m)),
+                Evidence.JUNKED if is_spam else Evidence.RESCUED,
+                m.envelope.sender,
+                time.time(),
+            )
+            for m, is_spam in mail
+        ]
     )
 
 

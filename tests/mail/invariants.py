@@ -3,10 +3,10 @@
 import re
 from dataclasses import astuple
 
+from mailfilter.clues.tokens import tokenize
 from mailfilter.mail import limits
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.mail.message import read_message
-from mailfilter.mail.tokens import tokenize
 
 
 def strings_in(value):

@@ -1,8 +1,8 @@
 import random
 
-from mailfilter.mail.tokens_wording import body_tokens
+from mailfilter.clues.keys import extract
+from mailfilter.clues.wording import body_tokens
 from mailfilter.model.copies import is_near_copy
-from mailfilter.model.features import extract
 
 
 def text(seed, length=120):

@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import pytest
 
+from mailfilter.clues.keys import extract, names_of
+from mailfilter.clues.tokens import tokenize_wording
+from mailfilter.domain.lesson import Evidence
 from mailfilter.mail.message import read_message
-from mailfilter.mail.tokens import tokenize_wording
-from mailfilter.model.features import extract, names_of
 from mailfilter.model.file import SHIPPED_STARTER, load_model
 from mailfilter.model.fit import fit, junks_good_mail
 from mailfilter.model.online import online_scores
@@ -106,7 +107,9 @@ def test_wording_alone_gives_a_starters_whole_score(starter, model, letters):
 
 def test_an_online_score_owes_nothing_to_its_own_or_later_labels(letters):
     stream = [lesson(make(), make == letters.spam) for make in (letters.ham, letters.spam) * 20]
-    flipped = stream[:30] + [replace(x, is_spam=not x.is_spam) for x in stream[30:]]
+    flipped = stream[:30] + [
+        replace(x, evidence=Evidence.READ if x.is_spam else Evidence.LEFT_BY_HOST) for x in stream[30:]
+    ]
     honest, changed = list(online_scores(stream)), list(online_scores(flipped))
     assert honest[:31] == changed[:31]
     assert honest[31:] != changed[31:]

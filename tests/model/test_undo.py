@@ -5,9 +5,9 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mailfilter.domain.records import Role, Standing
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.model.fit import fit
-from mailfilter.store.records import Role, Standing
 from mailfilter.store.state import open_store
 from tests.support.lessons import content_of, features_of, lesson
 from tests.support.letters import Letters

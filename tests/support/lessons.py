@@ -1,9 +1,9 @@
 """Lessons from made-up mail, for tests of the model."""
 
+from mailfilter.clues.keys import extract
+from mailfilter.clues.tokens import tokenize
+from mailfilter.domain.lesson import Evidence, Lesson
 from mailfilter.mail.message import read_message
-from mailfilter.mail.tokens import tokenize
-from mailfilter.model.features import extract
-from mailfilter.model.lesson import Lesson
 
 
 def tokens_in(raw):
@@ -15,7 +15,8 @@ def features_of(raw):
 
 
 def lesson(raw, is_spam, is_correction=False):
-    return Lesson(features_of(raw), is_spam, is_correction, read_message(raw).envelope.sender, 0.0)
+    kinds = (Evidence.LEFT_BY_HOST, Evidence.JUNKED) if is_spam else (Evidence.READ, Evidence.RESCUED)
+    return Lesson(features_of(raw), kinds[is_correction], read_message(raw).envelope.sender, 0.0)
 
 
 def history(letters, ham, spam):

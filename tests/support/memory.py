@@ -4,11 +4,11 @@ import itertools
 import time
 from dataclasses import dataclass, field, replace
 
+from mailfilter.domain.records import Flags, Summary
 from mailfilter.imap.errors import RenumberedError
 from mailfilter.imap.folders import Listed
 from mailfilter.imap.session import Fetched
 from mailfilter.model.scoring import EMPTY
-from mailfilter.store.records import Flags, Summary
 
 _uidvalidities = itertools.count(1)
 

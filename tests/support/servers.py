@@ -17,7 +17,7 @@ from pathlib import Path
 
 import trustme
 
-from mailfilter.cli.demo_server import HOST, Pymap
+from mailfilter.demo.server import HOST, Pymap
 
 __all__ = ["HOST", "PASSWORD", "Cyrus", "Dovecot", "Pymap", "free_ports", "wait_for"]
 

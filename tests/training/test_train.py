@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mailfilter.cli.offline import progress
-from mailfilter.model.features import extract, keys_of
+from mailfilter.clues.keys import extract, keys_of
 from mailfilter.model.file import load_model
 from tests.support.lessons import content_of
 from tests.training.verdicts import day_one_mail, moved

@@ -3,9 +3,9 @@
 import csv
 from pathlib import Path
 
+from mailfilter.clues.keys import extract
+from mailfilter.clues.tokens import tokenize
 from mailfilter.mail.message import read_message
-from mailfilter.mail.tokens import tokenize
-from mailfilter.model.features import extract
 
 
 def day_one_mail(letters, *, is_spam, **details):

@@ -11,7 +11,7 @@ import uuid
 
 import pytest
 
-from mailfilter.service.lock import running_pid
+from mailfilter.locks import running_pid
 from tests.support.owner import MAILFILTER
 from tests.support.servers import wait_for
 

@@ -8,7 +8,7 @@ from dataclasses import fields
 
 import pytest
 
-from mailfilter.cli.providers import by_address
+from mailfilter.app.providers import by_address
 from mailfilter.cli.setup_account import Flags, ask_server
 from mailfilter.config import load_settings
 from mailfilter.credentials import oauth

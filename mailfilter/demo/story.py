@@ -14,9 +14,9 @@ from typing import TypeVar
 import click
 import yaml
 
-from mailfilter.cli.demo_mail import FIRST_DAY, OWNER, SECOND_DAY, Letter, past
-from mailfilter.cli.demo_server import HOST, Pymap
 from mailfilter.config import Settings, load_settings
+from mailfilter.demo.letters import FIRST_DAY, OWNER, SECOND_DAY, Letter, past
+from mailfilter.demo.server import HOST, Pymap
 from mailfilter.errors import MailfilterError
 from mailfilter.sorting.fitting import changes_since_fit, recipe
 from mailfilter.store.journal import Entry

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from enum import IntFlag, StrEnum
 from typing import Literal
 
-from mailfilter.model.lesson import Clue
-
 Label = Literal["spam", "ham"]
 
 
@@ -14,6 +12,7 @@ class Role(StrEnum):
 
     JUNK = "junk"
     TRAIN_SPAM = "train_spam"
+    BLOCK = "block"
     INBOX = "inbox"  # also the other folders that are sorted
     UNSURE = "unsure"
     TRAIN_HAM = "train_ham"
@@ -97,14 +96,3 @@ class Intent:
     planned_at: float
     is_undo: bool = False
     step: Step = Step.PLANNED
-
-
-@dataclass(frozen=True, slots=True)
-class Decision:
-    verdict: str
-    score: float
-    threshold: float
-    rule: str | None
-    bias: float
-    clues: tuple[Clue, ...]
-    rest_count: int

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from mailfilter.sorting import extraction
-from mailfilter.sorting.extraction import BULK_MESSAGES, extractor, read_batch
+from mailfilter.clues import extraction
+from mailfilter.clues.extraction import BULK_MESSAGES, extractor, read_batch
 
 
 @pytest.fixture

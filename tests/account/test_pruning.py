@@ -2,10 +2,10 @@ import time
 
 import pytest
 
+from mailfilter.domain.lesson import Features
+from mailfilter.domain.records import Role, Standing
 from mailfilter.mail.envelope import read_envelope
-from mailfilter.model.lesson import Features
 from mailfilter.store import pruning
-from mailfilter.store.records import Role, Standing
 from mailfilter.store.state import open_store
 
 YEAR = 365 * 86400
@@ -23,7 +23,7 @@ def add(store, letters, count, label, is_correction=False):
         envelope, now = read_envelope(letters.ham()), time.time()
         store.messages.add(envelope.identity, envelope, now, now)
         store.messages.save_standing(envelope.identity, Standing(Role.INBOX, now, label, is_correction, now))
-        store.lessons.save_features(envelope.identity, Features(b"1234", b""))
+        store.lessons.save_features(envelope.identity, Features(b"1234", b"", 2))
         identities.append(envelope.identity)
     return identities
 

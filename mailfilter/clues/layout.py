@@ -1,18 +1,11 @@
-"""Turn a message into the set of named clues that the model counts.
+"""Clues from a message's links, images and parts."""
 
-Lessons keep the hashes of these names, so they are a stored format: a renamed token is one that
-every mailbox has to learn again.
-"""
-
-from enum import IntEnum
-
+from mailfilter.clues.headers import sender_domain
+from mailfilter.clues.wording import about
 from mailfilter.mail.domains import registered_domain
 from mailfilter.mail.links import host_of
 from mailfilter.mail.message import Message
-from mailfilter.mail.tokens_headers import header_tokens, sender_domain
-from mailfilter.mail.tokens_wording import about, body_tokens, subject_tokens
 
-_NEXT_TO_NOTHING = 60  # characters
 _MOST_LINKS = 40
 _MOST_PARTS = 12
 _SEARCHED = 8000
@@ -20,49 +13,8 @@ _SEARCHED = 8000
 _ACTIVE_TAGS = frozenset({"base", "embed", "form", "iframe", "input", "object", "script", "svg"})
 
 
-class Group(IntEnum):
-    """Each group has its own share of a score, so that no amount of text drowns the headers."""
-
-    WORDS = 0
-    PAIRS = 1
-    SUBJECT = 2
-    SENDER = 3
-    HEADERS = 4
-    LAYOUT = 5
-
-
-GROUP_OF_KIND = {
-    kind: group
-    for group, kinds in {
-        Group.PAIRS: "pair",
-        Group.SUBJECT: "subject",
-        Group.SENDER: "from relay signer auth name address agreement",
-        Group.HEADERS: "header domain to id mailer list date route",
-        Group.LAYOUT: "link image part html layout",
-    }.items()
-    for kind in kinds.split()
-}
-
-
-def tokenize(message: Message) -> set[str]:
-    """Words of the body are bare; every other token is `kind:value`."""
-    tokens = tokenize_wording(message)
-    if message.headers:
-        tokens.update(header_tokens(message), _links(message), _layout(message))
-    return tokens
-
-
-def tokenize_wording(message: Message) -> set[str]:
-    """The tokens that mean the same in any mailbox: they tell what was said, not who sent it or how."""
-    text = message.text
-    if len(text) < _NEXT_TO_NOTHING:  # a picture, or styles that were misread
-        text = " ".join(
-            [text, message.alternative_text, *[image.text for image in message.images[:_MOST_LINKS]]]
-        )
-        text = text if text.strip() else message.hidden_text
-    tokens = body_tokens(text)
-    tokens.update(subject_tokens(message.envelope.subject))
-    return tokens
+def layout_tokens(message: Message) -> list[str]:
+    return _links(message) + _layout(message)
 
 
 def _links(message: Message) -> list[str]:

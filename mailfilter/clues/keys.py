@@ -6,8 +6,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.mail.tokens import GROUP_OF_KIND, Group
-from mailfilter.model.lesson import Features
+from mailfilter.clues.groups import CLUE_VERSION, GROUP_OF_KIND, Group
+from mailfilter.domain.lesson import Features
 
 Keys = NDArray[np.uint32]
 KEY = np.dtype("<u4")  # 3 bits of group, then 29 of CRC-32
@@ -21,7 +21,7 @@ _FEWEST_SKETCHED = 30  # shorter texts are alike by chance
 
 def extract(tokens: Collection[str]) -> Features:
     keys = distinct_keys(tokens)
-    return Features(keys.astype(KEY, copy=False).tobytes(), _sketch(keys))
+    return Features(keys.astype(KEY, copy=False).tobytes(), _sketch(keys), CLUE_VERSION)
 
 
 def distinct_keys(tokens: Collection[str]) -> Keys:

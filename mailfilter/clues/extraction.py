@@ -11,12 +11,12 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from mailfilter.clues.keys import extract
+from mailfilter.clues.tokens import tokenize
+from mailfilter.domain.lesson import Features
 from mailfilter.mail.batches import each_apart
 from mailfilter.mail.envelope import Envelope
 from mailfilter.mail.message import read_many
-from mailfilter.mail.tokens import tokenize
-from mailfilter.model.features import extract
-from mailfilter.model.lesson import Features
 
 BULK_MESSAGES = 800  # fewer do not repay starting a process
 _OWN_SHARE = 0.3  # of a batch: this process also fetches and judges

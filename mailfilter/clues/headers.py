@@ -2,10 +2,10 @@
 
 import re
 
+from mailfilter.clues.wording import about, disguises, lower_words
 from mailfilter.mail.domains import registered_domain
 from mailfilter.mail.envelope import Envelope
 from mailfilter.mail.message import Message
-from mailfilter.mail.tokens_wording import about, disguises, lower_words
 
 _MOST_HEADERS = 100
 _LONGEST_VALUE = 200

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from mailfilter.errors import MailfilterError
-from mailfilter.service.lock import running_pid
+from mailfilter.locks import running_pid
 
 STOP_SECONDS = 15
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mailfilter.config import Settings
 from mailfilter.errors import MailfilterError
-from mailfilter.places import xdg_folder
+from mailfilter.paths import xdg_folder
 
 UNIT = "mailfilter.service"
 TEMPLATE = """\

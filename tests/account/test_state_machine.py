@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from mailfilter.config.load import parse_settings
+from mailfilter.domain.records import Flags
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.sorting.mailbox import Mailbox
 from mailfilter.sorting.passes import make_pass
-from mailfilter.store.records import Flags
 from mailfilter.store.state import open_store
 from tests.support.letters import BLOCKED, Letters
 from tests.support.memory import MemorySession, NoModeller

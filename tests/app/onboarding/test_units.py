@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from mailfilter.service.units import TEMPLATE, render
+from mailfilter.app.units import TEMPLATE, render
 
-UNITS = Path(__file__).parents[2] / "systemd"
+UNITS = Path(__file__).parents[3] / "systemd"
 needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from mailfilter.clues.tokens import tokenize
 from mailfilter.mail.message import text_message
-from mailfilter.mail.tokens import tokenize
 from tests.support.lessons import tokens_in
 
 

@@ -1,0 +1,1 @@
+"""Message to clues: a file for each group, and the version of their meaning."""

@@ -1,0 +1,1 @@
+"""The real daemon on an embedded server, with made-up mail."""

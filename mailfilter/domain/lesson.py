@@ -1,0 +1,69 @@
+"""What the model learns from."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+
+class Grade(IntEnum):
+    """How much a piece of evidence proves."""
+
+    LEFT = 0  # nobody objected
+    SHOWN = 1  # the owner treated it as good mail
+    SAID = 2  # the owner corrected us
+
+
+class Evidence(StrEnum):
+    """Why a message is a lesson. The values are a stored format."""
+
+    JUNKED = "junked"  # moved into Junk, given a junk keyword, or put in train_spam
+    RESCUED = "rescued"  # taken out of Junk, or put in train_ham
+    VALUED = "valued"  # answered or flagged
+    FILED = "filed"  # among good mail
+    READ = "read"  # and left in the inbox, or archived
+    ARCHIVED_UNREAD = "archived unread"
+    LEFT_BY_HOST = "left by host"  # it lies in Junk, and we did not put it there
+    LEFT_BY_US = "left by us"
+
+    @property
+    def grade(self) -> Grade:
+        if self in (Evidence.JUNKED, Evidence.RESCUED):
+            return Grade.SAID
+        return Grade.SHOWN if self in (Evidence.VALUED, Evidence.FILED) else Grade.LEFT
+
+    @property
+    def is_spam(self) -> bool:
+        return self in (Evidence.JUNKED, Evidence.LEFT_BY_HOST, Evidence.LEFT_BY_US)
+
+
+@dataclass(frozen=True, slots=True)
+class Features:
+    """All that is kept of a message's content. Each field is a stored format."""
+
+    tokens: bytes  # sorted little-endian 32-bit keys
+    sketch: bytes  # a MinHash of the wording, for near copies; empty when there are too few words
+    version: int  # of the clues' meaning
+
+
+class FirstScore(NamedTuple):
+    """What the model in force made of a message when it came, before anything was learned from it."""
+
+    score: float
+    threshold: float
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    features: Features
+    evidence: Evidence
+    sender: str  # the author
+    received: float
+    first_score: FirstScore | None = None  # None for mail that we never scored, or over 90 days ago
+
+    @property
+    def is_spam(self) -> bool:
+        return self.evidence.is_spam
+
+    @property
+    def is_correction(self) -> bool:
+        return self.evidence.grade is Grade.SAID
