@@ -4,6 +4,7 @@ Lessons keep the hashes of these names, so they are a stored format: a renamed t
 every mailbox has to learn again.
 """
 
+from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance
 from mailfilter.clues.headers import header_tokens
 from mailfilter.clues.layout import layout_tokens
 from mailfilter.clues.wording import body_tokens, subject_tokens
@@ -13,7 +14,7 @@ _NEXT_TO_NOTHING = 60  # characters
 _MOST_IMAGES = 40
 
 
-def tokenize(message: Message) -> set[str]:
+def tokenize(message: Message, acquaintance: Acquaintance = NO_ACQUAINTANCE) -> set[str]:
     """Words of the body are bare; every other token is `kind:value`."""
     tokens = tokenize_wording(message)
     if message.headers:
