@@ -3,15 +3,16 @@
 import os
 import stat
 from dataclasses import asdict
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 
 from mailfilter.domain.calibration import Calibration
 from mailfilter.errors import MailfilterError
 from mailfilter.files import replacing
+from mailfilter.model.arrays import read_arrays
 from mailfilter.model.scoring import Model
 
 FORMAT = 1
@@ -21,6 +22,8 @@ _COLUMNS = {"keys": "<u4", "weights": "<f4", "spam_counts": "<u2", "ham_counts":
 
 
 def save_model(path: Path, model: Model) -> None:
+    import joblib  # slow to import, and loading does without
+
     content = {name: getattr(model, name).astype(dtype) for name, dtype in _COLUMNS.items()}
     content |= {"format": FORMAT, "bias": model.bias, "calibration": asdict(model.calibration)}
     with replacing(path) as file:
@@ -35,11 +38,11 @@ def load_model(path: Path, remedy: str = "Restore it or train it again.") -> Mod
     with file:
         if os.fstat(file.fileno()).st_mode & stat.S_IWOTH:
             raise MailfilterError(
-                f"The model file {path} is world-writable, and loading a model can run code. "
+                f"The model file {path} is world-writable, so anyone could decide what is junked. "
                 f"If you trust it, run: chmod o-w {path}"
             )
         try:
-            content = joblib.load(file)
+            content = read_arrays(file)
             if content["format"] <= FORMAT:
                 return _model_from(content)
         except Exception as error:  # unpickling damaged bytes can raise anything
@@ -56,4 +59,8 @@ def _model_from(content: dict[str, Any]) -> Model:
     if (keys[1:] <= keys[:-1]).any() or not np.isfinite(weights).all():
         raise ValueError("unsorted keys or impossible weights")
     calibration = Calibration(**content["calibration"])
+    levels = (calibration.threshold, calibration.unsure_threshold, calibration.cautious_threshold)
+    figures = [value for value in content["calibration"].values() if value is not None]
+    if not all(map(isfinite, (content["bias"], *levels, *figures))):
+        raise ValueError("impossible thresholds")
     return Model(keys, weights, spam_counts, ham_counts, float(content["bias"]), calibration)
