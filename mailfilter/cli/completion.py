@@ -1,6 +1,7 @@
 """`mailfilter completion`: print a shell's completion script."""
 
 import click
+from click.shell_completion import get_completion_class
 
 
 @click.command("completion")
@@ -15,8 +16,6 @@ def command(context: click.Context, shell: str) -> None:
       mailfilter completion zsh >> ~/.zshrc    (below compinit)
       mailfilter completion fish > ~/.config/fish/completions/mailfilter.fish
     """
-    from click.shell_completion import get_completion_class
-
     completion = get_completion_class(shell)
     assert completion
     click.echo(completion(context.find_root().command, {}, "mailfilter", "_MAILFILTER_COMPLETE").source())

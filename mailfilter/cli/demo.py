@@ -2,11 +2,10 @@
 
 import signal
 import sys
-from importlib.util import find_spec
 
 import click
 
-from mailfilter.errors import MailfilterError
+from mailfilter.app.extras import import_extra
 
 
 @click.command("demo")
@@ -20,14 +19,7 @@ def command() -> None:
     Examples:
       mailfilter demo
     """
-    if not all(map(find_spec, ("pymap", "trustme"))):
-        raise MailfilterError(
-            "The demo needs the extra [demo], which holds its IMAP server. "
-            "Install mailfilter again with it; in a checkout, that is: pipx install --force '.[demo]' "
-            "(or pip install)"
-        )
-    from mailfilter.demo.story import tell
-
+    story = import_extra("mailfilter.demo.story", "demo")
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: sys.exit(128 + received))  # so that we tidy up
-    tell()
+    story.tell()

@@ -1,18 +1,15 @@
 """`mailfilter evaluate`: measure a model on a labelled data set."""
 
 import json
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from mailfilter.cli.offline import FILE, check_outputs, percent, progress, takes_sources
+from mailfilter.app.evaluate import Experiment, evaluate
+from mailfilter.cli.offline import FILE, progress, takes_sources
 from mailfilter.cli.options import json_option
 from mailfilter.text import printable
-
-if TYPE_CHECKING:
-    from mailfilter.training.datasets import Sources
-    from mailfilter.training.evaluation import Learner
+from mailfilter.training.datasets import Sources
 
 
 @click.command("evaluate")
@@ -34,17 +31,7 @@ if TYPE_CHECKING:
 @click.option("--scores", "scores_path", type=FILE, help="Write one score a line; higher is spammier.")
 @click.option("--report", "report_path", type=FILE, help="Write one HTML page with charts.")
 @json_option
-def command(
-    sources: "Sources",
-    textbook: bool,
-    online: bool,
-    model_path: Path | None,
-    test_size: float,
-    seed: int,
-    scores_path: Path | None,
-    report_path: Path | None,
-    as_json: bool,
-) -> None:
+def command(sources: Sources, as_json: bool, **options: Any) -> None:
     """Measure accuracy on a labelled data set.
 
     A DATASET is a table (zipped or not), a stream with an index, or a folder that holds spam and ham
@@ -57,52 +44,18 @@ def command(
       mailfilter evaluate spamassassin/index --online --scores scores.txt
       mailfilter evaluate --spam Junk.mbox --ham ~/Maildir
     """
-    if model_path and (textbook or online):
+    plan = Experiment(**options)
+    if plan.model_path and (plan.textbook or plan.online):
         raise click.UsageError(
             "--model tests a finished model, so it goes with neither --textbook nor --online."
         )
-    check_outputs(sources.paths, scores_path, report_path)
-    if report_path:
-        from mailfilter.cli.report import render  # first, so that a missing extra is told before the work
-
-    from mailfilter.model.file import load_model
-    from mailfilter.model.scoring import EMPTY
-    from mailfilter.training import evaluation
-    from mailfilter.training.datasets import read_examples
-    from mailfilter.training.product import Product
-    from mailfilter.training.textbook import Textbook
-
-    model = load_model(model_path) if model_path else EMPTY
-    examples = progress(read_examples(sources), "Reading")
-    learner: Learner = (
-        Textbook(examples) if textbook else Product(examples, keep_words=bool(report_path), model=model)
-    )
-    if online:
-        _warn_if_sorted(learner)
-        scores = progress(learner.online_scores(), "Scoring", total=len(learner.labels))
-        result = evaluation.online(learner, scores)
-    elif model_path:
-        result = evaluation.without_learning(learner)
-    else:
-        result = evaluation.on_a_split(learner, test_size, seed)
-
-    figures = result.figures() | {"model": model_path.name if model_path else learner.name}
-    if model_path:
-        figures["confusion_at_threshold"] = result.confusion(model.calibration.threshold)
-    if scores_path:
-        scores_path.write_text("".join(f"{score!r}\n" for score in result.scores.tolist()))
-    if report_path:
-        if online:
-            evaluation.learn_everything(learner)  # for the telling words
-        thresholds = {} if online else learner.thresholds()
-        page = render(sources.name, figures["model"], learner, result, thresholds)
-        report_path.write_text(page, "utf-8")
-    click.echo(json.dumps(figures) if as_json else _describe(figures, result.method))
-
-
-def _warn_if_sorted(learner: "Learner") -> None:
-    if len(learner.labels) > 20 and (learner.labels[1:] != learner.labels[:-1]).sum() == 1:
+    measured = evaluate(sources, plan, progress)
+    if measured.is_order_unfair:
         click.echo("Note: the messages are sorted by label, so online figures say little.", err=True)
+    figures = measured.result.figures() | {"model": measured.model}
+    if measured.at_threshold:
+        figures["confusion_at_threshold"] = measured.at_threshold
+    click.echo(json.dumps(figures) if as_json else _describe(figures, measured.result.method))
 
 
 def _describe(figures: dict[str, Any], method: str) -> str:
@@ -117,7 +70,7 @@ def _describe(figures: dict[str, Any], method: str) -> str:
         "",
         f"Errors     {figures['errors']:,}",
         *(
-            f"{name.title():10} {percent(figures[name])}"
+            f"{name.title():10} {'n/a' if figures[name] is None else f'{figures[name]:.2%}'}"
             for name in ("accuracy", "precision", "recall", "f1")
         ),
         f"1-ROCA%    {'n/a' if distance is None else f'{distance:.3f}'}",

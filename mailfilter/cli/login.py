@@ -1,21 +1,24 @@
 """`mailfilter login`: sign in with OAuth, or put a password in the system keyring."""
 
 import os
+import select
 import sys
+import threading
 import time
+import webbrowser
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from mailfilter.app.control import reload_daemon
+from mailfilter.app.login import Consent, accounts_to_sign_in, keep_password, sign_in
 from mailfilter.cli.options import account_option, config_option
-from mailfilter.cli.setup_prompts import ask
+from mailfilter.cli.prompts import ask
+from mailfilter.config import Account, load_settings
+from mailfilter.credentials.flows import TOO_LATE, BrowserFlow, DeviceFlow
+from mailfilter.credentials.oauth import Authority, Grant
 from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
-
-if TYPE_CHECKING:
-    from mailfilter.config import Account
-    from mailfilter.credentials.oauth import Authority, Grant
 
 BROWSER_SECONDS = 900
 
@@ -42,75 +45,33 @@ def command(flow: str | None, no_browser: bool, account_name: str | None, config
       mailfilter login
       mailfilter login --account work --flow browser
     """
-    from mailfilter.app.control import reload_daemon
-    from mailfilter.config import load_settings
-    from mailfilter.credentials.secret import Credential, store_in_keyring
-    from mailfilter.imap.connect import connect
-
     settings = load_settings(config_path)
-    accounts = [
-        account for account in settings.select(account_name) if account.oauth or account.password_keyring
-    ]
-    if not accounts:
-        raise MailfilterError(
-            "login is for accounts with `oauth` or `password_keyring`. "
-            f"To change another password, change it where {settings.path} says it is kept."
-        )
-    for account in accounts:
+    for account in accounts_to_sign_in(settings, account_name):
         if account.oauth:
-            sign_in(account, settings.account_dir(account), flow, open_browser=not no_browser)
+            sign_in(account, settings.account_dir(account), consent_by(flow, open_browser=not no_browser))
         else:
             question = printable(f"Password for {account.user} at {account.host}")
-            password = ask(question, "standard input", secret=True)
-            with connect(account, Credential("password", password)):
-                store_in_keyring(account, password)
+            keep_password(account, ask(question, "standard input", secret=True))
         click.echo(printable(f"{account.name} is signed in."))
         reload_daemon(settings.state_dir)
 
 
-def sign_in(
-    account: "Account", account_dir: Path, flow: str | None = None, *, open_browser: bool = True
-) -> None:
-    from mailfilter.credentials.oauth import Authority
-    from mailfilter.credentials.secret import Credential
-    from mailfilter.credentials.tokens import save_grant
-    from mailfilter.imap.connect import connect
-    from mailfilter.imap.errors import LoginRefusedError
+def consent_by(wanted: str | None, *, open_browser: bool = True) -> Consent:
+    def consent(authority: Authority, account: Account) -> Grant:
+        flow = wanted or ("device" if authority.device_url else "browser")
+        if not (authority.device_url if flow == "device" else authority.authorization_url):
+            raise MailfilterError(f"This provider has no {flow} flow. Leave out --flow.")
+        click.echo(printable(f"Sign in as {account.user}."))
+        if flow == "browser":
+            return _in_browser(authority, account, open_browser)
+        device = DeviceFlow(authority)
+        click.echo(printable(f"On any device, open {device.url} and enter the code {device.user_code}"))
+        return device.wait()
 
-    authority = Authority.of(account)
-    flow = flow or ("device" if authority.device_url else "browser")
-    if not (authority.device_url if flow == "device" else authority.authorization_url):
-        raise MailfilterError(f"This provider has no {flow} flow. Leave out --flow.")
-    click.echo(printable(f"Sign in as {account.user}."))
-    grant = (
-        _with_device_code(authority) if flow == "device" else _in_browser(authority, account, open_browser)
-    )
-    try:
-        # A browser is often signed in to some other account, whose tokens must not replace good ones.
-        with connect(account, Credential("oauth", grant.access_token)):
-            save_grant(authority, grant, account_dir)
-    except LoginRefusedError:
-        raise MailfilterError(
-            f"You signed in, but {account.host} refused the token for {account.user}. "
-            "Sign in as that very account, and check that IMAP is turned on for it."
-        ) from None
+    return consent
 
 
-def _with_device_code(authority: "Authority") -> "Grant":
-    from mailfilter.credentials.flows import DeviceFlow
-
-    flow = DeviceFlow(authority)
-    click.echo(printable(f"On any device, open {flow.url} and enter the code {flow.user_code}"))
-    return flow.wait()
-
-
-def _in_browser(authority: "Authority", account: "Account", open_browser: bool) -> "Grant":
-    import select
-    import threading
-    import webbrowser
-
-    from mailfilter.credentials.flows import TOO_LATE, BrowserFlow
-
+def _in_browser(authority: Authority, account: Account, open_browser: bool) -> Grant:
     with BrowserFlow(authority, account.user) as flow:
         click.echo(
             f"Open this address in a browser:\n\n{flow.url}\n\n"

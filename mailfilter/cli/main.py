@@ -5,24 +5,46 @@ import os
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
 
-# Each name is a module of this package holding a `command`, imported only when it is needed.
+# Each name is a module of this package that holds a `command`. Only the one that is run is imported.
 SECTIONS = {
-    "Get started": ["demo", "setup", "login", "check", "backtest"],
-    "Run": ["run", "stop", "service"],
-    "See and correct": ["status", "history", "explain", "undo", "forget", "sweep"],
-    "Offline": ["classify", "train", "evaluate"],
-    "Shell": ["completion"],
+    "Get started": {
+        "demo": "Watch it work on an embedded IMAP server.",
+        "setup": "Connect a mailbox, write the config and start the service.",
+        "login": "Sign in with OAuth, or put a password in the system keyring.",
+        "check": "Test the config, connection, login, folders and model.",
+        "backtest": "Try the filter on your existing mail, changing nothing.",
+    },
+    "Run": {
+        "run": "Sort new mail and learn from your moves.",
+        "stop": "Stop the daemon, and wait until it has ended.",
+        "service": "Install, reload or remove the background service.",
+    },
+    "See and correct": {
+        "status": "Show what happened this week, and whether all is well.",
+        "history": "List decisions and corrections, the latest last.",
+        "explain": "Show why a message gets its verdict.",
+        "undo": "Put back mail that mailfilter moved.",
+        "forget": "Drop lessons, as if they had never been learned.",
+        "sweep": "Sort the backlog of unread mail, after a preview.",
+    },
+    "Offline": {
+        "classify": "Give a verdict on saved messages.",
+        "train": "Make a starter model from labelled data sets.",
+        "evaluate": "Measure accuracy on a labelled data set.",
+    },
+    "Shell": {"completion": "Print the script that completes commands and options in a shell."},
 }
-COMMANDS = [name for names in SECTIONS.values() for name in names]
+COMMANDS = {name: summary for section in SECTIONS.values() for name, summary in section.items()}
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return COMMANDS
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
@@ -31,16 +53,15 @@ class Commands(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in SECTIONS.items():
-            commands = {name: self.get_command(ctx, name) for name in names}
+        for title, section in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl(
-                    [
-                        (f"{name:10}", found.get_short_help_str(66))
-                        for name, found in commands.items()
-                        if found
-                    ]
-                )
+                formatter.write_dl([(f"{name:10}", summary) for name, summary in section.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        names = [
+            CompletionItem(name, help=COMMANDS[name]) for name in COMMANDS if name.startswith(incomplete)
+        ]
+        return names + click.Command.shell_complete(self, ctx, incomplete)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,6 +1,5 @@
-"""What `train` and `evaluate` share: naming data sets, showing progress, and choosing where to write."""
+"""What `train` and `evaluate` share: naming data sets and showing progress."""
 
-import os
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
@@ -8,8 +7,9 @@ from pathlib import Path
 from typing import TypeVar
 
 import click
+from tqdm import tqdm
 
-from mailfilter.errors import MailfilterError
+from mailfilter.training.datasets import Sources
 
 Item = TypeVar("Item")
 
@@ -28,8 +28,6 @@ def takes_sources(command: Callable[..., None]) -> Callable[..., None]:
     def with_sources(
         datasets: Sequence[Path], spam: Sequence[Path], ham: Sequence[Path], **rest: object
     ) -> None:
-        from mailfilter.training.datasets import Sources
-
         if not (datasets or spam or ham):
             raise click.UsageError("Name a data set, or give --spam PATH and --ham PATH.")
         command(Sources(datasets, spam, ham), **rest)
@@ -37,29 +35,11 @@ def takes_sources(command: Callable[..., None]) -> Callable[..., None]:
     return with_sources
 
 
-def check_outputs(sources: Sequence[Path], *outputs: Path | None) -> None:
-    """Refuse before the long work what would fail, or do harm, after it."""
-    inputs = [path for source in sources for path in (source, source / "index") if path.exists()]
-    for output in filter(None, outputs):
-        if output.exists() and any(map(output.samefile, inputs)):
-            raise MailfilterError(f"{output} is one of the data sets. Write to another file.")
-        if not output.parent.is_dir():
-            raise MailfilterError(f"Cannot write {output}: there is no folder {output.parent}.")
-        if not os.access(output if output.exists() else output.parent, os.W_OK):
-            raise MailfilterError(f"Cannot write {output}: permission denied.")
-
-
 def progress(
     items: Iterable[Item], title: str, unit: str = "messages", total: int | None = None
 ) -> Iterable[Item]:
     """Count `items` on standard error, if that is a terminal."""
-    from tqdm import tqdm
-
     width, height = shutil.get_terminal_size()  # tqdm draws nothing on a terminal that reports no size
     return tqdm(
         items, title, total, leave=False, ncols=width - 1, nrows=height, unit=f" {unit}", disable=None
     )
-
-
-def percent(share: float | None) -> str:
-    return "n/a" if share is None else f"{share:.2%}"

@@ -1,15 +1,33 @@
 """`mailfilter setup`: from an address and a password to a config and a running service."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
 import click
 
+from mailfilter.app import units
+from mailfilter.app.control import reload_daemon
 from mailfilter.app.providers import PROVIDERS
-from mailfilter.cli.login import flow_option
+from mailfilter.app.setup import ConfigFile, Draft, MistypedServerError, extra_folders, start_detached
+from mailfilter.cli import setup_questions as questions
+from mailfilter.cli import sweep
+from mailfilter.cli.backtest import show_backtest
+from mailfilter.cli.check import describe_folders
+from mailfilter.cli.login import consent_by, flow_option
 from mailfilter.cli.options import config_option
+from mailfilter.cli.prompts import confirm, on_terminal
+from mailfilter.cli.service import install
+from mailfilter.cli.setup_questions import Flags
+from mailfilter.config import Settings, load_settings
+from mailfilter.config.load import config_path_of
+from mailfilter.errors import MailfilterError
+from mailfilter.imap.errors import CertificateError, LoginRefusedError, UnreachableError
+from mailfilter.paths import default_config_path
+from mailfilter.text import printable
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+LOGIN_ATTEMPTS = 3  # few enough that a provider does not lock the account
 
 
 def _refuse_password(_context: click.Context, _option: click.Parameter, given: str | None) -> None:
@@ -48,11 +66,13 @@ def _refuse_password(_context: click.Context, _option: click.Parameter, given: s
 @flow_option
 @click.option("--junk", metavar="FOLDER", help="The folder for spam, if it is not found by itself.")
 @click.option("--add/--replace", default=None, help="If there is a config: add to it, or back it up.")
+@click.option("--folders/--no-folders", default=None, help="Add an Unsure and a Block folder.")
 @click.option("--backtest/--no-backtest", default=True, help="Try the filter on your existing mail.")
+@click.option("--sweep/--no-sweep", default=None, help="Move the spam among your unread mail to Junk.")
 @click.option("--service/--no-service", default=None, help="Start filtering in the background.")
 @click.option("--yes", "-y", is_flag=True, help="Short for --add --service.")
 @config_option
-def command(yes: bool, **flags: Any) -> None:
+def command(yes: bool, **options: Any) -> None:
     """Connect a mailbox, write the config and start the service.
 
     It asks for whatever the options leave open. Run it again to add an account.
@@ -64,8 +84,93 @@ def command(yes: bool, **flags: Any) -> None:
       mailfilter setup --address me@example.org --host imap.example.org \\
           --password-file ~/mail.password --yes
     """
-    from mailfilter.cli.setup_account import Flags
-    from mailfilter.cli.setup_steps import set_up
+    options |= {key: True for key in ("add", "service") if yes and options[key] is None}
+    flags = Flags(**options)
+    # Whoever answered the last question with a flag is not there for any others.
+    may_offer = on_terminal() and flags.service is None
+    path = config_path_of(flags.config_path)
+    config = ConfigFile(path, add=path.exists() and _adds(path, flags))
+    try:
+        draft, folder_names = _find_working_login(config, flags)
+    except MailfilterError as error:
+        raise MailfilterError(questions.without_keys(error)) from None
+    if flags.folders or (flags.folders is None and may_offer and questions.wants_folders()):
+        draft.keys["folders"] = draft.keys.get("folders", {}) | extra_folders(folder_names)
+    saved = config.save(draft)
+    if saved.password_file:
+        click.echo(printable(f"The password is in {saved.password_file}, which only you can read."))
+    if saved.backup:
+        click.echo(printable(f"Kept the earlier config as {saved.backup}"))
+    click.echo(printable(f"Wrote {path}"))
+    settings = load_settings(path)
+    _look_at_old_mail(settings, flags, may_offer)
+    click.echo()
+    _offer_service(settings, flags)
 
-    flags |= {key: True for key in ("add", "service") if yes and flags[key] is None}
-    set_up(Flags(**flags))
+
+def _adds(path: Path, flags: Flags) -> bool:
+    if flags.add is not None:
+        return flags.add
+    if not confirm(printable(f"There is a config at {path}. Add an account to it?"), "--add"):
+        raise MailfilterError("Nothing was changed. Use --add, or --replace to back it up and start afresh.")
+    return True
+
+
+def _find_working_login(config: ConfigFile, flags: Flags) -> tuple[Draft, list[str]]:
+    draft = questions.ask_server(questions.ask_address(flags), flags)
+    questions.choose_login(draft, flags)
+    logins_left = LOGIN_ATTEMPTS
+    while True:
+        try:
+            layout, folder_names = config.log_in(draft, consent_by(flags.flow), questions.ask_password)
+            click.echo(printable(f"Logged in. Folders: {describe_folders(layout)}"))
+            return draft, folder_names
+        except (MistypedServerError, UnreachableError, CertificateError, LoginRefusedError) as error:
+            if is_refused := isinstance(error, LoginRefusedError):
+                logins_left = logins_left - 1 if draft.password else 0
+            if not logins_left or not on_terminal():
+                raise MailfilterError(f"{error}\nNothing was saved.") from None
+            click.echo(printable(questions.without_keys(error)))
+            if is_refused:
+                questions.ask_login_again(draft)
+            elif not (isinstance(error, CertificateError) and questions.ask_certificate(draft, or_skip=True)):
+                questions.ask_server_again(draft)
+
+
+def _look_at_old_mail(settings: Settings, flags: Flags, may_offer: bool) -> None:
+    account = settings.accounts[-1]
+    try:
+        if flags.backtest:
+            click.echo("\nTrying the filter on your existing mail. This moves nothing; Ctrl-C skips it.")
+            show_backtest(settings, account)
+        if flags.sweep or (flags.sweep is None and may_offer and flags.backtest):
+            click.echo("\nLooking for spam among your unread mail. Ctrl-C skips it.")
+            context = click.get_current_context()
+            context.invoke(
+                sweep.command, yes=flags.sweep, account_name=account.name, config_path=settings.path
+            )
+    except (MailfilterError, KeyboardInterrupt, click.Abort) as error:
+        click.echo(printable(f"Skipped. {questions.without_keys(error)}"))
+
+
+def _offer_service(settings: Settings, flags: Flags) -> None:
+    suffix = "" if settings.path == default_config_path() else f" --config {shlex.quote(str(settings.path))}"
+    has_systemd = units.has_user_manager()
+    question = "Install and start the service?" if has_systemd else "Start filtering in the background?"
+    if reload_daemon(settings.state_dir):
+        click.echo("mailfilter is already running, and was told to read the config again.")
+    elif not (confirm(question, "--service") if flags.service is None else flags.service):
+        start = "service install" if has_systemd else "run --detach"
+        click.echo(printable(f"Nothing is filtered yet. To start: mailfilter {start}{suffix}"))
+        return
+    elif has_systemd:
+        install(settings, start=True)
+    elif status := start_detached(settings):
+        raise click.exceptions.Exit(status)
+    else:
+        click.echo(
+            printable(f"With no systemd here, start it after each boot: mailfilter run --detach{suffix}")
+        )
+    click.echo("To correct it, move mail into or out of Junk in any mail client.")
+    click.echo("Once a week, a note in your inbox says what it did.")
+    click.echo(printable(f"To see it work now: mailfilter status{suffix}"))

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mailfilter.cli.offline import FILE, check_outputs, progress, takes_sources
+from mailfilter.app.outputs import check_outputs
+from mailfilter.cli.offline import FILE, progress, takes_sources
 from mailfilter.errors import MailfilterError
 from mailfilter.text import counted, printable
 

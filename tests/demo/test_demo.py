@@ -7,9 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
-from mailfilter.cli.main import mailfilter
 from tests.support.owner import MAILFILTER
 
 
@@ -48,8 +46,8 @@ def test_an_interrupted_demo_tidies_up(demo):
     assert "Traceback" not in demo.stdout.read()
 
 
-def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pymap", None)
-    result = CliRunner().invoke(mailfilter, ["demo"])
-    assert result.exit_code == 1
-    assert "[demo]" in result.output
+def test_a_missing_extra_is_named():
+    program = "import sys; sys.modules['pymap'] = None; from mailfilter.cli.main import main; main()"
+    result = subprocess.run([sys.executable, "-c", program, "demo"], capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "[demo]" in result.stderr

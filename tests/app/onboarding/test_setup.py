@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import select
 import subprocess
 from dataclasses import fields
@@ -9,11 +10,12 @@ from dataclasses import fields
 import pytest
 
 from mailfilter.app.providers import by_address
-from mailfilter.cli.setup_account import Flags, ask_server
-from mailfilter.config import load_settings
+from mailfilter.cli.setup_questions import Flags, ask_server
+from mailfilter.config import Folders, load_settings
 from mailfilter.credentials import oauth
 from mailfilter.credentials.secret import obtain
 from tests.credentials.authority import CLIENT_ID, USER_CODE
+from tests.support.letters import BLOCKED
 from tests.support.owner import MAILFILTER
 from tests.support.servers import HOST
 
@@ -134,6 +136,45 @@ def test_a_config_is_added_to_or_backed_up_but_never_lost(owner, new_owner, dove
     assert config.with_name("config.yaml.old").read_text() == both
 
 
+def test_the_digest_is_on_for_a_new_account_and_an_old_one_keeps_its_setting(owner, new_owner, set_up):
+    set_up(new_owner(owner.server), "--add", "--config", owner.config)
+    assert [account.digest for account in load_settings(owner.config).accounts] == ["off", "weekly"]
+
+
+def test_a_script_gets_folders_and_a_sweep_only_by_asking(owner, new_owner, set_up, cli, config, letters):
+    typed = f"{owner.password}\nno\nyes\nyes\n"
+    assert "Nothing is filtered yet" in cli("setup", *flags_of(owner), input=typed)
+    assert load_settings(config).accounts[0].folders == Folders()
+
+    second = new_owner(owner.server)
+    second.imap.create_folder("block")
+    spam = second.put(letters.blocked(), age_days=50)
+    config.write_text(f"block: [{BLOCKED}]\n{config.read_text()}")
+    set_up(second, "--add", "--folders", "--sweep", "--junk", "Junk")
+    wanted = Folders(junk="Junk", unsure="Unsure", block="mailfilter block")
+    assert (load_settings(config).accounts[1].folders, second.where(spam)) == (wanted, ["Junk"])
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        ["--host", "my server"],
+        ["--security", "starttls", "--host", "a/b"],
+        ["--ca-file", "missing.pem"],
+        ["--junk", "INBOX"],
+        ["--junk", "Sent"],
+        ["--password-env", "not a name"],
+        ["--password-env", "UNSET_VARIABLE"],
+        ["--password-file", "missing"],
+        ["--password-command", "false"],
+    ],
+    ids=" ".join,
+)
+def test_an_error_names_no_config_key(owner, set_up, mistake):
+    error = set_up(owner, *mistake, exit_code=1).partition("Error: ")[2]
+    assert error and not re.search(r"`|folders\.|ca_file|password_[a-z]+\b|, line \d", error)
+
+
 def test_bridge_is_asked_for_its_certificate(owner, cli, config):
     flags = ["--address", owner.user, "--provider", "proton", "--port", owner.server.starttls_port]
     assert "Export TLS" in cli("setup", *flags, *QUIET, input=f"{owner.server.ca_file}\n{owner.password}\n")
@@ -153,7 +194,7 @@ def test_the_backtest_changes_no_mail_and_the_service_is_installed(owner, cli, s
     owner.file_history(ham=20, spam=10)
     before = owner.snapshot()
     output = cli("setup", *flags_of(owner), "--yes", input=f"{owner.password}\n")
-    assert "Trying the filter" in output and "No backtest" not in output
+    assert "Trying the filter" in output and "Skipped" not in output
     assert owner.snapshot() == before
     assert "--user restart mailfilter.service" in systemctl.calls()
 
@@ -175,6 +216,7 @@ def test_on_a_terminal_run_offers_setup_which_bears_mistakes_and_starts_the_daem
         ("Login name", ""),
         ("Password for", "wrong again"),
         ("Password again", owner.password),
+        ("Add them?", ""),
         ("in the background?", ""),
     ]
     ours, theirs = pty.openpty()

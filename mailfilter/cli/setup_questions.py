@@ -2,20 +2,33 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
 from mailfilter.app import providers
 from mailfilter.app.providers import Provider
-from mailfilter.cli.setup_prompts import ask, on_terminal
+from mailfilter.app.setup import Draft
+from mailfilter.cli.prompts import ask, confirm, on_terminal
 from mailfilter.credentials.secret import read_secret
 from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
 
 STARTTLS_PORTS = (143, 1143)
 PASSWORD_FLAGS = "--password-file, --password-command or --password-env"
+# Errors write a config key as `host`, `security: tls`, password_file or folders.junk.
+_KEY = re.compile(
+    r"(?:the )?`(?P<key>[a-z_]+)(?::(?P<value> \w+))?`(?: keys in the config)?"
+    r"|(?:^folders\.|(?<= )(?=password_))(?P<bare>\w+)"
+)
+# What to call a config key before someone who has never seen the config. The others go by their flags.
+PLAIN_NAMES = {
+    "host": "the server's name",
+    "port": "the port",
+    "security": "the security",
+    "oauth": "the OAuth client",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,18 +50,28 @@ class Flags:
     flow: str | None
     junk: str | None
     add: bool | None
+    folders: bool | None
     backtest: bool
+    sweep: bool | None
     service: bool | None
     config_path: Path | None
 
 
-@dataclass(slots=True)
-class Draft:
-    """An account on its way into the config."""
+def without_keys(error: BaseException) -> str:
+    def named(found: re.Match[str]) -> str:
+        key, value = found["key"] or found["bare"], found["value"] or ""
+        return (not value and PLAIN_NAMES.get(key)) or f"--{key.replace('_', '-')}{value}"
 
-    provider: Provider | None
-    keys: dict[str, object]
-    password: str | None = field(default=None, repr=False)  # typed, and not yet kept anywhere
+    return _KEY.sub(
+        named, re.sub(r"^`(host|port|security)`: (\w)", lambda found: found[2].upper(), str(error))
+    )
+
+
+def wants_folders() -> bool:
+    click.echo("Two more folders let you steer it from your mail client:")
+    click.echo("  Unsure  gets doubtful mail, which would otherwise stay in the inbox.")
+    click.echo("  Block   blocks the sender of whatever you put there.")
+    return confirm("Add them?", "--folders")
 
 
 def ask_address(flags: Flags) -> str:
@@ -147,8 +170,8 @@ def choose_login(draft: Draft, flags: Flags) -> None:
 def _oauth_keys(provider: Provider | None, flags: Flags) -> dict[str, str]:
     if not provider or not provider.oauth:
         raise MailfilterError(
-            "--client-id goes with --provider gmail or microsoft. For another authorization server, "
-            "write the `oauth` keys in the config and run mailfilter login."
+            "--client-id goes with --provider gmail or microsoft. "
+            "Another authorization server needs a config written by hand: see docs/providers.md."
         )
     keys = {"provider": provider.oauth}
     keys["client_id"] = flags.client_id or ask("Application (client) id", "--client-id")

@@ -4,19 +4,9 @@ from collections.abc import Sequence
 from html import escape
 from math import log1p
 
-from mailfilter.cli.offline import percent
-from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
+from mailfilter.training import charts
 from mailfilter.training.evaluation import Evaluation, Learner, TellingWord
-
-try:
-    from mailfilter.cli import report_charts as charts
-except ModuleNotFoundError as error:
-    raise MailfilterError(
-        f"--report needs {error.name}, which comes with the extra imap-mailfilter[report]. "
-        "Install mailfilter again with it; in a checkout, that is: pipx install --force '.[report]' "
-        "(or pip install)"
-    ) from None
 
 _WORDS_SHOWN = 15
 _STYLE = """
@@ -50,7 +40,8 @@ def render(
 ) -> str:
     figures = result.figures()
     area = "n/a" if figures["roc_area"] is None else f"{figures['roc_area']:.4f}"
-    headline = {name.title(): percent(figures[name]) for name in ("accuracy", "precision", "recall", "f1")}
+    shares = {name.title(): figures[name] for name in ("accuracy", "precision", "recall", "f1")}
+    headline = {name: "n/a" if share is None else f"{share:.2%}" for name, share in shares.items()}
     tiles = "".join(
         f"<div><dt>{name}</dt><dd>{value}</dd></div>"
         for name, value in (headline | {"ROC area": area}).items()
