@@ -8,7 +8,8 @@ from pathlib import Path
 
 from voluptuous import Invalid, MultipleInvalid
 
-from mailfilter.config.document import ConfigError, LineError, Node, parse, read_text
+from mailfilter.config.document import Document, read_text
+from mailfilter.config.problems import ConfigError, Problem, refusal
 from mailfilter.config.schema import UnknownKeyError, schema
 from mailfilter.config.settings import Account, Folders, OAuth, Settings
 from mailfilter.paths import default_config_path, xdg_folder
@@ -57,43 +58,41 @@ def find_state_dir(path: Path | None) -> Path:
     try:
         return parse_settings(text, path).state_dir
     except ConfigError:
-        own_line = re.search(r"(?mi)^state[_ -]dir *:.*", text)
-        stand_in = "accounts: {host: localhost, user: me, password_keyring: true}\n"
+        stand_in = "accounts: {host: localhost, user: me, password_keyring: true}"
+        mentions = re.findall(r"(?mi)^[^#\n]*state.?dir.*", text)
         with contextlib.suppress(ConfigError):
-            if own_line or not re.search(r"(?i)state.?dir", re.sub(r"(?m)^\s*#.*", "", text)):
-                return parse_settings(stand_in + (own_line[0] if own_line else ""), path).state_dir
+            return parse_settings("\n".join([stand_in, *mentions]), path).state_dir
         raise
 
 
 def parse_settings(text: str, path: Path) -> Settings:
     """The settings that `text` would give if it were saved at the absolute `path`."""
-    try:
-        root = parse(text)
-    except LineError as error:
-        raise ConfigError(f"{path}, line {error.line}: {error}") from None
-    data = root.plain()
-    if not isinstance(data, dict):
-        raise ConfigError(
-            f"{path}, line {root.line}: a config needs the line `accounts:`, with the accounts below it. "
-            "`mailfilter setup` writes one."
+    document = Document(text, path)
+    if not isinstance(document.data, dict):
+        advice = (
+            "a config needs the line `accounts:`, with the accounts below it. `mailfilter setup` writes one."
         )
+        raise refusal(path, Problem(1, advice))
     try:
-        keys = schema(path.parent)(data)
+        keys = schema(path.parent)(document.data)
     except MultipleInvalid as invalid:
-        raise ConfigError(_report(invalid.errors, root, path)) from None
+        raise refusal(path, *_problems(invalid.errors, document)) from None
     return Settings(path=path, **{"state_dir": default_state_dir(path)} | keys)
 
 
-def _report(errors: list[Invalid], root: Node, path: Path) -> str:
+def _problems(errors: list[Invalid], document: Document) -> list[Problem]:
     # A key that is misspelt or misplaced also shows as a missing one, so unknown keys are mended first.
     unknown: list[Invalid] = [error for error in errors if isinstance(error, UnknownKeyError)]
     problems = set()
     for error in (unknown or errors)[:PROBLEMS_SHOWN]:
         place = tuple(step if isinstance(step, int) else str(step) for step in error.path)
         *sections, key = (step for step in place if isinstance(step, str))
-        problem = _unknown_key(key, sections[-1] if sections else "") if unknown else f"`{key}`: {error.msg}."
-        problems.add((root.line_of(place), problem))
-    return "\n".join(f"{path}, line {line}: {problem}" for line, problem in sorted(problems))
+        line = document.line_of(place)
+        if unknown:
+            problems.add(Problem(line, _unknown_key(key, sections[-1] if sections else "")))
+        else:
+            problems.add(Problem(line, f"{error.msg}.", key))
+    return sorted(problems)
 
 
 def _unknown_key(key: str, section: str) -> str:

@@ -6,11 +6,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from os.path import expanduser, expandvars
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import urlsplit
 
 from voluptuous import All, Boolean, Coerce, Invalid, Range
 
-DOMAIN = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
+from mailfilter.mail.domains import ascii_host
+from mailfilter.mail.syntax import read_mailboxes
+
+DOMAIN = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
+SENDER_FORMS = "give an address (news@example.org) or a domain (example.org), with no wildcards"
 
 
 def text(value: object) -> str:
@@ -58,15 +63,15 @@ def is_loopback(name: str) -> bool:
 
 
 def _ascii_domain(name: str) -> str | None:
-    try:
-        encoded = name.removesuffix(".").encode("idna").decode()
-    except UnicodeError:
-        return None
-    return encoded if DOMAIN.fullmatch(encoded) else None
+    """Not by the idna codec, which makes strasse.example, another owner's name, of straße.example."""
+    encoded = ascii_host(name)
+    is_whole = ascii_host(f"a.{name}") == f"a.{encoded}"  # of a very long name it keeps only the end
+    is_typeable = name.isprintable() and normalize("NFKC", name) == normalize("NFC", name)
+    return encoded if is_whole and is_typeable and DOMAIN.fullmatch(encoded) else None
 
 
 def host(value: object) -> str:
-    typed = text(value).strip().lower()
+    typed = normalize("NFKC", text(value)).strip()
     try:
         return str(ipaddress.ip_address(typed.strip("[]")))
     except ValueError:
@@ -75,13 +80,20 @@ def host(value: object) -> str:
     raise Invalid("give the server's name alone, such as imap.example.org. A port goes in `port`")
 
 
-def _sender(value: object) -> str:
-    entry = re.sub(r"^[^<>]*<([^<>]*)>$", r"\1", text(value).strip()).lower()
-    local, _, domain = re.sub(r"^\*?[@.]", "", entry).rpartition("@")
+def sender_entry(typed: str) -> str | None:
+    """An address or a domain to allow or block, in the form that a message's sender has. None if neither."""
+    entry = re.sub(r"^[^<>]*<([^<>]*)>$", r"\1", typed.strip())
+    local, _, domain = re.sub(r"^(mailto:|\*?[@.])", "", entry).rpartition("@")
     name = _ascii_domain(domain)
-    if not name or "." not in name or re.search(r"[\s*@]", local):
-        raise Invalid("give an address (news@example.org) or a domain (example.org), with no wildcards")
-    return f"{local}@{name}" if local else name
+    if not name or "." not in name or re.search(r"[\s*@]", local) or not local.isprintable():
+        return None
+    return (read_mailboxes(f"<{local}@{name}>")[0].address or None) if local else name
+
+
+def _sender(value: object) -> str:
+    if not (entry := sender_entry(text(value))):
+        raise Invalid(SENDER_FORMS)
+    return entry
 
 
 def _split(value: object) -> object:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import yaml
 
-from mailfilter.config.document import ConfigError, parse
+from mailfilter.config.document import Document
 from mailfilter.config.load import parse_settings
+from mailfilter.config.problems import Problem, refusal
 
 HEAD = """\
 # mailfilter's config. After a change, run `mailfilter check` and `mailfilter service reload`.
@@ -16,11 +17,12 @@ HEAD = """\
 # budget: 1 in 1000            # how much good mail may be junked
 # allow: [friend@example.org]  # addresses and domains to keep in the inbox
 # block: [example.com]         # and ones to junk
+# alert_command: notify-send mailfilter "$(cat)"  # told when sorting stops, and when it works again
 
 accounts:
 """
 TAIL = """\
-    # digest: weekly           # a list of what was junked, placed in the inbox
+    # rescue: false            # leave trusted mail that your provider put in Junk
     # watch_only: true         # learn and record, but move nothing
 """
 
@@ -38,14 +40,12 @@ def new_config(account: Mapping[str, object]) -> str:
 def with_account(text: str, account: Mapping[str, object], path: Path) -> str:
     """`text`, a valid config, with `account` as its last account."""
     lines = re.sub(r"\r\n?", "\n", text).removesuffix("\n").split("\n")
-    key_lines = parse(text).key_lines
+    key_lines = {place[0]: line for place, line in Document(text, path).lines.items() if len(place) == 1}
     start = key_lines["accounts"]
     first = next((line for line in lines[start:] if line.partition("#")[0].strip()), "")
     if not (dash := re.match(r"( *)-( |$)", first)) or not re.match(r"[^:{]*:\s*(#|$)", lines[start - 1]):
-        raise ConfigError(
-            f"{path}, line {start}: setup can add only to accounts that each begin with `- `. "
-            "Write them so, or add this account in an editor."
-        )
+        advice = "setup can add only to accounts that each begin with `- `. Write them so, or use an editor."
+        raise refusal(path, Problem(start, advice))
     end = min((line - 1 for line in key_lines.values() if line > start), default=len(lines))
     while re.match(r"#|\s*$|\.\.\.\s*$", lines[end - 1]):  # these belong to what follows
         end -= 1

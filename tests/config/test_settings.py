@@ -83,7 +83,7 @@ def test_the_docs_have_every_key():
 
 
 def test_the_comments_of_a_new_config_work_when_uncommented():
-    assert parse_settings(uncommented(new_config(NEW)), PATH).accounts[0].digest == "weekly"
+    assert parse_settings(uncommented(new_config(NEW)), PATH).accounts[0].watch_only
 
 
 @settings(derandomize=True, max_examples=100, deadline=None, database=None)

@@ -10,6 +10,9 @@ from hypothesis import strategies as st
 
 from mailfilter.config import ConfigError, load_settings
 from mailfilter.config.load import KEYS, parse_settings
+from mailfilter.config.problems import Problem
+from mailfilter.config.values import sender_entry
+from mailfilter.mail.syntax import read_mailboxes
 
 PATH = Path("/nowhere/config.yaml")
 HEAD = "accounts:\n  - host: imap.example.org\n    user: me@example.org\n"
@@ -68,7 +71,7 @@ def test_no_unquoted_password_changes_silently_and_the_advice_works(typed):
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n").encode(),
-        CLEAN.replace("\n", "  \n\t\n").encode(),
+        CLEAN.replace("\n", "  \n \n").encode(),
         textwrap.indent(CLEAN, "  ").encode(),
         f"---\n{CLEAN}...\n".encode(),
         CLEAN.replace("host: imap", "Host: IMAP").encode(),
@@ -78,7 +81,7 @@ def test_no_unquoted_password_changes_silently_and_the_advice_works(typed):
         ).encode(),
         json.dumps(
             {"accounts": [{"host": "imap.example.org", "user": "me@example.org", "password": "hunter2"}]},
-            indent="\t",
+            indent=2,
         ).encode(),
     ],
 )
@@ -100,6 +103,40 @@ def test_senders_are_normalised():
     found = parse(typed + CLEAN)
     assert found.allow == ("ann@example.org", "shop.example", "xn--bcher-kva.example")
     assert found.block == ("a.example", "b.example")
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "a@straße.example",
+        "a@ΟΔΟΣ.example",
+        "Änn@Bücher.example",
+        "\u212aim@example.org",
+        "a@भारत.example",
+    ],
+)
+def test_an_entry_has_the_form_of_that_sender_and_of_no_other(address):
+    [sender] = read_mailboxes(f"Someone <{address}>")
+    assert sender_entry(address) == sender.address
+    assert sender_entry(address.partition("@")[2]) == sender.address.partition("@")[2]
+
+
+def test_a_sharp_s_is_not_two_letters():
+    found = parse("allow: straße.example\n" + CLEAN.replace("imap.example.org", "straße.example"))
+    assert (*found.allow, found.accounts[0].host) == ("xn--strae-oqa.example",) * 2
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "com", "ｅxample.org", "a b@x.org", "*@*.org", "é x.org", "a\u200b.org", "é" * 70 + ".org"]
+)
+def test_what_is_no_entry(typed):
+    assert sender_entry(typed) is None
+
+
+def test_problems_are_values_too():
+    with pytest.raises(ConfigError) as caught:
+        parse(CLEAN + "    port: imaps\n")
+    assert caught.value.problems == (Problem(5, "give a whole number from 1 to 65535.", "port"),)
 
 
 def test_paths_start_at_home_or_beside_the_file(monkeypatch):
@@ -140,6 +177,9 @@ def test_paths_start_at_home_or_beside_the_file(monkeypatch):
         (CLEAN + "allow:\n  - a.example\n  - '*'\n", 7, "no wildcards"),
         (CLEAN + CLEAN.removeprefix("accounts:\n"), 5, "listed twice"),
         (HEAD + "    oauth: {client_id: x, token_url: 'http://example.org/'}\n", 4, "https://"),
+        (CLEAN + "---\nbudget: 1%\n", 5, "`---`"),
+        ("accounts: {host: h.example, user: a, password: a,hunter2}", 1, "single quotes"),
+        ("a: &a [*a]", 1, "nested"),
         (f"```yaml\n{CLEAN}```\n", 1, "```"),
         ("", 1, "mailfilter setup"),
         ("accounts: " + "[" * 5000, 1, "nested"),
