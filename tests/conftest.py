@@ -11,8 +11,9 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support.letters import Letters  # noqa: E402
+from tests.support.letters import BLOCKED, Letters  # noqa: E402
 from tests.support.owner import Owner  # noqa: E402
+from tests.support.proxy import Proxy  # noqa: E402
 from tests.support.servers import Cyrus, Dovecot, Pymap  # noqa: E402
 
 
@@ -47,6 +48,20 @@ def new_owner(tmp_path):
 @pytest.fixture
 def owner(new_owner, dovecot):
     return new_owner(dovecot)
+
+
+@pytest.fixture
+def proxied(new_owner, dovecot):
+    """proxied(*rules, server=..., **settings) gives an owner, before the first run, with a `proxy`."""
+
+    def make(*rules, server=dovecot, **settings):
+        owner = new_owner(server, **{"block": [BLOCKED]} | settings)
+        owner.proxy = stack.enter_context(Proxy(server, *rules))
+        owner.configure(account={"port": owner.proxy.port})
+        return owner
+
+    with ExitStack() as stack:
+        yield make
 
 
 @pytest.fixture

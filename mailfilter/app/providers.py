@@ -15,12 +15,18 @@ class Provider:
     takes_password: bool = True
     user_is_local_part: bool = False
     self_signed: bool = False
+    caution: str = ""  # stays true after setup, so `check` shows it too
 
 
 def _under(name: str, endings: str) -> str:
     return "".join(f"{name}.{ending} " for ending in endings.split())
 
 
+GMAIL_CAUTION = "On Gmail, a move to Spam is also a spam report to Google, and Spam is emptied after 30 days."
+MICROSOFT_CAUTION = (
+    "Outlook.com has IMAP off until you turn it on: Settings, Mail, Forwarding and IMAP, "
+    '"Let devices and apps use IMAP".'
+)
 GMX_ADVICE = "First allow POP3 and IMAP in the settings of GMX's web mail."
 PROVIDERS = {
     "gmail": Provider(
@@ -28,7 +34,9 @@ PROVIDERS = {
         "imap.gmail.com",
         "gmail.com googlemail.com",
         "Gmail needs an app password, not your usual one. Turn on 2-Step Verification, then make one at\n"
-        "https://myaccount.google.com/apppasswords (or use OAuth: run setup with --client-id).",
+        "https://myaccount.google.com/apppasswords (or use OAuth: run setup with --client-id).\n"
+        + GMAIL_CAUTION,
+        caution=GMAIL_CAUTION,
         oauth="google",
     ),
     "microsoft": Provider(
@@ -40,7 +48,9 @@ PROVIDERS = {
         + "msn.com",
         "Microsoft takes no password over IMAP, only OAuth with a client id of your own. To get one,\n"
         "register an app at https://entra.microsoft.com for your kind of account, and under\n"
-        'Authentication turn on "Allow public client flows".',
+        'Authentication turn on "Allow public client flows". A personal account needs an Azure tenant\n'
+        "for that, which you get by signing up at https://azure.microsoft.com.\n" + MICROSOFT_CAUTION,
+        caution=MICROSOFT_CAUTION,
         oauth="microsoft",
         takes_password=False,
     ),

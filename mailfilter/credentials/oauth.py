@@ -1,7 +1,6 @@
 """Talk to an authorization server: where it is, and what its answers mean (RFC 6749)."""
 
 import json
-import ssl
 import urllib.error
 import urllib.request
 from dataclasses import dataclass, field, replace
@@ -14,6 +13,7 @@ from oauthlib.oauth2 import Client, OAuth2Error
 from mailfilter.config import Account
 from mailfilter.config.values import is_loopback
 from mailfilter.credentials.errors import CredentialError
+from mailfilter.credentials.tls import tls_context
 from mailfilter.text import printable
 
 TIMEOUT_SECONDS = 30
@@ -123,9 +123,9 @@ class Authority:
         return answer
 
     def _send(self, url: str, form: str) -> tuple[int, bytes]:
-        tls = ssl.create_default_context()
-        if self.ca_file:
-            tls.load_verify_locations(self.ca_file)
+        tls = tls_context(self.ca_file)
+        if self.ca_file:  # it is named for the IMAP server, and this one may have a public certificate
+            tls.load_default_certs()
         # A loopback server may speak plain HTTP, which must not travel to a proxy.
         proxies = urllib.request.ProxyHandler({} if is_loopback(urlsplit(url).hostname or "") else None)
         opener = urllib.request.build_opener(proxies, urllib.request.HTTPSHandler(context=tls))

@@ -4,13 +4,17 @@ import contextlib
 import os
 import signal
 import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from mailfilter.config import Account
 from mailfilter.config.document import decode
 from mailfilter.credentials.errors import CredentialError
+
+if TYPE_CHECKING:
+    from keyring.backend import KeyringBackend
 
 __all__ = ["Credential", "CredentialError", "obtain", "store_in_keyring"]
 
@@ -119,13 +123,28 @@ def _keyring_entry(account: Account) -> str:
     return f"{account.user}/{account.host}"
 
 
-def _from_keyring(account: Account) -> str:
-    import keyring
+@contextlib.contextmanager
+def _keyring() -> Iterator["KeyringBackend"]:
+    import keyring.backends.fail
 
     try:
-        password = keyring.get_password(KEYRING_SERVICE, _keyring_entry(account))
+        # The library looks for a keyring only once, and a desktop's starts at login, perhaps after us.
+        if isinstance(keyring.get_keyring(), keyring.backends.fail.Keyring):
+            with contextlib.suppress(KeyError):  # it has not looked yet
+                keyring.backend.get_all_keyring.reset()
+            keyring.core.init_backend()
+        yield keyring.get_keyring()
     except Exception as error:  # each back end raises its own kinds
-        raise _keyring_trouble(error) from None
+        raise CredentialError(
+            f"The system keyring is locked or absent ({type(error).__name__}). "
+            "Unlock it, or use password_file.",
+            temporary=True,
+        ) from None
+
+
+def _from_keyring(account: Account) -> str:
+    with _keyring() as keyring:
+        password = keyring.get_password(KEYRING_SERVICE, _keyring_entry(account))
     if not password:
         raise CredentialError(
             f"The keyring has no password for {account.user}. To store it, run mailfilter login."
@@ -134,16 +153,5 @@ def _from_keyring(account: Account) -> str:
 
 
 def store_in_keyring(account: Account, password: str) -> None:
-    import keyring
-
-    try:
+    with _keyring() as keyring:
         keyring.set_password(KEYRING_SERVICE, _keyring_entry(account), password)
-    except Exception as error:
-        raise _keyring_trouble(error) from None
-
-
-def _keyring_trouble(error: Exception) -> CredentialError:
-    return CredentialError(
-        f"The system keyring is locked or absent ({type(error).__name__}). Unlock it, or use password_file.",
-        temporary=True,
-    )

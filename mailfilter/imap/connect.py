@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mailfilter.config import Account
 from mailfilter.credentials.secret import Credential, obtain
+from mailfilter.credentials.tls import tls_context
 from mailfilter.imap.errors import (
     CertificateError,
     LoginRefusedError,
@@ -66,7 +67,7 @@ def _logged_in(
 @functools.lru_cache(maxsize=32)  # the system's authorities take megabytes, so accounts share them
 def _tls_context(ca_file: Path | None, _changed_at: float | None) -> ssl.SSLContext:
     try:
-        return ssl.create_default_context(cafile=ca_file)
+        return tls_context(ca_file)
     except ssl.SSLError:
         raise CertificateError(
             f"The ca_file {ca_file} holds no certificate. It must be a PEM file."
@@ -85,10 +86,14 @@ def _start_tls(client: Client, account: Account, tls: ssl.SSLContext) -> None:
 def _connection_error(error: OSError, account: Account) -> CertificateError | UnreachableError:
     where = f"{account.host} port {account.port}"
     if isinstance(error, ssl.SSLCertVerificationError):
+        remedy = (
+            f"Check `host`, and that {account.ca_file} holds the server's certificate or its authority."
+            if account.ca_file
+            else "Check `host`. If the server has its own authority, name that certificate in `ca_file`."
+        )
         return CertificateError(
             f"The certificate of {account.host} was refused ({error.verify_message.rstrip('.')}), "
-            "so no password was sent. Check `host`. "
-            "If the server has its own authority, name that certificate in `ca_file`."
+            f"so no password was sent. {remedy}"
         )
     if isinstance(error, ssl.SSLError) and error.reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
         return UnreachableError(f"{where} does not speak TLS. Use port 993, or set `security: starttls`.")

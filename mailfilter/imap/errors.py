@@ -15,8 +15,10 @@ _THROTTLED = re.compile(
     r"throttl|too many (simultaneous|conn|req|sess)|maximum number of conn|bandwidth|rate limit", re.I
 )
 _BACKOFF = re.compile(r"backoff time: *(\d{1,9}) *milliseconds", re.I)
-_SESSION_OVER = re.compile(
-    r"AccessTokenExpired|authenticated but not connected|session (invalidated|expired)", re.I
+_SESSION_OVER = re.compile(r"AccessTokenExpired|session (invalidated|expired)", re.I)
+_NO_MAILBOX = (
+    "If this lasts, turn IMAP on: in Outlook.com at Settings, Mail, Forwarding and IMAP; in Microsoft 365, "
+    "ask your admin. If it is on, run mailfilter login and sign in as this mailbox's own user."
 )
 
 
@@ -72,6 +74,8 @@ def _translate(error: Exception, host: str, action: str, secret: str) -> ImapErr
         asked = _BACKOFF.search(said)
         seconds = min(int(asked[1]) / 1000, LONGEST_THROTTLE_SECONDS) if asked else THROTTLE_SECONDS
         return ThrottledError(f"{host} asks us to slow down: {said}. Try again later.", seconds)
+    if "authenticated but not connected" in said.lower():  # Microsoft says so in passing, or for good
+        return UnreachableError(f"{host} took the login but opens no mailbox: {said}. {_NO_MAILBOX}")
     is_lost = isinstance(error, OSError | imaplib.IMAP4.abort) and not isinstance(
         error, imaplib.IMAP4.readonly
     )

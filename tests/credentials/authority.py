@@ -37,9 +37,11 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class AuthorizationServer(ThreadingHTTPServer):
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.reset("me")
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 

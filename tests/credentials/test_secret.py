@@ -1,7 +1,7 @@
 """A password from each source, and errors that name the fix but never the secret."""
 
 import keyring
-import keyring.backends.fail
+import keyring.backends.null
 import pytest
 import yaml
 
@@ -67,11 +67,33 @@ def test_a_systemd_credential(fetch, monkeypatch, tmp_path):
 )
 def test_a_source_that_fails(fetch, monkeypatch, capfd, source, advice, temporary):
     monkeypatch.delenv("CREDENTIALS_DIRECTORY", raising=False)
-    monkeypatch.setattr(keyring.core, "_keyring_backend", keyring.backends.fail.Keyring())
+    monkeypatch.setattr(keyring.core, "_keyring_backend", None)
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     with pytest.raises(CredentialError, match=advice) as caught:
         fetch(**source)
     assert caught.value.temporary == temporary
     assert "hunter2" not in str(caught.value) + "".join(capfd.readouterr())
+
+
+def test_a_keyring_that_starts_after_us_is_found(fetch, monkeypatch, tmp_path):
+    monkeypatch.delenv("PYTHON_KEYRING_BACKEND", raising=False)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    monkeypatch.setattr(keyring.core, "_keyring_backend", None)
+    monkeypatch.setattr(keyring.backend.get_all_keyring, "saved_result", [], raising=False)
+    is_running = False
+
+    class Desktop(keyring.backends.null.Keyring):
+        priority = 5
+
+        def get_password(self, service, name):
+            return "hunter2"
+
+    viable = [Desktop]
+    monkeypatch.setattr(keyring.backend.KeyringBackend, "get_viable_backends", lambda: viable * is_running)
+    with pytest.raises(CredentialError, match="absent"):
+        fetch(password_keyring=True)
+    is_running = True
+    assert fetch(password_keyring=True).secret == "hunter2"
 
 
 def test_a_command_that_hangs_is_ended(fetch, monkeypatch):

@@ -88,6 +88,17 @@ def test_awkward_credentials_log_in(proxied, user, password):
     assert owner.status()["healthy"]
 
 
+@pytest.mark.parametrize("verb", ["LOGIN", "LIST", "SELECT|EXAMINE"])
+def test_a_lasting_authenticated_but_not_connected_gets_its_remedy(proxied, verb):
+    def no_mailbox(command, forward):
+        refusal = "BAD User is authenticated but not connected."
+        return command.answer(refusal) if command.matches(verb) else forward(command)
+
+    owner = proxied(no_mailbox)
+    assert "turn IMAP on" in owner.run_once(exit_code=1).output
+    assert "turn IMAP on" in owner.problem()
+
+
 def test_a_password_file_may_end_in_a_newline(proxied, tmp_path):
     owner, secret = proxied(), tmp_path / "secret"
     secret.touch(0o600)
