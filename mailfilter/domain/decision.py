@@ -24,3 +24,4 @@ class Decision:
     bias: float
     clues: tuple[Clue, ...]
     rest_count: int
+    group_weights: tuple[float, ...] = ()  # what each group of clues added in all, in the order of Group
