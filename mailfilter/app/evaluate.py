@@ -1,12 +1,14 @@
 """Measure a model on a labelled data set, and write the scores and the report."""
 
+import importlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from mailfilter.app.extras import import_extra
 from mailfilter.app.outputs import check_outputs
+from mailfilter.errors import MailfilterError
 from mailfilter.model.file import load_model
 from mailfilter.model.scoring import EMPTY
 from mailfilter.training import evaluation
@@ -34,9 +36,20 @@ class Measurement:
     is_order_unfair: bool  # scored in order, with all of one label first
 
 
+def _report_module() -> ModuleType:
+    try:
+        return importlib.import_module("mailfilter.training.report")
+    except ModuleNotFoundError as error:
+        raise MailfilterError(
+            f"--report needs {error.name}, which comes with the extra imap-mailfilter[report]. "
+            "Install mailfilter again with it; in a checkout, that is: pipx install --force '.[report]' "
+            "(or pip install)"
+        ) from None
+
+
 def evaluate(sources: Sources, plan: Experiment, progress: Callable[..., Iterable[Any]]) -> Measurement:
     check_outputs(sources.paths, plan.scores_path, plan.report_path)
-    report = import_extra("mailfilter.training.report", "report") if plan.report_path else None
+    report = _report_module() if plan.report_path else None
     model = load_model(plan.model_path) if plan.model_path else EMPTY
     examples = progress(read_examples(sources), "Reading")
     learner: evaluation.Learner = (

@@ -96,9 +96,12 @@ class ConfigFile:
         try:
             account = parse_settings(new_config(keys), self.path).accounts[0]
         except ConfigError as error:  # its line numbers are those of a file that does not exist
-            problem = re.sub(r"(?m)^.*?, line \d+: ", "", str(error))
-            is_server = re.match("`(host|port|security)`", problem)
-            raise (MistypedServerError if is_server else MailfilterError)(problem) from None
+            problem = error.problems[0]
+            if problem.key in ("host", "port", "security"):
+                raise MistypedServerError(problem.text[0].upper() + problem.text[1:]) from None
+            raise MailfilterError(
+                f"`{problem.key}`: {problem.text}" if problem.key else problem.text
+            ) from None
         if account.mailbox in (other.mailbox for other in self._others):
             raise MailfilterError(
                 f"{self.path} already has {account.user}. Run mailfilter check to try it, "

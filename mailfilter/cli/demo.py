@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from mailfilter.app.extras import import_extra
+from mailfilter.demo.story import tell
 
 
 @click.command("demo")
@@ -19,7 +19,6 @@ def command() -> None:
     Examples:
       mailfilter demo
     """
-    story = import_extra("mailfilter.demo.story", "demo")
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: sys.exit(128 + received))  # so that we tidy up
-    story.tell()
+    tell()

@@ -62,9 +62,7 @@ def without_keys(error: BaseException) -> str:
         key, value = found["key"] or found["bare"], found["value"] or ""
         return (not value and PLAIN_NAMES.get(key)) or f"--{key.replace('_', '-')}{value}"
 
-    return _KEY.sub(
-        named, re.sub(r"^`(host|port|security)`: (\w)", lambda found: found[2].upper(), str(error))
-    )
+    return _KEY.sub(named, str(error))
 
 
 def wants_folders() -> bool:

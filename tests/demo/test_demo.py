@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import subprocess
-import sys
 
 import pytest
 
@@ -44,10 +43,3 @@ def test_an_interrupted_demo_tidies_up(demo):
     assert any("It learned" in line for line in demo.stdout)
     demo.send_signal(signal.SIGINT)
     assert "Traceback" not in demo.stdout.read()
-
-
-def test_a_missing_extra_is_named():
-    program = "import sys; sys.modules['pymap'] = None; from mailfilter.cli.main import main; main()"
-    result = subprocess.run([sys.executable, "-c", program, "demo"], capture_output=True, text=True)
-    assert result.returncode == 1
-    assert "[demo]" in result.stderr

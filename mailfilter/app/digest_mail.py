@@ -1,0 +1,149 @@
+"""Write the digest as one message, in HTML for a phone and in plain text. Pure."""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from email.message import EmailMessage
+from email.policy import SMTP
+from email.utils import formatdate, make_msgid
+from html import escape
+from typing import NamedTuple
+
+from mailfilter.text import printable
+
+DOMAIN = "mailfilter.invalid"
+# Only see-through greys and no background, so that it suits whatever colours the mail client has.
+_LINE = "border-top:1px solid rgba(128,128,128,.3)"
+_FAINT = "opacity:.7;font-size:14px"
+
+
+class Figure(NamedTuple):
+    title: str
+    count: int
+    before: int | None  # in the period before, if the filter ran then
+
+
+class Mention(NamedTuple):
+    id: str
+    sender: str
+    subject: str
+    reason: str
+
+
+class Section(NamedTuple):
+    title: str
+    advice: str
+    mentions: Sequence[Mention]
+    more: int  # how many were left out
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    since: float
+    until: float
+    is_weekly: bool
+    summary: str
+    health: str
+    figures: Sequence[Figure]
+    sections: Sequence[Section]
+
+
+def unlinked(text: str, limit: int = 200) -> str:
+    """Mail clients make links of domains, addresses and phone numbers, even across invisible characters."""
+    text = re.sub(r"(?<!\.)\.(?=[^\s.,”)])|[。．｡](?=[A-Za-z0-9])", "·", printable(text, limit))
+    text = re.sub(r"(?<=\S)@(?=\S)", " at ", text)
+    text = re.sub(r"(?<=[^\s\d]):(?=\S)|:(?=[/\\])|\\(?=\\)", r"\g<0> ", text)
+    return re.sub(r"\d(?:[-‐-―−－\s()\[\]/~\u200c\u200d]{0,3}\d){4,}", _in_threes, text)
+
+
+def _in_threes(number: re.Match[str]) -> str:
+    runs = re.findall(r"\d+", number[0])
+    return "·".join(re.sub(r"(?<=\d)(?=(?:\d{3})+$)", "·", run) if len(run) > 4 else run for run in runs)
+
+
+def compose_note(subject: str, text: str, now: float, page: str | None = None) -> bytes:
+    """With this sender and no Received header, the filter knows never to sort it or learn from it."""
+    message = EmailMessage(SMTP)
+    message["From"] = f"mailfilter <digest@{DOMAIN}>"
+    message["Subject"] = subject
+    message["Date"] = formatdate(now, localtime=True)
+    message["Message-ID"] = make_msgid(domain=DOMAIN)
+    message["Auto-Submitted"] = "auto-generated"
+    message.set_content(text, cte="quoted-printable")
+    if page:
+        message.add_alternative(page, "html", cte="quoted-printable")
+    return message.as_bytes()
+
+
+def compose_digest(digest: Digest) -> bytes:
+    text = "\n".join(_plain(digest)) + "\n"
+    return compose_note(f"mailfilter digest: {digest.summary}", text, digest.until, "\n".join(_page(digest)))
+
+
+def _heading(digest: Digest) -> tuple[str, str, str]:
+    """The title, the dates, and what the period before is called."""
+    since, until = (time.strftime("%-d %B", time.localtime(end)) for end in (digest.since, digest.until))
+    title, before = ("Your week", "last week") if digest.is_weekly else ("Your day", "day before")
+    return f"{title} in mail", f"{since} to {until}", before
+
+
+def _safe(mention: Mention) -> tuple[str, str, str]:
+    subject, sender = mention.subject or "(no subject)", mention.sender or "(no sender)"
+    return unlinked(subject, 100), unlinked(sender, 80), unlinked(mention.reason, 300)
+
+
+def _plain(digest: Digest) -> Iterator[str]:
+    title, dates, earlier = _heading(digest)
+    yield f"{title}, {dates}\n"
+    for name, count, before in digest.figures:
+        yield f"{name}: {count:,}" + ("" if before is None else f" ({earlier}: {before:,})")
+    for section in digest.sections:
+        yield f"\n{section.title.upper()}\n{section.advice}"
+        for mention in section.mentions:
+            subject, sender, reason = _safe(mention)
+            yield f"\n- {subject}\n  From {sender} ({mention.id})\n  {reason}".rstrip()
+        if section.more:
+            yield f"\nAnd {section.more:,} more."
+    yield f"\n{digest.health}"
+    if digest.sections:
+        yield "For all the reasons, run mailfilter explain with a message's id."
+
+
+def _page(digest: Digest) -> Iterator[str]:
+    title, dates, earlier = _heading(digest)
+    yield f"""<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><title>{title}</title>
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<meta name="format-detection" content="telephone=no, date=no, address=no, email=no">
+</head><body style="margin:0">
+<div style="max-width:560px;margin:0 auto;padding:18px;font:16px/1.4 system-ui,sans-serif;\
+overflow-wrap:anywhere">
+<h1 style="font-size:24px;margin:0">{title}</h1>
+<p style="margin:2px 0 14px;{_FAINT}">{dates}</p>
+<table style="width:100%;border-collapse:collapse;font-size:16px;text-align:right;white-space:nowrap">"""
+    if digest.figures[0].before is not None:
+        this = "this week" if digest.is_weekly else "this day"
+        yield f'<tr style="{_FAINT}"><td></td><td>{this}</td><td style="width:88px">{earlier}</td></tr>'
+    for name, count, before in digest.figures:
+        yield (
+            f'<tr style="{_LINE}"><td style="text-align:left;padding:6px 0;white-space:normal">{name}</td>'
+            f'<td style="font-size:20px;font-weight:700">{count:,}</td>'
+            + ("" if before is None else f'<td style="opacity:.7">{before:,}</td>')
+            + "</tr>"
+        )
+    yield "</table>"
+    for section in digest.sections:
+        yield f'<h2 style="font-size:18px;margin:24px 0 0">{section.title}</h2>'
+        yield f'<p style="margin:2px 0 8px;{_FAINT}">{section.advice}</p>'
+        for mention in section.mentions:
+            subject, sender, reason = map(escape, _safe(mention))
+            yield f"""<div style="margin:8px 0;padding:10px 12px;border-radius:10px;\
+background:rgba(128,128,128,.13)">
+<div dir="auto" style="font-weight:600">{subject}</div>
+<div style="{_FAINT}"><span dir="auto">{sender}</span></div>
+<div style="font-size:14px;margin-top:4px">{reason}</div></div>"""
+        if section.more:
+            yield f'<p style="margin:0;{_FAINT}">And {section.more:,} more.</p>'
+    yield f'<p style="margin:20px 0 0;{_FAINT}">{escape(digest.health)}</p></div></body></html>'
