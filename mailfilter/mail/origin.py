@@ -14,6 +14,7 @@ from mailfilter.mail.received import (
     read_route,
     relay_of,
     same_owner,
+    stayed_within_microsoft,
 )
 from mailfilter.mail.syntax import QUOTED, split_comments, unquote
 
@@ -23,6 +24,7 @@ _HEADER = "authentication-results"
 _MOST_STAMPS = 10
 _MOST_RESULTS = 20
 _WRITTEN_BY_SENDERS = frozenset({"received", "from", "to", "subject", "date", "message-id"})
+_ICLOUD_CHECKS = ("dmarc.icloud.com", "dkim-verifier.icloud.com", "spf.icloud.com")  # in its order
 _CLAUSE = re.compile(rf"(?:{QUOTED}|[^;])++")
 _VERDICT = re.compile(r" *([a-z][a-z0-9-]{0,19}) *(?:/ *\d+ *)?= *([a-z]{1,20})(?= |$)")
 # Every word is consumed, so that a property cannot be found inside the value of another.
@@ -66,9 +68,13 @@ def read_origin(fields: Fields, sender: str) -> Origin:
     route = read_route(fields)
     relay = relay_of(route.border) if route.border else ""
     stamps, is_certain = _believed(fields, route)
+    results = [result for stamp in stamps for result in stamp.results]
+    if sender and _is_from_colleague(fields):
+        return Origin(
+            stamps[0].server if stamps and is_certain else "", True, "pass", (), relay, ("tenant=pass",)
+        )
     if not stamps:
         return Origin(relay=relay)
-    results = [result for stamp in stamps for result in stamp.results]
     signers = [r.domain for r in results if (r.method, r.verdict) == ("dkim", "pass") and r.domain]
     return Origin(
         stamp=stamps[0].server,
@@ -80,13 +86,21 @@ def read_origin(fields: Fields, sender: str) -> Origin:
     )
 
 
+def _is_from_colleague(fields: Fields) -> bool:
+    """Within a Microsoft 365 tenant nothing is signed. Exchange notes instead that the sender logged in."""
+    marks = {value.lower() for name, value in fields if name == "x-ms-exchange-organization-authas"}
+    return marks == {"internal"} and stayed_within_microsoft(fields)
+
+
 def _believed(fields: Fields, route: Route) -> tuple[list[Stamp], bool]:
     """Return the provider's stamps, and whether it is certain that they are the provider's."""
     positions = [at for at, (name, _) in enumerate(fields) if name == _HEADER][:_MOST_STAMPS]
     if not positions:
         return [], False
     if above := [at for at in positions if at < route.sure_above]:
-        return [_read_stamp(fields[at][1]) for at in above], True  # iCloud and Proton write one a method
+        return [_read_stamp(fields[at][1]) for at in above], True  # Proton writes one a method
+    if route.is_icloud and route.border:
+        return _icloud_stamps(fields[route.border.position + 1 :]), route.border.position == route.sure_above
     # Only the topmost can be told from a sender's, which would follow it directly.
     position, border = positions[0], route.border
     stamp = _read_stamp(fields[position][1])
@@ -95,9 +109,30 @@ def _believed(fields: Fields, route: Route) -> tuple[list[Stamp], bool]:
     if any(name in _WRITTEN_BY_SENDERS for name, _ in fields[border.position + 1 : position]):
         return [], False
     # These two stamp all mail, just under their Received. Others may not, and then this one is forged.
-    is_ours = same_owner(stamp.server, border.receiver) if stamp.server else is_microsoft_border(border)
+    is_microsofts = is_microsoft_border(border) and stamp.server in ("", "mx.microsoft.com")
+    is_ours = is_microsofts or same_owner(stamp.server, border.receiver)
     always_stamps = is_gmail_border(border) or is_microsoft_border(border)
     return ([stamp], always_stamps and border.position == route.sure_above) if is_ours else ([], False)
+
+
+def _icloud_stamps(under_border: Fields) -> list[Stamp]:
+    """iCloud writes one for each check, and each signature. Whatever breaks its order is the sender's."""
+    stamps, due = [], 0
+    for name, value in under_border[: 5 * _MOST_STAMPS]:
+        if name in _WRITTEN_BY_SENDERS or name == "dkim-signature":
+            break
+        if name == "received-spf":
+            due = max(due, len(_ICLOUD_CHECKS) - 1)
+        if name != _HEADER:
+            continue
+        stamp = _read_stamp(value)
+        if stamp.server in _ICLOUD_CHECKS[due:]:
+            check = stamp.server.partition(".")[0].partition("-")[0]
+            stamps.append(Stamp(stamp.server, [result for result in stamp.results if result.method == check]))
+            due = _ICLOUD_CHECKS.index(stamp.server) + (check != "dkim")
+        elif stamps or not same_owner(stamp.server, "icloud.com"):
+            break
+    return stamps
 
 
 def _read_stamp(value: str) -> Stamp:

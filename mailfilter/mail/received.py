@@ -5,8 +5,10 @@ the next if the one above took the message from inside. All under the border may
 """
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from ipaddress import ip_network
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from mailfilter.mail.domains import registered_domain
@@ -26,7 +28,8 @@ _REVERSE_NAME = re.compile(rf"\((?:[^ @]*@)?({_NAME.pattern})\.? \[")
 _PRIVATE = re.compile(r"10\.|192\.168\.|169\.254\.|172\.(?:1[6-9]|2\d|3[01])\.|f[cd]\w\w:|fe80:")
 _LOOPBACK = ("127.", "::1")
 _SUBMISSION = re.compile(r"(?:utf8|e)?smtps?a|asmtp|local.*")  # RFC 3848: a user of the provider sent it
-_MICROSOFT = (".outlook.com", ".office365.com")
+_MICROSOFT = (".outlook.com", ".office365.com", ".prod.exchangelabs.com")
+_ICLOUD_STORE = re.compile(r"p\d+-mailgateway-[a-z0-9-]+(?:\.icloud\.com|\.me\.com)?")
 
 Side = Literal["inside", "likely inside", "border"]
 
@@ -43,24 +46,34 @@ class Hop(NamedTuple):
 class Route(NamedTuple):
     border: Hop | None
     sure_above: int  # fields above this position were written by the provider
+    is_icloud: bool = False  # iCloud took it from outside at `border`
 
 
 def read_route(fields: Fields) -> Route:
-    positions = [at for at, (name, _) in enumerate(fields) if name == "received"][:_MOST_HOPS]
-    sure_above, is_sure = 0, True
+    sure_above, is_sure, is_icloud = 0, True, False
     doubtful: Hop | None = None
-    for position in positions:
-        hop = _read_hop(position, fields[position][1][:MAX_FIELD_LENGTH].lower())
+    for hop in islice(_hops(fields), _MOST_HOPS):
         if doubtful and not same_owner(hop.receiver, doubtful.receiver):
             break
         if is_sure:
-            sure_above = position
-        side = _side(hop)
+            sure_above = hop.position
+        if is_icloud and _public(hop):
+            return Route(hop, sure_above, is_icloud=not _SUBMISSION.fullmatch(hop.protocol))
+        is_icloud = not hop.ips and bool(_ICLOUD_STORE.fullmatch(hop.receiver))
+        side = "inside" if is_icloud else _side(hop)
         if side == "border":
             return Route(hop, sure_above)
         is_sure &= side == "inside"
         doubtful = hop if side == "likely inside" and _public(hop) else None
     return Route(doubtful, sure_above)
+
+
+def stayed_within_microsoft(fields: Fields) -> bool:
+    """Whatever comes from outside a tenant, even from another tenant, passes Microsoft's border."""
+    hops = list(islice(_hops(fields), _MOST_HOPS + 1))
+    return 0 < len(hops) <= _MOST_HOPS and all(
+        hop.receiver.endswith(_MICROSOFT) and not is_microsoft_border(hop) for hop in hops
+    )
 
 
 def relay_of(hop: Hop) -> str:
@@ -114,6 +127,12 @@ def _side(hop: Hop) -> Side:
 
 def _public(hop: Hop) -> list[str]:
     return [ip for ip in hop.ips if not ip.startswith(_LOOPBACK) and not _PRIVATE.match(ip)]
+
+
+def _hops(fields: Fields) -> Iterator[Hop]:
+    for position, (name, value) in enumerate(fields):
+        if name == "received":
+            yield _read_hop(position, value[:MAX_FIELD_LENGTH].lower())
 
 
 def _read_hop(position: int, value: str) -> Hop:

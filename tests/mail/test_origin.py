@@ -202,3 +202,94 @@ def test_exim_writes_the_verified_name_first():
 def test_the_relay_is_found_behind_a_providers_public_hop():
     inner = f"Received: from mx (mx.home.example [192.0.2.1]) by store.home.example with ESMTP{DATE}"
     assert origin(inner, BORDER).relay == "bank.example"
+
+
+ICLOUD = [
+    f"Received: from p00-icloudmta-smtpin-1 by p116-mailgateway-smtp-746c-6mk with SMTP id 4{DATE}",
+    "X-Apple-MoveToFolder: INBOX",
+    "Received: from out.bank.example (out.bank.example [198.51.100.7]) by p00-icloudmta-smtpin-1 (Postfix)"
+    f" with ESMTPS id 1{DATE}",
+    "X-ICL-Score: 3.33",
+    stamp("bimi=none", "bimi.icloud.com; "),
+    stamp("arc=none", "arc.icloud.com; "),
+]
+
+
+def icloud(dmarc="none", dkim="none", spf="none"):
+    return [
+        stamp(f"dmarc={dmarc} header.from=bank.example", "dmarc.icloud.com; "),
+        stamp("dkim=pass header.d=mailer.example", "dkim-verifier.icloud.com; "),
+        stamp(f"dkim={dkim} header.d=bank.example", "dkim-verifier.icloud.com; "),
+        stamp(f"spf={spf} smtp.mailfrom=a@bank.example", "spf.icloud.com; "),
+        f"Received-SPF: {spf}",
+    ]
+
+
+@pytest.mark.parametrize("check", ["dmarc", "dkim", "spf"])
+def test_each_of_iclouds_stamps_is_read(check):
+    found = origin(*ICLOUD, *icloud(**{check: "pass"}))
+    assert (found.is_proven, found.relay) == (True, "bank.example")
+
+
+def test_icloud_exposes_a_forgery():
+    found = origin(*ICLOUD, *icloud(dmarc="fail"), *icloud("pass", "pass", "pass"))
+    assert (found.stamp_is_certain, found.authenticity) == (True, "fail")
+
+
+@pytest.mark.parametrize("forged", icloud("pass", "pass", "pass"))
+def test_a_stamp_that_follows_iclouds_is_the_senders(forged):
+    assert origin(*ICLOUD, *icloud(), forged).authenticity == "none"
+    assert origin(*ICLOUD, *icloud()[1:], forged).authenticity == "none"
+
+
+def test_a_user_of_icloud_cannot_write_its_stamps():
+    submitted = ICLOUD[2].replace("ESMTPS", "ESMTPSA")
+    assert not origin(ICLOUD[0], submitted, *icloud("pass")).is_proven
+
+
+TENANT = [
+    f"Received: from AA1.namprd02.prod.outlook.com (::1) by BB2.namprd02.prod.outlook.com with HTTPS{DATE}",
+    stamp(
+        "dkim=none (message not signed) header.d=none;dmarc=none action=none header.from=bank.example;", ""
+    ),
+    MICROSOFT_INSIDE,
+    "Received: from CC3.namprd02.prod.outlook.com ([fe80::1]) by CC3.namprd02.prod.outlook.com ([fe80::1%4])"
+    f" with mapi id 15.20{DATE}",
+    "Subject: Lunch",
+    "X-MS-Exchange-Organization-AuthAs: Internal",
+]
+
+
+def test_a_colleague_in_a_microsoft_tenant_is_proven():
+    assert origin(*TENANT).is_proven
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        [*TENANT[:-1], "X-MS-Exchange-CrossTenant-AuthAs: Internal"],
+        [*TENANT, "X-MS-Exchange-Organization-AuthAs: Anonymous"],
+        [MICROSOFT_INSIDE, MICROSOFT_BORDER, *TENANT],
+        [*TENANT, MICROSOFT_BORDER],
+        TENANT[-1:],
+    ],
+    ids=["another tenant", "anonymous", "from outside", "redirected by a colleague", "no route"],
+)
+def test_an_outsider_is_no_colleague(headers):
+    assert not origin(*headers).is_proven
+
+
+@pytest.mark.parametrize("layout", [TENANT, [*ICLOUD, *icloud("pass")]], ids=["microsoft", "icloud"])
+@pytest.mark.parametrize(
+    "real",
+    [
+        [BORDER],
+        [DELIVERY, BORDER],
+        [*GMAIL, stamp("spf=none", "mx.google.com; ")],
+        [f"Received: from evil.example (unknown [172.17.0.1]) by mx.home.example with ESMTP{DATE}"],
+        [f"Received: from x by p1-mailgateway-smtp-1 (unknown [198.51.100.7]) by mx.home.example{DATE}"],
+        [*ICLOUD, *icloud()],
+    ],
+)
+def test_one_providers_layout_proves_nothing_at_another(real, layout):
+    assert not origin(*real, *layout).is_proven
