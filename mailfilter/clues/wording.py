@@ -1,8 +1,14 @@
-"""Tokens for what a message says, in any script."""
+"""Tokens for what a message says, in any script.
+
+A short secret can be guessed back from its hash, so no token holds a digit of the text: only shapes.
+"""
 
 import re
-import unicodedata
 from itertools import filterfalse, pairwise
+
+from mailfilter.clues.disguises import plain_text, reveal
+
+DISGUISED = "world:disguised text"  # whichever the trick, and wherever
 
 _MOST_WORDS = 600
 _MOST_PAIRS = 40
@@ -10,75 +16,66 @@ _MOST_CHARACTERS = 2100
 _SEARCHED = 16_000  # for those characters, since addresses and padding do not count
 _LONGEST_WORD = 24
 
+_BLANKS = re.compile(r" {20,}")
 _URL = re.compile(r"://\S+")
-_INVISIBLE = re.compile("[\xad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff]+")
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so two letters stand for a word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\U00020000-\U0003ffff"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]{{2,}}")
 _SYMBOL = re.compile("([\x80-\xbf\u060c\u061f\u0964\u2010-\u2bff\u3000-\u303f\ufffd\U0001f000-\U0001faff])")
-_MIXED_SCRIPTS = re.compile("[\u0370-\u052f](?:[a-zA-Z]|(?<=[a-zA-Z].))")
-# Greek and Cyrillic letters that pass for Latin ones.
-_AS_LATIN = str.maketrans(
-    "АВЕКМНОРСТХУЅІЈаеорсухѕіјԁΑΒΕΖΗΙΚΜΝΟΡΤΥΧονιαρ", "ABEKMHOPCTXYSIJaeopcyxsijdABEZHIKMNOPTYXoviap"
+_DASH = re.compile("[\u2010-\u2013\u2212]")
+_DIGITS = re.compile(r"[\d\u24eb-\u24ff\u2776-\u2793]|[〇零一二三四五六七八九]{3,}")
+_LETTER = re.compile(r"[^\s9-]")
+# Where every digit is 9: letters that touch a digit or hang on one by dashes, and capitals in even groups.
+_GROUPS = "|".join(f"[A-Z9]{{{size}}}(?: [A-Z9]{{{size}}})+(?= )" for size in range(1, 6))
+_CODE = re.compile(
+    rf" (?:(?=[A-Z9])(?:[A-Z]{{3,5}}(?:-[A-Z]{{3,5}})+(?= )|{_GROUPS})|(?=[^ 9]*+9)[9-]*+[^ 9-][^ ]*+)"
 )
 # Byte tables split a text many times faster than a pattern does.
-_SPACES = bytes(c if c > 127 or chr(c).isalnum() or c in b"$%!'" else 32 for c in range(256))
+_SPACES = bytes(
+    57 if 48 <= c <= 57 else c if c > 127 or chr(c).isalpha() or c in b"$%!'-" else 32 for c in range(256)
+)
 _MARKS = bytes(32 if c > 127 or c < 32 or chr(c).isalnum() else c for c in range(256))
-_NINES = str.maketrans("012345678", "9" * 9)
-
-
-def words_of(text: str) -> list[str]:
-    """The words as a reader sees them, in their own case. A symbol is a word."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))[:_MOST_CHARACTERS].replace("’", "'")
-        text = _UNSPACED_RUN.sub(_letter_pairs, " ".join(_SYMBOL.split(text)))
-    spaced = text.encode(errors="replace").translate(_SPACES).decode()
-    spaced = spaced.replace("!", " ! ").replace("$", " $ ").replace("%", " % ")
-    words = spaced.split(maxsplit=_MOST_WORDS)[:_MOST_WORDS]
-    if not text.isascii() and _MIXED_SCRIPTS.search(text):
-        return [word.translate(_AS_LATIN) if _MIXED_SCRIPTS.search(word) else word for word in words]
-    return words
 
 
 def lower_words(text: str) -> list[str]:
-    return [word.lower()[:_LONGEST_WORD] for word in words_of(text)]
+    """The words as a reader sees them. A symbol is a word, and a code is its shape."""
+    return [word.lower()[:_LONGEST_WORD] for word in _words(plain_text(text))]
+
+
+def masked(text: str) -> str:
+    """`list-999@a9a.example` for `list-207@x7k.example`."""
+    return re.sub(r"[^\W_]*\d[^\W_]*", lambda run: _LETTER.sub("a", re.sub(r"\d", "9", run[0])), text)
 
 
 def disguises(text: str) -> list[str]:
-    """The tricks that `words_of` sees through."""
-    if text.isascii():
-        return []
-    found = {
-        "look-alike letters": _MIXED_SCRIPTS.search(text),
-        "styled letters": re.search("[\U0001d400-\U0001d7ff\u24b6-\u24e9]", text),
-        "split words": re.search("[\u200b-\u200d\u2060\ufeff](?<=[a-zA-Z].)[a-zA-Z]", text),
-    }
-    return [name for name, match in found.items() if match]
+    """The tricks that `lower_words` sees through."""
+    return reveal(text).tricks
 
 
 def body_tokens(text: str) -> set[str]:
-    text = _URL.sub(" ", _both_ends(text, _SEARCHED))
-    tricks = disguises(text[:_MOST_CHARACTERS])
-    if "\u200c" in text or "\u034f" in text:  # newsletters pad their preview line with thousands of these
-        text = " ".join(_INVISIBLE.sub("", text).split())
-    text = _both_ends(text, _MOST_CHARACTERS)
-    written = words_of(text)
+    whole, tricks = _revealed_ends(text)
+    text = _both_ends(whole, _MOST_CHARACTERS)
+    written = _words(text)
+    if len(written) < _MOST_WORDS // 6 and len(whole) > len(text):  # both ends are blank, or ruled lines
+        written = _both_ends(" ".join(_words(whole, _SEARCHED)), _MOST_CHARACTERS).split()[:_MOST_WORDS]
     words = " ".join(written).lower().split()
     tokens = set(words)
+    shapes = [word for word in filterfalse(str.isalpha, tokens) if "9" in word]
+    tokens.difference_update(shapes)
     if max(map(len, tokens), default=0) > _LONGEST_WORD:
         tokens = {word[:_LONGEST_WORD] for word in tokens}
     shouted = [word for word in filter(str.isupper, written) if len(word) > 2]
     marks = set(
         text.encode(errors="replace").translate(_MARKS).decode().split(maxsplit=_MOST_WORDS)[:_MOST_WORDS]
     )
-    numbers = " ".join(filterfalse(str.isalpha, tokens)).translate(_NINES).split()
     tokens.update(
-        [f"number:{shape[:14]}" for shape in set(numbers) if "9" in shape],
+        [f"number:{shape[:14]}" for shape in shapes],
         [f"capitals:{word[:_LONGEST_WORD]}" for word in set(shouted)],
         [f"mark:{mark[:3]}" for mark in marks],
         [f"pair:{one} {other}"[:50] for one, other in pairwise(words[:_MOST_PAIRS])],
-        [f"style:{trick}" for trick in tricks],
     )
+    if tricks:
+        tokens.update([DISGUISED], [f"style:{trick}" for trick in tricks])
     if words:
         tokens.add(f"style:{about(len(words))} words")
         tokens.add(f"style:{about(16 * len(shouted) // len(words))} in 16 words in capitals")
@@ -89,14 +86,16 @@ def body_tokens(text: str) -> set[str]:
 def subject_tokens(subject: str) -> set[str]:
     if not subject:
         return set()
+    subject, tricks = reveal(subject)
     subject = subject[:200]
-    words = lower_words(subject)[:30]
+    words = [word.lower()[:_LONGEST_WORD] for word in _words(subject)[:30]]
     quarters = 4 * sum(map(str.isupper, subject)) // (sum(map(str.isalpha, subject)) or 1)
     return {
-        *words,
+        *[f"number:{word[:14]}" if "9" in word else word for word in words],
         *[f"subject:{word}" for word in words],
         *[f"subject:{mark}" for mark in set(subject) if mark.isascii() and not mark.isalnum() and mark > " "],
-        *[f"subject:with {trick}" for trick in disguises(subject)],
+        *[f"subject:with {trick}" for trick in tricks],
+        *([DISGUISED] if tricks else []),
         f"subject:{about(len(subject))} characters",
         f"subject:{quarters} in 4 letters in capitals",
     }
@@ -106,6 +105,30 @@ def about(count: int) -> str:
     """A range that doubles: 0, 1, 2-3, 4-7 and so on."""
     low = 1 << count.bit_length() >> 1
     return f"{low}-{2 * low - 1}" if count > 1 else str(count)
+
+
+def _revealed_ends(text: str) -> tuple[str, list[str]]:
+    """Enough of both ends to fill the characters that give clues."""
+    text = _URL.sub(" ", _both_ends(text, _SEARCHED))
+    ends = _both_ends(text, _MOST_CHARACTERS + 300)
+    revealed, tricks = reveal(ends)
+    if len(text) > len(ends) and len(revealed.split(maxsplit=_MOST_WORDS)) < _MOST_WORDS // 3:
+        revealed, tricks = reveal(text)  # newsletters pad their preview line with thousands of blanks
+    return _BLANKS.sub(" ", revealed), tricks
+
+
+def _words(text: str, most: int = _MOST_WORDS) -> list[str]:
+    if not text.isascii():
+        text = _DIGITS.sub(lambda run: "9" * len(run[0]), _DASH.sub("-", text.replace("’", "'")))
+        text = _UNSPACED_RUN.sub(_letter_pairs, " ".join(_SYMBOL.split(text)))
+    spaced = text.encode(errors="replace").translate(_SPACES).decode()
+    spaced = spaced.replace("!", " ! ").replace("$", " $ ").replace("%", " % ").replace("--", " ")
+    spaced = _CODE.sub(_shape, f" {' '.join(spaced.split())} ")
+    return spaced.replace("-", " ").split(maxsplit=most)[:most]
+
+
+def _shape(code: re.Match[str]) -> str:
+    return _LETTER.sub("a", code[0]) if "9" in code[0] or "-" in code[0] else code[0]
 
 
 def _both_ends(text: str, most: int) -> str:

@@ -1,10 +1,13 @@
-"""Turn the bytes of a body or a header into text."""
+"""Turn the bytes of a body or a header into text.
+
+A message's identity is hashed from what `decode_raw` and `decode_words` give, so they must never change.
+"""
 
 import re
 from email.errors import HeaderParseError
 from email.header import decode_header
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding, html_to_unicode
 
 # Seven-bit charsets that mail uses and that the web's Encoding Standard leaves out.
 _MAIL_ONLY = frozenset({"utf-7", "unicode-1-1-utf-7", "hz-gb-2312", "iso-2022-kr"})
@@ -13,12 +16,25 @@ _Q_WORD = re.compile(r"=\?[^?]{1,50}\?[Qq]\?[^?]*+\?=")
 _EIGHT_BIT = re.compile(r"[\x80-\xff]")
 
 
-def decode_text(data: bytes, charset: str = "") -> str:
+def decode_html(data: bytes, charset: str = "") -> str:
     """Read as a browser would: gb2312 as GBK, latin-1 as cp1252, a missing or unknown label by the bytes."""
     if charset in _MAIL_ONLY:
         return encodable(data.decode(charset, "replace"))
-    # us-ascii is what mail software writes when nobody told it the charset.
-    return html_to_unicode(None if charset in ("", "us-ascii") else f"charset={charset}", data)[1]
+    return html_to_unicode(_declared(charset), data)[1]
+
+
+def decode_text(data: bytes, charset: str = "") -> str:
+    """The same for plain text, where a `<meta charset>` is only words."""
+    if b"<" in data and charset not in _MAIL_ONLY:
+        charset = html_encoding(_declared(charset), data.replace(b"<", b" "))
+    return decode_html(data, charset)
+
+
+def decode_subject(value: str) -> str:
+    """Like `decode_raw`, but free to change, as it is no part of a message's identity."""
+    if "\x1b$" in value:  # Japanese mailers write ISO-2022-JP without saying so
+        return decode_text(value.encode("latin-1").replace(b"\x1b(B\x1b", b"\x1b"), "iso-2022-jp")
+    return decode_raw(value) if value.isascii() or "=?" in value else decode_text(value.encode("latin-1"))
 
 
 def decode_raw(value: str) -> str:
@@ -27,7 +43,7 @@ def decode_raw(value: str) -> str:
         return value
     # Inside an encoded word they are in that word's charset: escape them, as the sender should have.
     escaped = _Q_WORD.sub(lambda word: _EIGHT_BIT.sub(lambda byte: f"={ord(byte[0]):X}", word[0]), value)
-    return decode_text(escaped.encode("latin-1"))
+    return decode_html(escaped.encode("latin-1"))
 
 
 def decode_words(value: str) -> str:
@@ -40,6 +56,11 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def _declared(charset: str) -> str | None:
+    # us-ascii is what mail software writes when nobody told it the charset.
+    return None if charset in ("", "us-ascii") else f"charset={charset}"
+
+
 def _decode_run(run: re.Match[str]) -> str:
     try:
         pieces = decode_header(run[0])
@@ -47,7 +68,7 @@ def _decode_run(run: re.Match[str]) -> str:
         return run[0]
     # A language may follow the charset (RFC 2231). Joined ISO-2022-JP words have two escapes in a row.
     return "".join(
-        decode_text(data.replace(b"\x1b(B\x1b", b"\x1b"), label.partition("*")[0])
+        decode_html(data.replace(b"\x1b(B\x1b", b"\x1b"), label.partition("*")[0])
         for data, label in pieces
         if label
     )

@@ -28,6 +28,8 @@ _BLOCKS = frozenset(
     }
 )
 _TARGETS = {"a": "href", "area": "href", "base": "href", "form": "action", "iframe": "src", "img": "src"}
+_COLLAPSED = re.compile(r"[ \t\n\r\f]+")
+_SPACED_OUT = re.compile(r"[\xa0\u2000-\u200a\u202f](?<!\s\s\s\s)\s{0,3}\w\s\w\s\w\b")
 _TINY = frozenset({"0", "1", "2", "0px", "1px", "2px"})
 
 
@@ -78,7 +80,9 @@ def _cut(html: str, separators: str, most: int) -> str:
 
 def _tidy(pieces: list[str]) -> str:
     """One line for each block, with single spaces. NUL marks the blocks: the parser lets none through."""
-    blocks = " ".join("".join(pieces).split()).split("\0")
+    text = "".join(pieces)
+    # Where letters are spaced out, only the kind of space tells where a word ends.
+    blocks = (_COLLAPSED.sub(" ", text) if _SPACED_OUT.search(text) else " ".join(text.split())).split("\0")
     return "\n".join(filter(None, map(str.strip, blocks)))
 
 

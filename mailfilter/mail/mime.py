@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from email.feedparser import FeedParser
 from typing import Any, cast
 
-from mailfilter.mail.charsets import decode_raw, decode_text, decode_words
+from mailfilter.mail.attachments import form_of, invitation_texts
+from mailfilter.mail.charsets import decode_html, decode_raw, decode_subject, decode_text, decode_words
 from mailfilter.mail.headers import Split, split_message
 from mailfilter.mail.limits import MAX_DEPTH, MAX_FIELD_LENGTH, MAX_PARAMETERS, MAX_PARTS
 
 _MIME_HEADERS = ("content-type", "content-transfer-encoding", "content-disposition")
-_MESSAGES = ("message/rfc822", "message/global")
 _MEDIA_TYPE = re.compile(r"[a-z0-9.+_-]{1,30}/[a-z0-9.+_-]{1,100}")
 _LABEL = re.compile(r"[a-z0-9._:-]{1,40}")
 _NOT_BASE64 = bytes(set(range(256)) - set(f"{string.ascii_letters}{string.digits}+/=".encode()))
@@ -34,6 +34,7 @@ class Text:
     content: str
     is_html: bool
     is_shown: bool = True  # False for the alternative that a mail client passes over
+    is_invitation: bool = False  # shown beside whichever alternative is
 
 
 @dataclass(slots=True)
@@ -165,16 +166,21 @@ def _read_entity(entity: _Entity, body: Body) -> list[Text]:
         # The body comes first, as in a mail client, so that an attachment cannot crowd it out.
         children.sort(key=lambda child: child[0].get_content_disposition() == "attachment")
         return [text for _, texts in children for text in texts]
-    if kind in _MESSAGES:
-        return _read_attached(_content(entity, encoding), body, entity.depth + 1)
     if kind.startswith("multipart/"):
         body.defects.add("no boundary")
-    elif not kind.startswith("text/") and kind != "message/delivery-status":
+    content = _content(entity, encoding)
+    is_file = bool(filename) or entity.get_content_disposition() == "attachment"
+    form = form_of(kind, filename.strip(), content, is_file=is_file)
+    if form == "message":
+        return _read_attached(content, body, entity.depth + 1)
+    if form is None:
         return []
-    text = decode_text(_content(entity, encoding), charset)
+    text = decode_html(content, charset) if form == "page" else decode_text(content, charset)
     if "\ufffd" in text[:-1]:  # the last character may have been cut in two
         body.defects.add("wrong charset")
-    return [Text(text, is_html=kind == "text/html")]
+    if form == "calendar":
+        return [Text(each, is_html, is_invitation=True) for each, is_html in invitation_texts(text)]
+    return [Text(text, is_html=form == "page")]
 
 
 def _read_attached(raw: bytes, body: Body, depth: int) -> list[Text]:
@@ -185,19 +191,21 @@ def _read_attached(raw: bytes, body: Body, depth: int) -> list[Text]:
         return []
     message = split_message(raw)
     subject = next((value for name, value in message.fields if name == "subject"), "")
-    heading = Text(decode_words(decode_raw(subject[: 4 * MAX_FIELD_LENGTH])), is_html=False)
+    heading = Text(decode_words(decode_subject(subject[: 4 * MAX_FIELD_LENGTH])), is_html=False)
     return [heading, *_read_message(message, body, depth)]
 
 
 def _choose(alternatives: list[list[Text]]) -> list[Text]:
     """Mail clients show the last HTML alternative, or else the first plain one (RFC 2046, 5.1.4)."""
-    filled = [texts for texts in alternatives if any(text.content.strip() for text in texts)]
+    invitations = [text for texts in alternatives for text in texts if text.is_invitation]
+    letters = [[text for text in texts if not text.is_invitation] for texts in alternatives]
+    filled = [texts for texts in letters if any(text.content.strip() for text in texts)]
     shown = next((texts for texts in reversed(filled) if any(text.is_html for text in texts)), None)
     return [
         text if texts is (shown or filled[0]) else Text(text.content, text.is_html, is_shown=False)
         for texts in filled
         for text in texts
-    ]
+    ] + invitations
 
 
 def _content(entity: _Entity, encoding: str) -> bytes:

@@ -50,6 +50,14 @@ def test_html_may_name_its_own_charset():
     assert read_message(part("<meta charset=koi8-r>Да".encode("koi8-r"), "text/html")).text == "Да"
 
 
+@pytest.mark.parametrize(
+    "kind", ["text/plain", "text/plain; charset=us-ascii", "text/plain; charset=nonsense"]
+)
+@pytest.mark.parametrize("claim", ["<meta charset=koi8-r>", '<?xml version="1.0" encoding="koi8-r"?>'])
+def test_plain_text_may_not(kind, claim):
+    assert read_message(part(f"{claim} {SENTENCE}", kind)).text == f"{claim} {SENTENCE}"
+
+
 def test_bytes_that_do_not_fit_the_charset_are_a_defect():
     message = read_message(part(b"caf\xe9 noir"))
     assert (message.text, message.defects) == ("caf\ufffd noir", {"wrong charset"})
@@ -150,6 +158,43 @@ def test_attachments_give_their_type_and_name_but_no_text(parameters, filename):
 def test_broken_structure_keeps_the_text(raw, defects):
     message = read_message(raw)
     assert (message.text, message.defects) == ("the words", defects)
+
+
+INVITATION = (
+    "BEGIN:VCALENDAR\nPRODID:-//Maker//EN\nBEGIN:VEVENT\nUID:77\nSUMMARY;LANGUAGE=en:You won\n"
+    'DESCRIPTION;ALTREP="cid:a":Claim your pri\n ze\\, today\\nat http://win.example/x\nEND:VEVENT\nEND:VCALENDAR'
+)
+CLAIMED_TYPES = ["application/octet-stream", "application/pdf", "image/png", "text/plain; name=a.txt"]
+
+
+@pytest.mark.parametrize("kind", ["text/calendar; method=REQUEST", "application/ics", *CLAIMED_TYPES])
+@pytest.mark.parametrize("container", ["alternative", "mixed"])
+def test_an_invitation_is_read_as_a_calendar_shows_it(kind, container):
+    invitation = part(base64.encodebytes(INVITATION.replace("\n", "\r\n").encode()), kind, "base64")
+    message = read_message(multipart(container, part("<p>Hello", "text/html"), invitation))
+    assert message.text == "Hello\nYou won\nClaim your prize, today\nat http://win.example/x"
+    assert [link.host for link in message.links] == ["win.example"]
+
+
+@pytest.mark.parametrize("kind", CLAIMED_TYPES)
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\n<!-- x --><HTML><body>Sign <b>in</b>",
+        "<html>Sign in".encode("utf-16"),
+        b'<?xml version="1.0"?><svg><text>Sign in</text></svg>',
+        b"Received: by a\r\nFrom: a@b.example\r\nContent-Transfer-Encoding: base64\r\n\r\nU2lnbiBpbg==",
+    ],
+)
+def test_an_attached_page_or_message_is_read_whatever_type_it_claims(kind, content):
+    assert (
+        read_message(multipart("mixed", part(base64.encodebytes(content), kind, "base64"))).text == "Sign in"
+    )
+
+
+def test_a_file_is_opened_by_its_name_but_the_body_by_its_type():
+    assert read_message(part("Sign <b>in", "application/octet-stream; name=a.HTM")).text == "Sign in"
+    assert read_message(part("<html>Sign in")).text == "<html>Sign in"
 
 
 def test_a_bare_text_has_links_and_no_headers():
