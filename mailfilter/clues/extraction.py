@@ -1,16 +1,13 @@
-"""Turn batches of raw mail into features, with a second process on another core when there are many.
-
-Not multiprocessing: forking a daemon's threads is unsafe, and spawning leaves a tracker process behind.
-"""
+"""Turn batches of raw mail into features, with a second process on another core when there are many."""
 
 import os
-import pickle
-import subprocess
-import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
+from mailfilter.children import Child, ChildError
+from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance
 from mailfilter.clues.keys import extract
 from mailfilter.clues.tokens import tokenize
 from mailfilter.domain.lesson import Features
@@ -27,70 +24,40 @@ Begin = Callable[[list[bytes]], Callable[[], list[Outcome]]]
 _one_helper = threading.Lock()  # for all accounts together
 
 
-def read_batch(raws: list[bytes]) -> list[Outcome]:
-    return [type(one).__name__ if isinstance(one, Exception) else one for one in each_apart(_read, raws)]
+def read_batch(raws: list[bytes], acquaintance: Acquaintance = NO_ACQUAINTANCE) -> list[Outcome]:
+    def read(some: list[bytes]) -> list[tuple[Envelope, Features]]:
+        return [(one.envelope, extract(tokenize(one, acquaintance=acquaintance))) for one in read_many(some)]
 
-
-def _read(raws: list[bytes]) -> list[tuple[Envelope, Features]]:
-    return [(message.envelope, extract(tokenize(message))) for message in read_many(raws)]
+    return [type(one).__name__ if isinstance(one, Exception) else one for one in each_apart(read, raws)]
 
 
 @contextmanager
-def extractor(message_count: int) -> Iterator[Begin]:
+def extractor(message_count: int, acquaintance: Acquaintance = NO_ACQUAINTANCE) -> Iterator[Begin]:
     """Yield a function that begins on a batch and returns how to finish it. Finish one before the next."""
-    if message_count < BULK_MESSAGES or os.cpu_count() == 1 or not _one_helper.acquire(blocking=False):
-        yield _without_helper
-        return
-    helper = None
-    try:
-        with suppress(OSError):  # short of memory or of processes
-            helper = _Helper()
-        yield helper.begin if helper else _without_helper
-    finally:
-        if helper:
-            helper.end()
-        _one_helper.release()
+    helper, is_starting = None, True
 
-
-def _without_helper(raws: list[bytes]) -> Callable[[], list[Outcome]]:
-    return lambda: read_batch(raws)
-
-
-class _Helper:
-    """If it dies, its batches are read here."""
-
-    def __init__(self) -> None:
-        command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
-        assert self._process.stdin and self._process.stdout
-        self._to, self._from = self._process.stdin, self._process.stdout
-        self._is_starting = True
-
-    def begin(self, raws: list[bytes]) -> Callable[[], list[Outcome]]:
-        if self._is_starting:  # it needs about as long to load as we do for one batch
-            self._is_starting = False
-            return _without_helper(raws)
+    def begin(raws: list[bytes]) -> Callable[[], list[Outcome]]:
+        nonlocal is_starting
+        if helper is None or is_starting or not raws:  # it needs about as long to load as we do for one batch
+            is_starting = False
+            return partial(read_batch, raws, acquaintance)
         cut = int(len(raws) * _OWN_SHARE)
-        with suppress(OSError):
-            pickle.dump(raws[cut:], self._to)
-            self._to.flush()
-        return lambda: read_batch(raws[:cut]) + self._finish(raws[cut:])
+        helper.begin(read_batch, raws[cut:], acquaintance)
+        return lambda: read_batch(raws[:cut], acquaintance) + _finish(helper, raws[cut:], acquaintance)
 
-    def _finish(self, raws: list[bytes]) -> list[Outcome]:
-        try:
-            outcomes: list[Outcome] = pickle.load(self._from)
-        except (EOFError, pickle.UnpicklingError):
-            return read_batch(raws)
-        return outcomes
-
-    def end(self) -> None:
-        self._process.kill()
-        with suppress(OSError), self._process:  # closes the pipes and reaps it
-            pass
+    with ExitStack() as stack:
+        if message_count >= BULK_MESSAGES and os.cpu_count() != 1 and _one_helper.acquire(blocking=False):
+            stack.callback(_one_helper.release)
+            with suppress(ChildError):  # short of memory or of processes
+                helper = stack.enter_context(Child())
+                helper.begin(read_batch, [])  # so that it loads meanwhile
+        yield begin
 
 
-if __name__ == "__main__":
-    with suppress(EOFError):  # the daemon is gone
-        while True:
-            pickle.dump(read_batch(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
-            sys.stdout.buffer.flush()
+def _finish(helper: Child, raws: list[bytes], acquaintance: Acquaintance) -> list[Outcome]:
+    try:
+        outcomes: list[Outcome] = helper.finish() or helper.finish()  # the first is the empty batch
+    except ChildError:
+        helper.kill()
+        return read_batch(raws, acquaintance)
+    return outcomes

@@ -25,7 +25,7 @@ _QUOTING = re.compile(r'\\(.)|"')
 _LONGEST_ADDRESS = 320
 
 
-class Mailbox(NamedTuple):
+class NamedAddress(NamedTuple):
     name: str
     address: str  # lower case, with the domain in its ASCII form; "" if it is malformed
 
@@ -61,12 +61,14 @@ def unquote(value: str) -> str:
     return _QUOTING.sub(r"\1", value) if '"' in value else value
 
 
-def read_mailboxes(value: str) -> list[Mailbox]:
+def read_mailboxes(value: str) -> list[NamedAddress]:
     """List everything in an address header that a mail client could take for an address."""
     items = value.split(", ")
     plain = [found for found in map(_PLAIN_MAILBOX.fullmatch, items) if found]
     if len(plain) == len(items):  # nine headers in ten
-        return [Mailbox((each[1] or each[2] or "").strip(), (each[3] or each[4]).lower()) for each in plain]
+        return [
+            NamedAddress((each[1] or each[2] or "").strip(), (each[3] or each[4]).lower()) for each in plain
+        ]
     if value.count('"') % 2 and "\\" not in value:
         value = "".join(value.rpartition('"')[::2])  # clients pass over a quote that is never closed
     bare, comments = split_comments(value)
@@ -81,9 +83,9 @@ def read_mailboxes(value: str) -> list[Mailbox]:
         name.append(" ".join(word for word in words if word not in chosen))
         if addresses:  # else the comma was inside a name that lacks its quotes
             shown = (unquote(", ".join(name)).strip() or " ".join(comments[:1]))[:_LONGEST_ADDRESS]
-            mailboxes += [Mailbox(shown, _address(address)) for address in addresses]
+            mailboxes += [NamedAddress(shown, _address(address)) for address in addresses]
             name = []
-    return mailboxes or [Mailbox(unquote(", ".join(name)).strip(), "")]
+    return mailboxes or [NamedAddress(unquote(", ".join(name)).strip(), "")]
 
 
 def _address(word: str) -> str:

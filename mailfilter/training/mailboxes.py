@@ -3,7 +3,6 @@
 import codecs
 import errno
 import fnmatch
-import io
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -40,6 +39,10 @@ _NOT_MAIL = {
     ),
     (b"\xd0\xcf\x11\xe0", b"!BDN"): "It is in Outlook's own format. Save the mail as .eml or mbox",
     (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8"): "It is a document or a picture, not mail",
+    (
+        codecs.BOM_UTF16_LE,
+        codecs.BOM_UTF16_BE,
+    ): "It is saved as UTF-16, which mail never is. Save it as UTF-8",
 }
 _NOT_MAIL_STARTS = tuple(start for starts in _NOT_MAIL for start in starts)
 
@@ -65,9 +68,6 @@ def read_messages(name: str, file: IO[bytes]) -> Iterator[tuple[str, bytes]]:
     if first_line.startswith(_NOT_MAIL_STARTS):
         reason = next(reason for starts, reason in _NOT_MAIL.items() if first_line.startswith(starts))
         raise OSError(errno.EINVAL, reason, name)
-    if first_line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell saves it
-        file = io.BytesIO((first_line + file.read()).decode("utf-16", "replace").encode())
-        first_line = file.readline(READ_LIMIT)
     while first_line.isspace():  # left above a pasted message
         first_line = file.readline(READ_LIMIT)
     if not _FIRST_SEPARATOR.match(first_line):

@@ -1,26 +1,21 @@
 """Spread work on many messages over the cores, in order and in bounded memory."""
 
-import gc
 import itertools
-import multiprocessing
 import os
-import signal
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from typing import TypeVar
 
-from joblib import cpu_count
-
-from mailfilter.errors import MailfilterError
+from mailfilter.children import Child
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _BATCH = 100
 _BATCHES_WORTH_WORKERS = 4
+_BATCHES_AHEAD = 3  # for each worker, so that a slow batch does not leave the others idle
 _MOST_WORKERS = 8  # one reader cannot feed more
 
 
@@ -36,40 +31,23 @@ def in_batches_on_all_cores(
     remaining = iter(items)
     batches = iter(lambda: list(itertools.islice(remaining, _BATCH)), [])
     first = list(itertools.islice(batches, _BATCHES_WORTH_WORKERS))
-    workers = min(cpu_count(), _MOST_WORKERS)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = min(cores, _MOST_WORKERS)
     if len(first) < _BATCHES_WORTH_WORKERS or workers == 1:
         for batch in itertools.chain(first, batches):
             yield from work(batch)
         return
-    pending: deque[Future[list[Result]]] = deque()
-    try:
-        with ProcessPoolExecutor(workers, initializer=_start_worker) as pool:
-            for batch in itertools.chain(first, batches):
-                pending.append(pool.submit(work, batch))
-                if len(pending) > 2 * workers:
-                    yield from pending.popleft().result()
-            while pending:
-                yield from pending.popleft().result()
-    except BrokenExecutor:
-        raise MailfilterError("A worker process was killed, most likely for lack of memory.") from None
+    pending: deque[Child] = deque()
+    with ExitStack() as stack:
+        children = [stack.enter_context(Child(may_fork=True)) for _ in range(workers)]
+        for child, batch in zip(itertools.cycle(children), itertools.chain(first, batches)):
+            child.begin(work, batch)
+            pending.append(child)
+            if len(pending) > _BATCHES_AHEAD * workers:
+                yield from pending.popleft().finish()
+        for child in pending:
+            yield from child.finish()
 
 
 def _each(work: Callable[[Item], Result], batch: list[Item]) -> list[Result]:
     return [work(item) for item in batch]
-
-
-def _start_worker() -> None:
-    gc.set_threshold(50_000)  # a batch makes many objects and few cycles
-    _end_with_parent()
-
-
-def _end_with_parent() -> None:
-    """Leave Ctrl-C to the parent, and do not linger if it is killed."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

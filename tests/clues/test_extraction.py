@@ -1,20 +1,19 @@
 import os
-import signal
-import subprocess
 
 import pytest
 
+from mailfilter.children import Child, ChildError
 from mailfilter.clues import extraction
+from mailfilter.clues.acquaintance import Acquaintance
 from mailfilter.clues.extraction import BULK_MESSAGES, extractor, read_batch
+from mailfilter.mail.message import read_many
 
 
 @pytest.fixture
 def helpers(monkeypatch):
-    started, popen = [], subprocess.Popen
+    started = []
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
-    monkeypatch.setattr(
-        subprocess, "Popen", lambda *given, **named: started.append(popen(*given, **named)) or started[-1]
-    )
+    monkeypatch.setattr(extraction, "Child", lambda: started.append(Child()) or started[-1])
     return started
 
 
@@ -24,14 +23,15 @@ def batch(letters):
 
 
 def test_a_helper_takes_its_share_gives_the_same_and_is_gone_afterwards(helpers, batch, monkeypatch):
-    expected, read_here = read_batch(batch), []
-    monkeypatch.setattr(
-        extraction, "read_batch", lambda raws: read_here.append(len(raws)) or read_batch(raws)
-    )
-    with extractor(BULK_MESSAGES) as begin:
+    owner = Acquaintance(frozenset({"owner@example.org"}))
+    expected, read_here = read_batch(batch, owner), []
+    monkeypatch.setattr(extraction, "read_many", lambda raws: read_here.append(len(raws)) or read_many(raws))
+    with extractor(BULK_MESSAGES, owner) as begin:
         assert [begin(batch)() for _ in range(3)] == [expected] * 3
-    assert read_here == [10, 3, 3]
-    assert [helper.returncode for helper in helpers] == [-signal.SIGKILL]
+        assert begin([])() == []
+    assert read_here == [10, 3, 3, 0]
+    with pytest.raises(ChildError):
+        helpers[0].finish()
 
 
 def test_no_message_is_left_unread_when_the_helper_dies(helpers, batch):
@@ -39,7 +39,6 @@ def test_no_message_is_left_unread_when_the_helper_dies(helpers, batch):
         begin(batch)()
         finish = begin(batch)
         helpers[0].kill()
-        helpers[0].wait()
         assert finish() == begin(batch)() == read_batch(batch)
 
 
@@ -49,7 +48,7 @@ def test_a_few_messages_and_a_second_account_do_without(helpers):
 
 
 def test_a_fault_costs_one_message_and_tells_nothing_of_it(batch, monkeypatch):
-    def fragile(message):
+    def fragile(message, acquaintance):
         if message.text == "private":
             raise ValueError(message.text)
         return {"word"}

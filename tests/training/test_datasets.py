@@ -40,11 +40,17 @@ def test_a_maildir_is_read_without_its_other_mailboxes_and_bookkeeping(tmp_path)
     assert read(spam=[tmp_path]) == [(True, ONE), (True, TWO)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("top", ["", "\r\n\n", "\nFrom a@example.org Mon Jan  1 10:00:00 2024\n"])
 def test_a_saved_message_is_read_past_a_bom_and_empty_lines(tmp_path, top, encoding):
     write(tmp_path, {"saved.eml": (top + ONE.decode()).encode(encoding)})
     assert read(ham=[tmp_path]) == [(False, ONE)]
+
+
+def test_a_message_saved_as_utf_16_is_refused_by_name(tmp_path):
+    write(tmp_path, {"saved.eml": ONE.decode().encode("utf-16")})
+    with pytest.raises(OSError, match="UTF-16"):
+        list(read_mail(tmp_path))
 
 
 def test_a_long_message_is_cut_and_the_next_is_whole(tmp_path):

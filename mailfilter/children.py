@@ -1,0 +1,136 @@
+"""Call functions in a child process that can be killed, and that ends with its parent.
+
+Not multiprocessing: it forks a daemon's threads, which is unsafe, or else leaves a tracker process behind.
+"""
+
+import gc
+import os
+import pickle
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, NoReturn, Self
+
+from mailfilter.errors import MailfilterError
+from mailfilter.logs import describe
+
+
+class ChildError(MailfilterError):
+    """The child failed, died or overran. The text quotes no mail."""
+
+
+class Child:
+    """Each `finish` gives the result of the oldest unfinished `begin`. Leaving `with` ends the process."""
+
+    def __init__(self, *, may_fork: bool = False) -> None:
+        """A fork starts at once, with all that is loaded. It must not use its parent's database or server."""
+        self._ending = threading.Lock()
+        try:
+            self._line, theirs = socket.socketpair()
+            with theirs:
+                is_safe = may_fork and sys.platform == "linux" and threading.active_count() == 1
+                self._pid = _fork(self._line, theirs) if is_safe else _spawn(theirs)
+        except OSError as error:
+            raise ChildError(f"A worker process could not be started: {error.strerror}.") from None
+
+    def begin(self, function: Callable[..., object], *arguments: object) -> None:
+        """The function must be importable, and its arguments and result picklable."""
+        with suppress(OSError):  # `finish` tells of a death
+            _send(self._line, (function, arguments))
+
+    def finish(self, seconds: float | None = None) -> Any:
+        try:
+            self._line.settimeout(seconds)
+            problem, result = pickle.loads(_receive(self._line))
+        except TimeoutError:
+            self.kill()
+            raise ChildError("A worker process took too long.") from None
+        except (OSError, EOFError):
+            raise ChildError("A worker process was killed, most likely for lack of memory.") from None
+        if problem:
+            raise ChildError(problem)
+        return result
+
+    def kill(self) -> None:
+        """From any thread, and as often as wanted."""
+        with self._ending, suppress(OSError):
+            if pid := self._pid:
+                self._pid = 0
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+        self._line.close()
+
+
+def _spawn(theirs: socket.socket) -> int:
+    command, as_input = [sys.executable, "-P", "-m", __name__], (os.POSIX_SPAWN_DUP2, theirs.fileno(), 0)
+    # In a group of its own, it leaves Ctrl-C to the parent.
+    return os.posix_spawn(command[0], command, os.environ, file_actions=[as_input], setpgroup=0)
+
+
+def _fork(ours: socket.socket, theirs: socket.socket) -> int:
+    if pid := os.fork():
+        return pid
+    try:
+        os.setpgid(0, 0)
+        ours.close()
+        _serve(theirs)
+    finally:
+        os._exit(1)
+
+
+def _serve(line: socket.socket) -> NoReturn:
+    calls: SimpleQueue[bytearray] = SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                calls.put(_receive(line))
+        finally:  # the parent is gone, even in the middle of a call
+            os._exit(1)
+
+    threading.Thread(target=listen, daemon=True).start()
+    gc.freeze()
+    gc.set_threshold(50_000)  # a batch of mail makes many objects and few cycles
+    while True:
+        try:
+            function, arguments = pickle.loads(calls.get())
+            _send(line, (None, function(*arguments)))
+        except Exception as error:
+            with suppress(OSError):
+                _send(
+                    line,
+                    ("There is not enough memory." if type(error) is MemoryError else describe(error), None),
+                )
+
+
+def _send(line: socket.socket, value: object) -> None:
+    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+    line.sendall(len(data).to_bytes(8) + data)
+
+
+def _receive(line: socket.socket) -> bytearray:
+    return _read(line, int.from_bytes(_read(line, 8)))
+
+
+def _read(line: socket.socket, size: int) -> bytearray:
+    rest = memoryview(data := bytearray(size))
+    while rest:
+        # All in one call, or the listener would queue for the interpreter's lock after every piece.
+        if not (count := line.recv_into(rest, 0, socket.MSG_WAITALL)):
+            raise EOFError
+        rest = rest[count:]
+    return data
+
+
+if __name__ == "__main__":
+    _serve(socket.socket(fileno=0))
