@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mailfilter.app import units
 from mailfilter.app.login import Consent, sign_in
 from mailfilter.app.providers import Provider
+from mailfilter.app.service import own_command
 from mailfilter.config import ConfigError, Settings
 from mailfilter.config.document import read_text
 from mailfilter.config.load import parse_settings
@@ -117,7 +117,7 @@ def extra_folders(taken: Collection[str]) -> dict[str, str]:
 
 def start_detached(settings: Settings) -> int:
     # A fork of this process would carry the backtest's libraries and mail in memory for good.
-    command = [*units.own_command(), "run", "--detach", "--config", str(settings.path)]
+    command = [*own_command(), "run", "--detach", "--config", str(settings.path)]
     return subprocess.run(command, stdin=subprocess.DEVNULL, check=False).returncode
 
 

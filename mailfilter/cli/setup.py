@@ -1,14 +1,16 @@
 """`mailfilter setup`: from an address and a password to a config and a running service."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Any
 
 import click
 
-from mailfilter.app import units
 from mailfilter.app.control import reload_daemon
+from mailfilter.app.managers import user_manager
 from mailfilter.app.providers import PROVIDERS
+from mailfilter.app.service import install
 from mailfilter.app.setup import ConfigFile, Draft, MistypedServerError, extra_folders, start_detached
 from mailfilter.cli import setup_questions as questions
 from mailfilter.cli import sweep
@@ -17,7 +19,7 @@ from mailfilter.cli.check import describe_folders
 from mailfilter.cli.login import consent_by, flow_option
 from mailfilter.cli.options import config_option
 from mailfilter.cli.prompts import confirm, on_terminal
-from mailfilter.cli.service import install
+from mailfilter.cli.service import show_installation
 from mailfilter.cli.setup_questions import Flags
 from mailfilter.config import Settings, load_settings
 from mailfilter.config.load import config_path_of
@@ -155,21 +157,25 @@ def _look_at_old_mail(settings: Settings, flags: Flags, may_offer: bool) -> None
 
 def _offer_service(settings: Settings, flags: Flags) -> None:
     suffix = "" if settings.path == default_config_path() else f" --config {shlex.quote(str(settings.path))}"
-    has_systemd = units.has_user_manager()
-    question = "Install and start the service?" if has_systemd else "Start filtering in the background?"
-    if reload_daemon(settings.state_dir):
+    has_manager = user_manager().is_reachable()
+    question = "Install and start the service?" if has_manager else "Start filtering in the background?"
+    if "MAILFILTER_CONTAINER" in os.environ:  # this one ends with setup, and cannot signal another
+        click.echo("To begin filtering, start the container. If it is running, restart it.")
+    elif reload_daemon(settings.state_dir):
         click.echo("mailfilter is already running, and was told to read the config again.")
     elif not (confirm(question, "--service") if flags.service is None else flags.service):
-        start = "service install" if has_systemd else "run --detach"
+        start = "service install" if has_manager else "run --detach"
         click.echo(printable(f"Nothing is filtered yet. To start: mailfilter {start}{suffix}"))
         return
-    elif has_systemd:
-        install(settings, start=True)
+    elif has_manager:
+        show_installation(install(settings, start=True))
     elif status := start_detached(settings):
         raise click.exceptions.Exit(status)
     else:
         click.echo(
-            printable(f"With no systemd here, start it after each boot: mailfilter run --detach{suffix}")
+            printable(
+                f"With no service manager here, start it after each boot: mailfilter run --detach{suffix}"
+            )
         )
     click.echo("To correct it, move mail into or out of Junk in any mail client.")
     click.echo("Once a week, a note in your inbox says what it did.")

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import click
 
+from mailfilter.app.control import stop_daemon
 from mailfilter.cli.options import config_option
+from mailfilter.config.load import find_state_dir
 
 
 @click.command("stop")
@@ -12,15 +14,12 @@ from mailfilter.cli.options import config_option
 def command(config_path: Path | None) -> None:
     """Stop the daemon, and wait until it has ended.
 
-    A systemd service starts again at the next login or boot; `mailfilter service uninstall` prevents that.
+    An installed service starts again at the next login or boot; `mailfilter service uninstall` prevents that.
 
     \b
     Examples:
       mailfilter stop
       mailfilter stop --config work.yaml
     """
-    from mailfilter.app.control import stop_daemon
-    from mailfilter.config.load import find_state_dir
-
     pid = stop_daemon(find_state_dir(config_path))
     click.echo(f"Stopped mailfilter (pid {pid})." if pid else "mailfilter is not running.")

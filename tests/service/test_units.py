@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from mailfilter.app.units import TEMPLATE, render
+from mailfilter.app.managers import TEMPLATE, Systemd
 
-UNITS = Path(__file__).parents[3] / "systemd"
+UNITS = Path(__file__).parents[2] / "systemd"
 needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
 
 
@@ -48,7 +48,7 @@ def test_systemd_reads_odd_paths_back(tmp_path, name):
     program.parent.mkdir()
     program.touch(0o755)
     unit = tmp_path / "mailfilter.service"
-    unit.write_text(render([str(program), "run"], {"XDG_STATE_HOME": str(program.parent)}))
+    unit.write_text(Systemd().render([str(program), "run"], {"XDG_STATE_HOME": str(program.parent)}))
     result = analyze(tmp_path, "--user", "verify", unit, SYSTEMD_LOG_LEVEL="debug")
     assert result.returncode == 0
     assert f"Environment: XDG_STATE_HOME={program.parent}\n" in result.stdout
