@@ -1,5 +1,6 @@
 """Tell what kind of data set a path is, and read its labelled messages in order."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,10 +11,9 @@ from mailfilter.text import printable
 from mailfilter.training.columns import label_of
 from mailfilter.training.examples import Example
 from mailfilter.training.mailboxes import read_mail
-from mailfilter.training.tables import read_table
-from mailfilter.training.textfile import TextFile, read_text_file
+from mailfilter.training.tables import MESSAGE_LIMIT, read_table
+from mailfilter.training.textfile import TextFile, past_limit, read_text_file
 
-MESSAGE_LIMIT = 1_000_000
 _MAIL = re.compile(
     r"From \S|(Return-Path|Received|Delivered-To|From|Message-ID|MIME-Version):", re.IGNORECASE
 )
@@ -51,9 +51,7 @@ def read_examples(sources: Sources) -> Iterator[Example]:
         count = 0
         for count, example in enumerate(examples, 1):
             if count > MESSAGE_LIMIT:
-                raise MailfilterError(
-                    f"{path} is past the limit of {MESSAGE_LIMIT:,} messages. Use a sample."
-                )
+                raise past_limit(path, f"{MESSAGE_LIMIT:,} messages")
             yield example
         if not count:
             raise MailfilterError(f"{path} holds no messages.")
@@ -109,9 +107,13 @@ def _label_in_name(path: Path) -> bool | None:
 
 
 def _read_index(file: TextFile, folder: Path) -> Iterator[Example]:
-    for number, line in enumerate(file.lines(), 1):
-        if not line.strip() or line.startswith("#"):
-            continue
+    filled = (
+        (number, line) for number, line in enumerate(file.lines(), 1) if line.strip() and line[0] != "#"
+    )
+    entries = list(itertools.islice(filled, MESSAGE_LIMIT + 1))
+    if len(entries) > MESSAGE_LIMIT:
+        raise past_limit(file.name, f"{MESSAGE_LIMIT:,} messages")
+    for number, line in entries:
         is_spam, message = _index_entry(line, folder)
         if is_spam is None:
             raise MailfilterError(

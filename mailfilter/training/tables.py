@@ -15,10 +15,13 @@ from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
 from mailfilter.training.columns import Columns, UnclearTableError, find_columns, is_labelled, label_of
 from mailfilter.training.examples import Example, WordCounts
-from mailfilter.training.textfile import LINE_LIMIT, TextFile
+from mailfilter.training.textfile import LINE_LIMIT, TextFile, past_limit
 
+MESSAGE_LIMIT = 1_000_000
+ROW_LIMIT = 3 * MESSAGE_LIMIT  # blank ones included
 _SEPARATORS = "\t,;|"
 _SAMPLE_ROWS = 100
+_SAMPLE_LINES = 10_000
 _SWALLOWED_ROW = re.compile(r"\n(spam|ham|0|1)\t", re.IGNORECASE)
 
 
@@ -46,6 +49,9 @@ def read_table(file: TextFile) -> Iterator[Example]:
         raise MailfilterError(
             f'{file.name}, from row {number} ("{printable(dialect.separator.join(row), 40)}"): {error}.'
         ) from None
+    # Counting takes a second, where learning up to the limit would take minutes.
+    if next(itertools.islice(_rows(file, dialect), columns.first_message + MESSAGE_LIMIT, None), None):
+        raise past_limit(file.name, f"{MESSAGE_LIMIT:,} messages")
     words = tuple(columns.header[column].strip().lower() for column in columns.words)
     for number, row in itertools.chain(sample[columns.first_message :], rows):
         if row == columns.header or (row[0].startswith(("#", "```")) and not is_labelled(row)):
@@ -57,10 +63,10 @@ def read_table(file: TextFile) -> Iterator[Example]:
             raise MailfilterError(f"{file.name}, row {number}: {error}.") from None
 
 
-def _rows(file: TextFile, dialect: _Dialect) -> Iterator[tuple[int, list[str]]]:
+def _rows(file: TextFile, dialect: _Dialect, lines: int | None = None) -> Iterator[tuple[int, list[str]]]:
     """Yield the rows that hold anything, each with the line on which it starts."""
     reader = csv.reader(
-        file.lines(),
+        itertools.islice(file.lines(), lines),
         delimiter=dialect.separator,
         quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
@@ -68,8 +74,10 @@ def _rows(file: TextFile, dialect: _Dialect) -> Iterator[tuple[int, list[str]]]:
     )
     number = 1
     try:
-        for row in reader:
-            if any(map(str.strip, row)):
+        for count, row in enumerate(reader, 1):
+            if count > ROW_LIMIT:
+                raise past_limit(file.name, f"{ROW_LIMIT:,} rows, blank ones included")
+            if "".join(row).strip():
                 yield number, row
             number = reader.line_num + 1
     except csv.Error as error:
@@ -83,7 +91,7 @@ def _find_dialect(file: TextFile) -> _Dialect:
     def sense(dialect: _Dialect) -> tuple[int, int]:
         labelled = divided = 0
         with suppress(MailfilterError):  # a wrong guess breaks the quoting
-            for _, row in itertools.islice(_rows(file, dialect), _SAMPLE_ROWS):
+            for _, row in itertools.islice(_rows(file, dialect, _SAMPLE_LINES), _SAMPLE_ROWS):
                 labelled += is_labelled(row)
                 divided += len(row) > 1
         return labelled, divided
@@ -96,7 +104,8 @@ def _find_dialect(file: TextFile) -> _Dialect:
 def _quotes_are_markup(file: TextFile) -> bool:
     """Spreadsheets quote tab-separated cells, while in UCI's file a quote is part of the text."""
     try:
-        return not any(_SWALLOWED_ROW.search("".join(row)) for _, row in _rows(file, _Dialect("\t")))
+        rows = itertools.islice(_rows(file, _Dialect("\t")), MESSAGE_LIMIT)
+        return not any(_SWALLOWED_ROW.search("".join(row)) for _, row in rows)
     except MailfilterError:
         return False
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from mailfilter.errors import MailfilterError
-from mailfilter.training import textfile
+from mailfilter.training import datasets, tables, textfile
 from mailfilter.training.datasets import Sources, read_examples
 
 MESSAGES = [
@@ -141,12 +141,35 @@ def test_a_table_that_cannot_be_understood_names_the_cause(saved, content, compl
         read(saved(content))
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "limit"),
+    [
+        ("a.csv", "label,text\n" + "ham,Hello\n" * 11, "10 messages"),
+        ("a.zip", zipped({"a.tsv": "ham\tHello\n" * 11}), "10 messages"),
+        ("index", "ham index\n" * 11, "10 messages"),
+        ("a.csv", table() + ",\n" * 200, "200 rows"),
+        ("a.csv", table() + "\r" * 1001, "1,000 lines"),
+    ],
+    ids=["table", "zip", "index", "blank rows", "blank lines"],
+)
+def test_too_much_is_refused_before_the_first_message(saved, monkeypatch, name, content, limit):
+    for module in (datasets, tables):
+        monkeypatch.setattr(module, "MESSAGE_LIMIT", 10)
+    monkeypatch.setattr(tables, "ROW_LIMIT", 200)
+    monkeypatch.setattr(textfile, "LINE_COUNT_LIMIT", 1000)
+    assert len(read(saved("label,text\n" + "ham,Hello\n" * 10))) == 10
+    with pytest.raises(MailfilterError, match=f"past the limit of {limit}"):
+        next(read_examples(Sources([saved(content, name)])))
+
+
 def test_limits_are_refused_by_name(saved, monkeypatch):
-    with pytest.raises(MailfilterError, match="row 6: it is longer than the limit of 4 MB"):
+    with pytest.raises(MailfilterError, match="row 6 is past the limit of 4 MB"):
         read(saved(table() + "ham," + "x" * textfile.LINE_LIMIT))
+    with pytest.raises(MailfilterError, match="1 MB of blank lines"):
+        read(saved(table() + (" " * 999 + "\n") * 1100))
     monkeypatch.setattr(textfile, "SIZE_LIMIT", textfile.MB)
     large = "ham,Hello\n" * 200_000
-    with pytest.raises(MailfilterError, match="unpacks to 2 MB, and the limit is 1 MB"):
+    with pytest.raises(MailfilterError, match="unpacked, is past the limit of 1 MB"):
         read(saved(zipped({"a.csv": large})))
-    with pytest.raises(MailfilterError, match="is 2 MB, and the limit is 1 MB"):
+    with pytest.raises(MailfilterError, match="is past the limit of 1 MB"):
         read(saved(large))
