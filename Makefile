@@ -8,7 +8,7 @@ demo: .venv/demo.installed
 	@$(BIN)/mailfilter demo
 
 test: .venv/dev.installed dovecot
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal -o console_output_style=count
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
@@ -20,14 +20,15 @@ benchmark: .venv/dev.installed dovecot
 	$(BIN)/python -m benchmarks.speed $(CORPUS)
 
 .venv/%.installed: pyproject.toml
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@echo "Installing the dependencies in .venv, which takes a minute or two."
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@
 
 # The tests start a Dovecot of their own. They need its IMAP helper, which Debian packages apart.
 dovecot:
 	@for root in /usr/lib /usr/libexec /usr/local/libexec; do test -x $$root/dovecot/imap && exit 0; done; \
-	command -v apt-get >/dev/null || { echo "The tests need Dovecot 2.3 with IMAP. Install it."; exit 1; }; \
+	command -v apt-get >/dev/null || { echo "The tests need Dovecot 2.3 or 2.4 with IMAP. Install it."; exit 1; }; \
 	echo "Installing Debian's dovecot-imapd, which the tests need."; \
 	$(AS_ROOT) apt-get update -qq && \
 	$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends dovecot-imapd

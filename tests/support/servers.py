@@ -107,8 +107,6 @@ state_dir = {folder}/state
 log_path = {folder}/output
 protocols = imap
 listen = {host}
-ssl_cert = <{certificate}
-ssl_key = <{certificate}
 
 default_login_user = {login_user}
 default_internal_user = {internal_user}
@@ -116,7 +114,6 @@ default_internal_group = {internal_group}
 first_valid_uid = 1
 first_valid_gid = 1
 
-mail_location = maildir:~/Maildir
 mail_fsync = never
 mail_max_userip_connections = 500
 auth_mechanisms = {mechanisms}
@@ -125,7 +122,7 @@ auth_username_chars =
 
 service imap-login {{
   chroot =
-  service_count = 0
+  {reuse}
   process_min_avail = 1
   inet_listener imap {{
     port = {starttls_port}
@@ -141,8 +138,13 @@ service anvil {{
     mode = 0
   }}
 }}
+"""
 
 # A user with a file of their own has that password alone. Anyone else has the common one.
+DOVECOT_2_3 = """
+ssl_cert = <{certificate}
+ssl_key = <{certificate}
+mail_location = maildir:~/Maildir
 passdb {{
   driver = passwd-file
   mechanisms = plain login
@@ -171,13 +173,46 @@ userdb {{
 }}
 """
 
-DOVECOT_OAUTH = """
-passdb {{
-  driver = oauth2
-  mechanisms = xoauth2 oauthbearer
-  args = {folder}/oauth2.conf
+DOVECOT_2_4 = """
+dovecot_config_version = 2.4.0
+dovecot_storage_version = 2.4.0
+ssl_server_cert_file = {certificate}
+ssl_server_key_file = {certificate}
+mail_driver = maildir
+mail_path = ~/Maildir
+passdb own {{
+  driver = passwd-file
+  passwd_file_path = {folder}/users/%{{user}}
+}}
+passdb not_common {{
+  deny = yes
+  skip = authenticated
+  driver = passwd-file
+  passwd_file_path = {folder}/users/%{{user}}
+}}
+passdb static {{
+  password = {password}
+  skip = authenticated
+}}
+userdb static {{
+  allow_all_users = yes
+  fields {{
+    uid = {uid}
+    gid = {gid}
+    home = {folder}/mail/%{{user}}
+  }}
 }}
 """
+
+# Each of these is for 2.3, then for 2.4.
+DOVECOT_OAUTH = (
+    "passdb {{\n driver = oauth2\n mechanisms = xoauth2 oauthbearer\n args = {folder}/oauth2.conf\n}}\n",
+    "oauth2 {{{introspection}}}\n",
+)
+DOVECOT_QUOTA = (
+    "mail_plugins = quota\nplugin {{\nquota = maildir\nquota_rule = *:storage={size}\nquota_grace = 0\n}}\n",
+    "mail_plugins = quota\nquota user {{\n storage_size = {size}\n storage_grace = 0\n}}\n",
+)
 
 DOVECOT_INTROSPECTION = """
 introspection_mode = post
@@ -189,22 +224,26 @@ username_attribute = email
 
 
 class Dovecot(ServerProcess):
-    """Dovecot 2.3. Any new user name is a new account.
+    """Dovecot 2.3 or 2.4. Any new user name is a new account.
 
     capabilities: replaces what it advertises; it still obeys the hidden commands.
-    extra: more lines of config.
+    extra: more lines of config, which both versions must understand.
+    quota: the size of each account, such as "100K".
     oauth_url: a token introspection endpoint that answers {"active": true, "email": USER}.
     special: the folders that exist from the start, each with the special-use flag of its name.
     prefix: "INBOX." puts all folders under the inbox.
     """
 
-    def __init__(self, capabilities=None, extra="", oauth_url=None, special=SPECIAL_FOLDERS, prefix=""):
+    def __init__(
+        self, capabilities=None, extra="", oauth_url=None, special=SPECIAL_FOLDERS, prefix="", quota=None
+    ):
         self.capabilities, self.extra, self.oauth_url = capabilities, extra, oauth_url
-        self.special, self.prefix = special, prefix
+        self.special, self.prefix, self.quota = special, prefix, quota
         # The `dovecot` program comes with dovecot-core, which cannot speak IMAP by itself.
         helpers = [Path(root, "dovecot/imap") for root in ("/usr/lib", "/usr/libexec", "/usr/local/libexec")]
         if not program("dovecot") or not any(path.exists() for path in helpers):
-            raise RuntimeError("These tests need Dovecot 2.3: run `make test`, or install dovecot-imapd.")
+            raise RuntimeError("These tests need Dovecot: run `make test`, or install dovecot-imapd.")
+        self.is_2_4 = not subprocess.check_output([program("dovecot"), "--version"]).startswith(b"2.3")
 
     def configure(self):
         is_root = os.geteuid() == 0
@@ -213,8 +252,9 @@ class Dovecot(ServerProcess):
             (self.folder / name).mkdir(exist_ok=True)
             (self.folder / name).chmod(0o755)
         os.chown(self.folder / "mail", user.pw_uid, user.pw_gid)
-        config = DOVECOT_CONFIG.format(
+        config = ((DOVECOT_2_4 if self.is_2_4 else DOVECOT_2_3) + DOVECOT_CONFIG).format(
             **vars(self),
+            reuse="restart_request_count = unlimited" if self.is_2_4 else "service_count = 0",
             host=HOST,
             password=PASSWORD,
             uid=user.pw_uid,
@@ -232,8 +272,11 @@ class Dovecot(ServerProcess):
         if self.capabilities:
             config += f"imap_capability = {self.capabilities}\n"
         if self.oauth_url:
-            self.write("oauth2.conf", DOVECOT_INTROSPECTION.format(url=self.oauth_url))
-            config += DOVECOT_OAUTH.format(folder=self.folder)
+            introspection = DOVECOT_INTROSPECTION.format(url=self.oauth_url)
+            self.write("oauth2.conf", introspection)
+            config += DOVECOT_OAUTH[self.is_2_4].format(folder=self.folder, introspection=introspection)
+        if self.quota:
+            config += DOVECOT_QUOTA[self.is_2_4].format(size=self.quota)
         self.config = self.write("dovecot.conf", f"{config}{self.extra}\n")
         self.command = [program("dovecot"), "-F", "-c", self.config]
 

@@ -9,14 +9,6 @@ from tests.support.providers import NEEDS, Server, rewritten
 from tests.support.proxy import WRITES
 from tests.support.servers import Dovecot, wait_for
 
-QUOTA = """
-mail_plugins = quota
-plugin {
-  quota = maildir
-  quota_rule = *:storage=100K
-  quota_grace = 0
-}
-"""
 COPY_AND_EXPUNGE = ["UID COPY", "UID STORE", "UID EXPUNGE"]
 
 
@@ -106,7 +98,7 @@ def test_a_refused_delete_never_makes_a_second_copy(at_provider, letters, comman
 
 
 def test_a_full_quota_leaves_the_original_until_there_is_room(proxied, letters):
-    with Dovecot(extra=QUOTA) as server:
+    with Dovecot(quota="100K") as server:
         owner = proxied(Server(["MOVE"]), server=server, poll_seconds=1)
         ballast = owner.put(letters.ham(body="ballast\n" * 6500), "Archive")
         spam = owner.put(letters.blocked(body="bulky\n" * 5000))
