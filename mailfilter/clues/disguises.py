@@ -61,6 +61,7 @@ _OUTLINE = bytes(
 _LONGEST_HEADING = 40  # letters
 _MOST_HEADING_WORDS = 4
 
+_UNUSUAL = re.compile("[^\t-\r -~¡-§©«¬®°±¶·»¿-ÿ‘-”•–—€]")  # other characters need no work
 _FEWEST_TRICKS = 3  # in a long text, where one or two come from pasting
 _CHARACTERS_A_TRICK = 80
 
@@ -77,7 +78,7 @@ def plain_text(text: str) -> str:
 def reveal(text: str) -> Revealed:
     """The text as a reader takes it, in its own case, and the tricks that were needed to hide it."""
     tricks: list[str] = []
-    if not text.isascii():
+    if not text.isascii() and _UNUSUAL.search(text):
         text = _in_latin(_unstyled(_visible(text, tricks), tricks), tricks)
     return Revealed(_unspaced(text, tricks).replace(_KEPT_APART, " "), tricks)
 

@@ -4,7 +4,9 @@ A short secret can be guessed back from its hash, so no token holds a digit of t
 """
 
 import re
-from itertools import filterfalse, pairwise
+from functools import lru_cache
+from itertools import compress, count, filterfalse, pairwise
+from operator import not_
 
 from mailfilter.clues.disguises import plain_text, reveal
 
@@ -16,7 +18,7 @@ _MOST_CHARACTERS = 2100
 _SEARCHED = 16_000  # for those characters, since addresses and padding do not count
 _LONGEST_WORD = 24
 
-_BLANKS = re.compile(r" {20,}")
+_BLANKS = re.compile(" " * 20 + "+")  # spelled out, it is found many times faster
 _URL = re.compile(r"://\S+")
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so two letters stand for a word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\U00020000-\U0003ffff"
@@ -25,11 +27,8 @@ _SYMBOL = re.compile("([\x80-\xbf\u060c\u061f\u0964\u2010-\u2bff\u3000-\u303f\uf
 _DASH = re.compile("[\u2010-\u2013\u2212]")
 _DIGITS = re.compile(r"[\d\u24eb-\u24ff\u2776-\u2793]|[〇零一二三四五六七八九]{3,}")
 _LETTER = re.compile(r"[^\s9-]")
-# Where every digit is 9: letters that touch a digit or hang on one by dashes, and capitals in even groups.
-_GROUPS = "|".join(f"[A-Z9]{{{size}}}(?: [A-Z9]{{{size}}})+(?= )" for size in range(1, 6))
-_CODE = re.compile(
-    rf" (?:(?=[A-Z9])(?:[A-Z]{{3,5}}(?:-[A-Z]{{3,5}})+(?= )|{_GROUPS})|(?=[^ 9]*+9)[9-]*+[^ 9-][^ ]*+)"
-)
+_DASHED_CAPITALS = re.compile(r"[A-Z]{3,5}(?:-[A-Z]{3,5})+")
+_LONGEST_GROUP = 5  # of a code that is written in even groups
 # Byte tables split a text many times faster than a pattern does.
 _SPACES = bytes(
     57 if 48 <= c <= 57 else c if c > 127 or chr(c).isalpha() or c in b"$%!'-" else 32 for c in range(256)
@@ -39,7 +38,7 @@ _MARKS = bytes(32 if c > 127 or c < 32 or chr(c).isalnum() else c for c in range
 
 def lower_words(text: str) -> list[str]:
     """The words as a reader sees them. A symbol is a word, and a code is its shape."""
-    return [word.lower()[:_LONGEST_WORD] for word in _words(plain_text(text))]
+    return [word[:_LONGEST_WORD] for word in _words(plain_text(text)).lower().split()]
 
 
 def masked(text: str) -> str:
@@ -56,15 +55,16 @@ def body_tokens(text: str) -> set[str]:
     whole, tricks = _revealed_ends(text)
     text = _both_ends(whole, _MOST_CHARACTERS)
     written = _words(text)
-    if len(written) < _MOST_WORDS // 6 and len(whole) > len(text):  # both ends are blank, or ruled lines
-        written = _both_ends(" ".join(_words(whole, _SEARCHED)), _MOST_CHARACTERS).split()[:_MOST_WORDS]
-    words = " ".join(written).lower().split()
+    if len(whole) > len(text) and len(written) - written.count(" ") < _MOST_CHARACTERS // 4:
+        # Both ends are mostly blank, or ruled lines.
+        written = _both_ends(" ".join(_words(whole, _SEARCHED).split()), _MOST_CHARACTERS)
+    words = written.lower().split()
     tokens = set(words)
     shapes = [word for word in filterfalse(str.isalpha, tokens) if "9" in word]
     tokens.difference_update(shapes)
     if max(map(len, tokens), default=0) > _LONGEST_WORD:
         tokens = {word[:_LONGEST_WORD] for word in tokens}
-    shouted = [word for word in filter(str.isupper, written) if len(word) > 2]
+    shouted = [word for word in filter(str.isupper, written.split()) if len(word) > 2]
     marks = set(
         text.encode(errors="replace").translate(_MARKS).decode().split(maxsplit=_MOST_WORDS)[:_MOST_WORDS]
     )
@@ -88,7 +88,7 @@ def subject_tokens(subject: str) -> set[str]:
         return set()
     subject, tricks = reveal(subject)
     subject = subject[:200]
-    words = [word.lower()[:_LONGEST_WORD] for word in _words(subject)[:30]]
+    words = [word[:_LONGEST_WORD] for word in _words(subject).lower().split()[:30]]
     quarters = 4 * sum(map(str.isupper, subject)) // (sum(map(str.isalpha, subject)) or 1)
     return {
         *[f"number:{word[:14]}" if "9" in word else word for word in words],
@@ -101,10 +101,11 @@ def subject_tokens(subject: str) -> set[str]:
     }
 
 
-def about(count: int) -> str:
+@lru_cache(maxsize=1024)
+def about(number: int) -> str:
     """A range that doubles: 0, 1, 2-3, 4-7 and so on."""
-    low = 1 << count.bit_length() >> 1
-    return f"{low}-{2 * low - 1}" if count > 1 else str(count)
+    low = 1 << number.bit_length() >> 1
+    return f"{low}-{2 * low - 1}" if number > 1 else str(number)
 
 
 def _revealed_ends(text: str) -> tuple[str, list[str]]:
@@ -117,18 +118,34 @@ def _revealed_ends(text: str) -> tuple[str, list[str]]:
     return _BLANKS.sub(" ", revealed), tricks
 
 
-def _words(text: str, most: int = _MOST_WORDS) -> list[str]:
+def _words(text: str, most: int = _MOST_WORDS) -> str:
+    """The words in their own case, with spaces between them."""
     if not text.isascii():
         text = _DIGITS.sub(lambda run: "9" * len(run[0]), _DASH.sub("-", text.replace("’", "'")))
         text = _UNSPACED_RUN.sub(_letter_pairs, " ".join(_SYMBOL.split(text)))
     spaced = text.encode(errors="replace").translate(_SPACES).decode()
     spaced = spaced.replace("!", " ! ").replace("$", " $ ").replace("%", " % ").replace("--", " ")
-    spaced = _CODE.sub(_shape, f" {' '.join(spaced.split())} ")
-    return spaced.replace("-", " ").split(maxsplit=most)[:most]
+    words = spaced.split(maxsplit=most)[:most]
+    _mask_codes(words)
+    return " ".join(words).replace("-", " ")
 
 
-def _shape(code: re.Match[str]) -> str:
-    return _LETTER.sub("a", code[0]) if "9" in code[0] or "-" in code[0] else code[0]
+def _mask_codes(words: list[str]) -> None:
+    """Every digit is 9 by now. Letters beside one may be part of its code, even past a dash or a space."""
+    for at in compress(count(), map(not_, map(str.isalpha, words))):
+        word = words[at]
+        if "9" not in word:
+            if "-" in word and _DASHED_CAPITALS.fullmatch(word):
+                words[at] = _LETTER.sub("a", word)
+            continue
+        if not word.isdigit():
+            words[at] = _LETTER.sub("a", word)
+        if len(word) <= _LONGEST_GROUP:
+            for step in (-1, 1):
+                near = at + step
+                while 0 <= near < len(words) and len(words[near]) == len(word) and words[near].isupper():
+                    words[near] = _LETTER.sub("a", words[near])
+                    near += step
 
 
 def _both_ends(text: str, most: int) -> str:

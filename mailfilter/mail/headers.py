@@ -5,6 +5,7 @@ one, and so does this: a message has one identity, whether it is fetched whole o
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from mailfilter.mail.limits import READ_LIMIT
@@ -45,10 +46,15 @@ def split_message(raw: bytes) -> Split:
     unfolded = head.decode("latin-1").replace("\t", " ").replace("\r", " ").replace("\n ", " ") + "\n"
     fields, stray = [], []
     for written, value in _LINE.findall(unfolded):
-        name = written.lower()
-        if not name:
+        if not written:
             stray.append(value)
-        elif name not in _ADDED_BY_CLIENTS and not name.startswith(_CLIENT_PREFIXES):
+        elif name := _kept_name(written):
             fields.append((name, value.rstrip(" ")))
             stray = []
     return Split(fields, "\n".join(stray).strip(" \n"), body)
+
+
+@lru_cache(maxsize=1024)
+def _kept_name(written: str) -> str:
+    name = written.lower()
+    return "" if name in _ADDED_BY_CLIENTS or name.startswith(_CLIENT_PREFIXES) else name

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from mailfilter.mail.domains import LONGEST_HOST, ascii_host
@@ -22,8 +22,7 @@ _NAME = re.compile(r"[\w.:-]*")
 _IGNORED = re.compile(r"[\x00-\x1f\xad\u200b\u2060\ufeff]")
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     url: str
     host: str  # lower case, in ASCII form; "" for mailto:, tel:, cid: and the like
     text: str = ""  # what the reader sees; "" for an address written out in the text

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import ceil
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -33,8 +34,7 @@ _SPACED_OUT = re.compile(r"[\xa0\u2000-\u200a\u202f](?<!\s\s\s\s)\s{0,3}\w\s\w\s
 _TINY = frozenset({"0", "1", "2", "0px", "1px", "2px"})
 
 
-@dataclass(frozen=True, slots=True)
-class Image:
+class Image(NamedTuple):
     host: str  # "" if the image is in the message
     text: str  # its alt text
     is_tiny: bool  # a tracking pixel or a spacer
@@ -94,7 +94,7 @@ class _Walk:
         self.visible: list[str] = []
         self.hidden: list[str] = []
         self.anchors: list[tuple[str, list[str]]] = []
-        self._looks: dict[object, tuple[Look, bool]] = {}
+        self._looks: dict[object, tuple[Look, list[str]]] = {}
 
     def run(self, node: LexborNode | None) -> None:
         """A loop with its own stack, since HTML can nest deeper than Python may recurse."""
@@ -102,48 +102,55 @@ class _Walk:
         sink: list[str] = self.visible
         anchor: list[str] | None = None
         stack: list[tuple[LexborNode | None, Look, list[str], list[str] | None, bool]] = []
+        visible, tags, has_rules = self.visible, set[str](), bool(self.rules)
         while node is not None or stack:
             if node is None:
                 node, look, sink, anchor, ends_block = stack.pop()
                 if ends_block:
-                    self.visible.append("\0")
+                    visible.append("\0")
                 continue
             tag = node.tag or "-"
             if tag[0] == "-":  # text or a comment
                 if tag == "-text":
-                    self._add_text(node.text_content or "", sink, anchor)
+                    sink.append(text := node.text_content or "")
+                    if sink is not visible:
+                        self._end_hidden(text)
+                    elif anchor is not None:
+                        anchor.append(text)
                 node = node.next
                 continue
-            tag = tag.removeprefix(_RENAMED)
-            self.page.tags.add(tag[:20])
-            outer = (node.next, look, sink, anchor)
-            if (attributes := node.attributes) or self.rules:
-                if self.rules or tag == "a" or not STYLING_ATTRIBUTES.isdisjoint(attributes):
-                    look, hides_text = self._look(tag, attributes, look)
-                    sink = self.hidden if hides_text else self.visible
+            tags.add(tag := tag.removeprefix(_RENAMED))
+            outer_look, outer_sink, outer_anchor = look, sink, anchor
+            if (attributes := node.attributes) or has_rules:
+                if has_rules or tag == "a" or not STYLING_ATTRIBUTES.isdisjoint(attributes):
+                    look, sink = self._look(tag, attributes, look)
                 if tag in _TARGETS:
                     anchor = self._note_target(tag, attributes, anchor)
-            is_block = tag in _BLOCKS and not look.is_removed
-            if is_block:
-                self._add_text("\0", self.visible, anchor)
-            stack.append((*outer, is_block))
+            if is_block := tag in _BLOCKS and not look.is_removed:
+                visible.append("\0")
+                if anchor is not None:
+                    anchor.append(" ")
+            stack.append((node.next, outer_look, outer_sink, outer_anchor, is_block))
             node = None if tag in _NOT_TEXT else node.first_child
+        self.page.tags = {tag[:20] for tag in tags}
 
-    def _add_text(self, text: str, sink: list[str], anchor: list[str] | None) -> None:
-        sink.append(text)
-        if sink is self.hidden:
-            sink.append(" ")
-            if text.isspace():  # white space on white is still a gap between two words
-                self.visible.append(" ")
-        elif anchor is not None:
-            anchor.append(" " if text == "\0" else text)
+    def _end_hidden(self, text: str) -> None:
+        self.hidden.append(" ")
+        if text.isspace():  # white space on white is still a gap between two words
+            self.visible.append(" ")
 
-    def _look(self, tag: str, attributes: Mapping[str, str | None], parent: Look) -> tuple[Look, bool]:
-        # Generated mail repeats the same few styles.
-        key = (tag, parent, *[item for item in attributes.items() if item[0] in STYLING_ATTRIBUTES])
+    def _look(self, tag: str, attributes: Mapping[str, str | None], parent: Look) -> tuple[Look, list[str]]:
+        """With where its text goes. Generated mail repeats the same few styles."""
+        key = (
+            tag,
+            parent,
+            "background" in attributes,
+            "hidden" in attributes,
+            *map(attributes.get, STYLING_ATTRIBUTES),
+        )
         if (known := self._looks.get(key)) is None:
             look = look_of(tag, attributes, self.rules, parent)
-            known = self._looks[key] = look, look.hides_text()
+            known = self._looks[key] = look, self.hidden if look.hides_text() else self.visible
         return known
 
     def _note_target(

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import itemgetter
 
 from mailfilter.mail.charsets import decode_raw, encodable
 from mailfilter.mail.envelope import Envelope, envelope_of
-from mailfilter.mail.headers import Split, split_message
+from mailfilter.mail.headers import Fields, Split, split_message
 from mailfilter.mail.limits import MAX_BODY_BYTES, MAX_BODY_LINES, MAX_HEADER_LENGTH, MAX_HEADERS, MAX_LINKS
 from mailfilter.mail.links import Link, links_in
 from mailfilter.mail.markup import Image, Page, read_html
@@ -60,9 +61,7 @@ def _assemble(split: Split, envelope: Envelope, body: Body) -> Message:
             body.defects.add("too much html")
     return Message(
         envelope=envelope,
-        headers=tuple(
-            [(name, decode_raw(value[:MAX_HEADER_LENGTH])) for name, value in split.fields[:MAX_HEADERS]]
-        ),
+        headers=_decoded(split.fields[:MAX_HEADERS]),
         text="\n".join([page.text for page in shown if page.text]),
         hidden_text="\n".join([page.hidden_text for page in shown if page.hidden_text]),
         alternative_text="\n".join([page.text for page in passed_over if page.text]),
@@ -73,6 +72,13 @@ def _assemble(split: Split, envelope: Envelope, body: Body) -> Message:
         size=len(split.body),
         defects=frozenset(body.defects),
     )
+
+
+def _decoded(fields: Fields) -> tuple[tuple[str, str], ...]:
+    values = "".join(map(itemgetter(1), fields))
+    if values.isascii() and len(values) <= MAX_HEADER_LENGTH:
+        return tuple(fields)
+    return tuple([(name, decode_raw(value[:MAX_HEADER_LENGTH])) for name, value in fields])
 
 
 def text_message(text: str) -> Message:

@@ -6,7 +6,7 @@ import re
 import string
 from dataclasses import dataclass, field
 from email.feedparser import FeedParser
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from mailfilter.mail.attachments import form_of, invitation_texts
 from mailfilter.mail.charsets import decode_html, decode_raw, decode_subject, decode_text, decode_words
@@ -15,13 +15,13 @@ from mailfilter.mail.limits import MAX_DEPTH, MAX_FIELD_LENGTH, MAX_PARAMETERS, 
 
 _MIME_HEADERS = ("content-type", "content-transfer-encoding", "content-disposition")
 _MEDIA_TYPE = re.compile(r"[a-z0-9.+_-]{1,30}/[a-z0-9.+_-]{1,100}")
+_ONE_PARAMETER = re.compile(r'[\w/.+-]+;\s*([a-zA-Z]+)=(?:"([\w =.+/-]+)"|([\w=.+/-]+))', re.ASCII)
 _LABEL = re.compile(r"[a-z0-9._:-]{1,40}")
 _NOT_BASE64 = bytes(set(range(256)) - set(f"{string.ascii_letters}{string.digits}+/=".encode()))
 _LIST_FOOTER = re.compile(rb"\n(?=--|__)")
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
+class Part(NamedTuple):
     content_type: str
     filename: str
     charset: str  # as declared
@@ -29,8 +29,7 @@ class Part:
     size: int  # as sent; 0 for a multipart
 
 
-@dataclass(frozen=True, slots=True)
-class Text:
+class Text(NamedTuple):
     content: str
     is_html: bool
     is_shown: bool = True  # False for the alternative that a mail client passes over
@@ -58,6 +57,7 @@ class _Entity(email.message.Message):
         self._parameters: dict[str, dict[str, Any]] = {}
         self._headers_text = ""  # a quick way to tell that a parameter is absent
         self._body = body
+        self._type = ""  # the parser asks for it again and again
 
     def attach(self, payload: Any) -> None:
         payload.depth = self.depth + 1
@@ -71,10 +71,12 @@ class _Entity(email.message.Message):
         pieces = [piece for piece in value.replace("\n", "").split(";") if piece.strip()]
         super().set_raw(name, ";".join(pieces[:MAX_PARAMETERS]).strip())
         self._headers_text += value.lower()
+        if name.lower() == "content-type":
+            found = _MEDIA_TYPE.match(super().get_content_type())
+            self._type = found[0] if found else "text/plain"
 
     def declared_type(self) -> str:
-        found = _MEDIA_TYPE.match(super().get_content_type())
-        return found[0] if found else "text/plain"
+        return self._type or self.get_default_type()
 
     def get_content_type(self) -> str:
         # Told the truth, the parser would open an attached message without undoing its transfer encoding.
@@ -94,6 +96,8 @@ class _Entity(email.message.Message):
         """The charset, if RFC 2231 gives one, and the value. The stock getters would run any codec."""
         if name not in self._headers_text:
             return "", ""
+        if simple := _ONE_PARAMETER.fullmatch(self.get(header, "")):
+            return "", simple[2] or simple[3] if simple[1].lower() == name else ""
         if header not in self._parameters:
             try:
                 self._parameters[header] = dict(reversed(self.get_params([], header)))
@@ -209,9 +213,10 @@ def _choose(alternatives: list[list[Text]]) -> list[Text]:
 
 
 def _content(entity: _Entity, encoding: str) -> bytes:
+    if encoding in ("", "7bit", "8bit", "binary"):
+        return cast(str, entity.get_payload() or "").encode("latin-1")
     if encoding != "base64":
-        if encoding:
-            entity.replace_header("content-transfer-encoding", encoding)
+        entity.replace_header("content-transfer-encoding", encoding)
         return cast(bytes, entity.get_payload(decode=True) or b"")
     # The email package gives up on base64 that is cut off, padded midway or followed by a list's footer.
     content = cast(str, entity.get_payload() or "").encode("latin-1")
