@@ -49,12 +49,15 @@ def form_of(kind: str, filename: str, content: bytes, *, is_file: bool) -> Form 
         return "page"
     if (headers := _HEADER_BLOCK.match(start)) and len(_MAIL_HEADER.findall(headers[0])) > 1:
         return "message"
-    return "plain" if is_text or filename.lower().endswith(".txt") else None
+    is_text |= kind == "application/octet-stream" and filename.lower().endswith(".txt")
+    return "plain" if is_text else None
 
 
 def invitation_texts(calendar: str) -> list[tuple[str, bool]]:
     """What a calendar shows of its events, each with whether it is HTML."""
+    if "BEGIN:" not in calendar[:_SNIFFED].upper():
+        return [(calendar, False)]
     found = _SHOWN.findall(_FOLD.sub("", calendar.replace("\r\n", "\n")))
     values = list(dict.fromkeys(value for _, value in found))[:_MOST_PROPERTIES]
     texts = [_ESCAPE.sub(lambda escape: "\n" if escape[1] in "nN" else escape[1], value) for value in values]
-    return [(text, bool(_TAG.search(text))) for text in texts] or [(calendar, False)]
+    return [(text, bool(_TAG.search(text))) for text in texts]

@@ -47,9 +47,13 @@ SHAPES = {
     "swelling letters": lambda: HEAD + b"\n" + fill("\ufdfa ".encode()),
     "groups of a code": lambda: HEAD + b"\n" + fill(b"A 1 " * 3 + b"-" * 5000),
     "calendar": lambda: (
-        HEAD + b"Content-Type: text/calendar\n\n" + numbered(b"SUMMARY:<b>#" + b"<p>" * 900 + b"\n", 90)
+        HEAD
+        + b"Content-Type: text/calendar\n\nBEGIN:\n"
+        + numbered(b"SUMMARY:<b>#" + b"<p>" * 900 + b"\n", 90)
     ),
-    "calendars": lambda: multipart(b"Content-Type: text/calendar\n\n" + numbered(b"URL:<b>#\n", 50), 199),
+    "calendars": lambda: multipart(
+        b"Content-Type: text/calendar\n\nBEGIN:\n" + numbered(b"URL:<b>#\n", 50), 199
+    ),
     "files that claim no type": lambda: multipart(b"Content-Type: a/b\n\n" + b"<" * 1000, 199),
     "no body": lambda: HEAD,
     "every byte": lambda: fill(bytes(range(256))),

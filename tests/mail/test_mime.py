@@ -192,6 +192,10 @@ def test_an_attached_page_or_message_is_read_whatever_type_it_claims(kind, conte
     )
 
 
+def test_an_invitation_that_was_cut_off_lends_no_syntax():
+    assert read_message(part(INVITATION.partition("SUMMARY")[0], "text/calendar")).text == ""
+
+
 def test_a_file_is_opened_by_its_name_but_the_body_by_its_type():
     assert read_message(part("Sign <b>in", "application/octet-stream; name=a.HTM")).text == "Sign in"
     assert read_message(part("<html>Sign in")).text == "<html>Sign in"
