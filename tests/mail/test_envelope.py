@@ -180,3 +180,18 @@ def test_delivered(date, seconds):
 )
 def test_registered_domain(host, domain):
     assert registered_domain(host) == domain
+
+
+JAPANESE = b"Subject: " + "お知らせ".encode("iso-2022-jp")
+
+
+@pytest.mark.parametrize(
+    ("header", "identity"),
+    [
+        (JAPANESE, "9d79ee88e7c6c24d7ba9a591751bb065"),
+        (b"Subject: =?us-ascii?q?<meta_charset=3Dkoi8-r>=E4=C1?=", "27cf0b8bab83eec9f553e6b057a9c41e"),
+        (b'From: "<meta charset=koi8-r>" <\xe4\xc1@a.example>', "2d8d065a118efea970d4d338ad0f7b79"),
+    ],
+)
+def test_reading_a_charset_better_changes_no_identity(header, identity):
+    assert read_envelope(header).identity.hex() == identity
