@@ -3,10 +3,13 @@
 
 # state_dir: ~/.local/state/mailfilter
 # budget: 1 in 1000      # how much good mail may be junked
-# settle_hours: 48       # mail that is left where it is for this long becomes a lesson
+# settle_hours: 48       # mail that is left where it is for this long can become a lesson
 # starter: shipped       # the model to begin with: shipped, none, or a model file
 # poll_seconds: 60
 # log_level: info
+
+# Told when sorting stops, and when it works again. docs/service.md has more examples.
+alert_command: notify-send mailfilter "$(cat)"
 
 allow: [friend@example.org]   # addresses and domains to keep in the inbox
 block: [example.com]          # and ones to junk
@@ -15,6 +18,8 @@ accounts:
   - host: imap.example.org
     user: me@example.org
     password_file: me.password   # beside this file; its first line is the password
+    digest: weekly               # a note in the inbox on what was done
+    # rescue: true               # return trusted mail that the provider put in Junk
 
   - name: work
     host: mail.example.net
@@ -22,11 +27,11 @@ accounts:
     security: starttls
     user: me
     password_command: pass show mail/work
-    digest: weekly               # a list of what was junked, placed in the inbox
     mark_read: true              # mark the spam that is moved as read
     folders:
       junk: Spam Email           # only if it is not found by itself
       unsure: Unsure             # doubtful mail goes here instead of staying in the inbox
+      block: Block               # put a message here to block its sender
       watch: [Lists]             # sorted like the inbox
 
   - host: outlook.office365.com
