@@ -1,4 +1,14 @@
-"""Keep text from mail, servers and users from acting on a terminal or a log."""
+"""Keep text from mail, servers and users from acting on a terminal or a log, or giving a secret away."""
+
+import re
+
+_JOINERS = "\u200c\u200d"  # Persian and emoji are spelt with them
+# Digits in groups, or a word of capitals and digits. A year is spared.
+_CODE = re.compile(
+    r"(?<![A-Za-z\d])(?!(?:19|20)\d\d(?![ .-]?\d))"
+    r"(?:\d(?:[ .-]?\d){3,40}|(?=[A-Z-]{0,20}\d)(?=[\d-]{0,20}[A-Z])[A-Z\d](?:-?[A-Z\d]){4,40})(?![A-Za-z\d])"
+)
+_DATE = re.compile(r"(?:19|20)\d\d-[01]\d-[0-3]\d|[0-3]?\d\.[01]?\d\.(?:19|20)\d\d")
 
 
 def printable(text: str, limit: int = 1000) -> str:
@@ -6,7 +16,19 @@ def printable(text: str, limit: int = 1000) -> str:
     line = " ".join(text.split())
     if len(line) > limit:
         line = line[: limit - 1] + "…"
-    return line if line.isprintable() else "".join(char if char.isprintable() else "?" for char in line)
+    if line.isprintable():
+        return line
+    return "".join(char if char.isprintable() or char in _JOINERS else "?" for char in line)
+
+
+def without_codes(text: str) -> str:
+    """Blank out what could be a sign-in code, or a card or account number."""
+    return _CODE.sub(lambda code: code[0] if _DATE.fullmatch(code[0]) else re.sub(r"\w", "#", code[0]), text)
+
+
+def stored_text(text: str) -> str:
+    """What the state keeps of a subject or a name."""
+    return printable(without_codes(text), 100)
 
 
 def counted(number: int, noun: str) -> str:

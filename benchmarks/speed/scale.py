@@ -6,12 +6,12 @@ from unittest.mock import patch
 
 from benchmarks.speed.bench import count, first, is_fitting, run_once, seconds_and_megabytes, seconds_until
 from mailfilter.config import load_settings
-from mailfilter.domain.records import Role
-from mailfilter.service.once import visit
-from mailfilter.sorting import survey
-from mailfilter.sorting.fitting import changes_since_fit, recipe
-from mailfilter.sorting.models import Modeller
-from mailfilter.sorting.passes import make_pass
+from mailfilter.domain.places import Role
+from mailfilter.account.visits import visit
+from mailfilter.account.observe import survey
+from mailfilter.account.learn.freshness import changes_since_fit, recipe
+from mailfilter.account.learn.models import Modeller
+from mailfilter.account.passes import make_pass
 from mailfilter.store.state import open_store
 from tests.support.letters import BLOCKED
 from tests.support.owner import MAILFILTER
@@ -80,7 +80,7 @@ def correction(bench):
         # As if they had gathered over time: a first run would take only a sample.
         with (
             patch.dict(survey.SAMPLES, dict.fromkeys([Role.INBOX, Role.JUNK, Role.ARCHIVE], LESSONS)),
-            patch("mailfilter.sorting.passes.DAILY_BYTES", 10**10),
+            patch("mailfilter.account.passes.DAILY_BYTES", 10**10),
         ):
             owner.run_once()
         assert sum(owner.status()["lessons"].values()) == LESSONS

@@ -10,7 +10,7 @@ from benchmarks.speed.bench import DAY
 from mailfilter.config.load import parse_settings
 from mailfilter.domain.records import Flags
 from mailfilter.sorting.mailbox import Mailbox
-from mailfilter.sorting.passes import make_pass
+from mailfilter.account.passes import make_pass
 from mailfilter.store.state import open_store
 from tests.support.memory import MemorySession, NoModeller
 

@@ -79,19 +79,18 @@ def show_backtest(settings: "Settings", account: "Account", limit: int = LISTED)
 def _backtest(settings: "Settings", account: "Account") -> dict[str, Any]:
     from tqdm import tqdm
 
-    from mailfilter.service.once import glance
-    from mailfilter.sorting import backtest
-    from mailfilter.sorting.models import load_starter
-    from mailfilter.sorting.passes import catch_up
+    from mailfilter.account import backtest
+    from mailfilter.account.learn.models import load_starter
+    from mailfilter.account.visits import glance
 
-    starter = load_starter(settings)
+    load_starter(settings)
     with (
         tqdm(desc="Reading", disable=None, leave=False, bar_format="{desc} {elapsed}") as progress,
         glance(replace(settings, settle_hours=0), account, "empty", progress.update) as mailbox,
     ):
-        catch_up(mailbox)
+        mailbox.catch_up()
         progress.set_description_str("Judging")
-        trials = list(backtest.replay(mailbox, starter))
+        trials = list(backtest.replay(settings, account, mailbox.store))
         lessons = sum(mailbox.store.lessons.counts().values())
     ham, spam = ([trial for trial in trials if trial.entry.label == label] for label in ("ham", "spam"))
     doubtful = sorted((trial for trial in ham if trial.verdict != "ham"), key=lambda trial: -trial.score)

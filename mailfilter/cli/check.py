@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -82,7 +82,7 @@ def _passes(settings: "Settings", account: "Account") -> bool:
     try:
         session = _log_in(settings, account)
         with _step("folders"), session:
-            _check_folders(session, account)
+            _check_folders(session, account, settings.account_dir(account))
         with _step("state"):
             _check_state(settings.account_dir(account))
         with _step("model"):
@@ -119,11 +119,16 @@ def _log_in(settings: "Settings", account: "Account") -> "Session":
     return session
 
 
-def _check_folders(session: "Session", account: "Account") -> None:
+def _check_folders(session: "Session", account: "Account", account_dir: Path) -> None:
     from mailfilter.imap.folders import find_layout
+    from mailfilter.store.database import StateError
+    from mailfilter.store.state import open_store
 
     listing = session.list_folders()
-    layout = find_layout(listing, account.folders)
+    renames = {}
+    with suppress(StateError), open_store(account_dir, "read") as store:  # the next step reports that
+        renames = store.folders.renames()
+    layout = find_layout(listing, account.folders, renames)
     if layout.problems:
         raise MailfilterError("\n".join(layout.problems))
     for name in filter(None, ["INBOX", layout.junk]):
@@ -136,7 +141,7 @@ def _check_folders(session: "Session", account: "Account") -> None:
 
 
 def describe_folders(layout: "Layout") -> str:
-    from mailfilter.domain.records import Role
+    from mailfilter.domain.places import Role
 
     found = {role: layout.first(role) for role in Role} | dict.fromkeys([Role.INBOX, Role.OTHER, Role.ALL])
     found |= {role: f"{name} (to be created)" for role, name in layout.missing.items()}
@@ -155,10 +160,11 @@ def _check_state(account_dir: Path) -> None:
 
 
 def _check_model(settings: "Settings", account: "Account") -> None:
-    from mailfilter.sorting.models import load_starter, model_in_use
-    from mailfilter.store.state import MODEL_NAME
+    from mailfilter.account.learn.models import load_starter, model_in_force
+    from mailfilter.store.state import MODEL_NAME, open_store
 
-    starter, model = load_starter(settings), model_in_use(settings, account)
+    with open_store(settings.account_dir(account), "read") as store:
+        starter, model = load_starter(settings), model_in_force(settings, store)
     if (settings.account_dir(account) / MODEL_NAME).exists():
         _say("ok", "model", f"your own, {counted(len(model.keys), 'token')}")
     else:

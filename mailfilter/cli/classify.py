@@ -46,7 +46,7 @@ def command(
     if model and account_name:
         raise click.UsageError("Give --model or --account, not both.")
 
-    from mailfilter.cli.classify_work import Choice, Failure, classify
+    from mailfilter.app.classify import Choice, Failure, classify
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # the terminal may lack a subject's script

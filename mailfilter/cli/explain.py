@@ -43,8 +43,8 @@ def command(
     if message is None and text is None and sys.stdin.isatty():
         raise click.UsageError("Give an id from mailfilter history, a file or --text, or pipe a message in.")
 
+    from mailfilter.app.choosing import is_id
     from mailfilter.cli import explain_work
-    from mailfilter.cli.choosing import is_id
 
     if message and is_id(message) and not Path(message).exists():
         report = explain_work.of_past_decision(message, config_path, account_name, clues)

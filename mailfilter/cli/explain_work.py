@@ -8,21 +8,22 @@ from typing import Any
 
 import click
 
-from mailfilter.cli.choosing import account_if_any, find_messages
+from mailfilter.account.acquaintance import acquaintance_of
+from mailfilter.account.judge.judge import Judge
+from mailfilter.account.learn.models import judge_of
+from mailfilter.account.visits import glance
+from mailfilter.app.choosing import account_if_any, find_messages
 from mailfilter.cli.times import local
 from mailfilter.clues.keys import extract, names_of
 from mailfilter.clues.tokens import tokenize
 from mailfilter.config import Account, Settings, load_settings
 from mailfilter.domain.decision import Decision
+from mailfilter.domain.rule import Rule
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.fetching import fetch
 from mailfilter.mail.message import Message, read_message, text_message
 from mailfilter.model.file import SHIPPED_STARTER, load_model
 from mailfilter.model.scoring import EMPTY
-from mailfilter.service.once import glance
-from mailfilter.sorting.judge import Judge
-from mailfilter.sorting.models import model_in_use
-from mailfilter.sorting.rules import Rule
 from mailfilter.store.journal import Entry
 from mailfilter.store.state import open_store
 from mailfilter.text import counted, printable
@@ -63,12 +64,17 @@ def of_message(
     if chosen := None if model_path else account_if_any(config_path, account_name):
         settings, account = chosen
         with open_store(settings.account_dir(account), "read") as store:
-            judge = Judge(settings, account, store, model_in_use(settings, account))
-            decision = judge.decide(envelope, extract(tokens), clues)
-            notes = [UNPROVEN] if not decision.rule and judge.doubts_sender(envelope) else []
+            tokens = tokenize(message, acquaintance_of(store, account.user))
+            judge = judge_of(settings, account, store)
+            decision = judge.decide(envelope.author, extract(tokens), clues)
+            notes = (
+                [UNPROVEN]
+                if not decision.rule and judge.reputation(envelope.author).is_known_but_unproven
+                else []
+            )
     else:
         model = load_model(model_path or SHIPPED_STARTER)
-        decision = model.decide(extract(tokens), clues, is_authenticated=envelope.origin.is_proven)
+        decision = Judge(model).decide(envelope.author, extract(tokens), clues)
     facts = {"sender": envelope.sender, "subject": envelope.subject, "notes": notes}
     return facts | _reasons(decision, tokens, clues)
 
@@ -80,7 +86,13 @@ def of_past_decision(text: str, config_path: Path | None, account_name: str | No
         decision = store.journal.decision(entry.identity)
         message, notes = _fetch_again(settings, account, entry)
         is_unruled = decision and not decision.rule
-        if message and is_unruled and Judge(settings, account, store, EMPTY).doubts_sender(message.envelope):
+        if (
+            message
+            and is_unruled
+            and judge_of(settings, account, store, EMPTY)
+            .reputation(message.envelope.author)
+            .is_known_but_unproven
+        ):
             notes.append(UNPROVEN)
     if decision and entry.decided_at:
         outcome = f"moved it to {entry.moved_to}" if entry.moved_to else "left it in place"
@@ -105,8 +117,8 @@ def _fetch_again(settings: Settings, account: Account, entry: Entry) -> tuple[Me
     try:
         with glance(settings, account, "read") as mailbox:
             for place in mailbox.store.folders.places(entry.identity):
-                mailbox.open(place.folder)
-                for fetched in fetch(mailbox.session, [place.uid], "body").found.values():
+                mailbox.server.open(place.folder, mailbox.store.folders.uidvalidity(place.folder))
+                for fetched in fetch(mailbox.server, [place.uid], "body").found.values():
                     return read_message(fetched.data or b""), []
     except MailfilterError as error:
         return None, [f"The message could not be fetched to name its clues. {error}"]

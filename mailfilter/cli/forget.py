@@ -43,11 +43,11 @@ def command(
     if sender is not None and "@" not in parseaddr(sender)[1].lstrip("@"):
         raise click.BadParameter("give a whole address, such as news@shop.example.", param_hint="--sender")
 
-    from mailfilter.cli.choosing import find_messages
+    from mailfilter.account.learn.models import Modeller
+    from mailfilter.app.choosing import find_messages
     from mailfilter.config import load_settings
     from mailfilter.locks import sole_pass
     from mailfilter.mail.domains import ascii_host
-    from mailfilter.sorting.models import Modeller
     from mailfilter.store.state import open_store
 
     if sender is not None:
@@ -64,11 +64,10 @@ def command(
                 click.confirm(
                     printable(f"{account.name}: drop {len(chosen):,} lessons for good?"), abort=True
                 )
-            with sole_pass(folder):
+            with sole_pass(folder), store.transaction():
                 count = store.lessons.forget(chosen)
                 if sender and since is None:
                     store.senders.forget_recipient(sender)
-                store.db.commit()
             if count:
                 Modeller(settings, account, store).refresh()
         click.echo(printable(f"{account.name}: forgot {counted(count, 'lesson')}."))

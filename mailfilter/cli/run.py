@@ -92,10 +92,10 @@ def _start_detached(settings: "Settings") -> None:
 def _run_once(settings: "Settings") -> None:
     from concurrent.futures import ThreadPoolExecutor
 
+    from mailfilter.account.learn.models import load_starter
     from mailfilter.locks import sole_daemon
     from mailfilter.logs import start_logging
     from mailfilter.service.once import pass_once
-    from mailfilter.sorting.models import load_starter
 
     start_logging(settings.log_level)
     load_starter(settings)
@@ -108,24 +108,21 @@ def _run_once(settings: "Settings") -> None:
 
 
 def _show_plan(settings: "Settings", account: "Account") -> None:
-    from mailfilter.domain.records import Role
-    from mailfilter.service.once import glance
-    from mailfilter.sorting.models import Modeller
-    from mailfilter.sorting.passes import make_pass
+    from mailfilter.account.visits import glance
+    from mailfilter.domain.places import Role
 
     started = time.time()
     with glance(settings, account, "copy") as mailbox:
         store, journal = mailbox.store, mailbox.store.journal
         known = set(store.lessons.select())
-        make_pass(mailbox, Modeller(settings, account, store, saves=False))
-        layout = mailbox.layout
+        mailbox.make_whole_pass()
+        layout = mailbox.observer.layout
         folders = {role: layout.missing.get(role) or layout.first(role) for role in (Role.JUNK, Role.UNSURE)}
         targets = {} if account.watch_only else {"spam": folders[Role.JUNK], "unsure": folders[Role.UNSURE]}
         decided = journal.decided(started, EVERYTHING)[::-1]
-        moves = [(targets[e.verdict], e) for e in decided if e.verdict and targets.get(e.verdict)]
-        moves += [
-            (store.messages.intents(one)[0].target, journal.find(one)[0]) for one in store.messages.intended()
-        ]
+        intended = {one: store.intents.of(one)[0].target for one in store.intents.identities()}
+        due = {e.identity: targets.get(e.verdict or "") for e in decided} | intended
+        moves = [(target, journal.find(one)[0]) for one, target in due.items() if target]
         lines = [f"would create {name}" for name in layout.missing.values() if not account.watch_only]
         lines += [
             f"would learn as {e.label}: {e.sender}: {e.subject}"

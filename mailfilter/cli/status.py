@@ -61,8 +61,9 @@ def command(check: bool, as_json: bool, account_name: str | None, config_path: P
 
 
 def _report(settings: "Settings", account: "Account", is_running: bool) -> Report:
-    from mailfilter.service import health
+    from mailfilter.account import health
     from mailfilter.store.database import StateError
+    from mailfilter.store.facts import Health
     from mailfilter.store.state import open_store
 
     report: Report = {"name": account.name, "user": account.user, "host": account.host}
@@ -72,7 +73,7 @@ def _report(settings: "Settings", account: "Account", is_running: bool) -> Repor
             if problem:
                 store.db.check()
             report |= {
-                "last_pass": health.last_pass_at(store),
+                "last_pass": store.facts.get(Health).at,
                 "watch_only": account.watch_only,
                 "moved": store.journal.count_junked(),
                 "moved_last_day": store.journal.count_junked(time.time() - 86400),
@@ -80,6 +81,7 @@ def _report(settings: "Settings", account: "Account", is_running: bool) -> Repor
                 "corrections": store.lessons.corrections(),
                 "lessons": store.lessons.counts(),
                 "unreadable": sum(map(len, store.folders.unreadable().values())),
+                "held_back": store.messages.count_held_back(time.time() - 30 * 86400),
                 "backlog": store.folders.backlog_count(),
                 "model": _model(settings, store),
             }
@@ -89,16 +91,17 @@ def _report(settings: "Settings", account: "Account", is_running: bool) -> Repor
 
 
 def _model(settings: "Settings", store: "Store") -> Report:
-    from mailfilter.sorting.caution import is_cautious
+    from mailfilter.account.judge.caution import is_cautious
+    from mailfilter.store.facts import LastFit, ModelInForce
 
     untrained = {"calibrated": False, "starter_weight": float(settings.starter != "none")}
-    fit = store.db.note("fit") or {}
+    fit = store.facts.get(LastFit)
     return {
-        **(store.db.note("calibration") or untrained),
+        **(store.facts.get(ModelInForce).levels or untrained),
         "budget": settings.budget,
         "cautious": is_cautious(store),
-        "refused": fit.get("is_refused", False),
-        "pending": store.lessons.revision()[0] - fit.get("revision", 0),
+        "refused": fit.is_refused,
+        "pending": store.lessons.revision()[0] - fit.revision,
     }
 
 
@@ -117,6 +120,10 @@ def _lines(report: Report) -> list[tuple[str, str]]:
     ]
     if unsure := report["unsure_last_day"]:
         lines.insert(3, ("Unsure", f"{unsure:,} in the last day. See mailfilter history --only unsure"))
+    if held := report["held_back"]:
+        lines.append(
+            ("Held back", f"you moved {held:,} messages at once against their record; that teaches nothing")
+        )
     if report["backlog"]:
         lines.append(("Reading", f"{counted(report['backlog'], 'older message')} still to read"))
     if report["unreadable"]:

@@ -30,19 +30,15 @@ def command(
       mailfilter sweep
       mailfilter sweep --since 90d --yes
     """
+    from mailfilter.account.sweep import find_spam, sweep
+    from mailfilter.account.visits import glance, visit
     from mailfilter.config import load_settings
-    from mailfilter.service.once import glance, visit
-    from mailfilter.sorting import chores
-    from mailfilter.sorting.models import Modeller
 
     settings = load_settings(config_path)
     for account in settings.select(account_name):
         name = printable(account.name)
         with glance(settings, account, "copy") as mailbox:
-            chores.index_unread(mailbox)
-            modeller = Modeller(settings, account, mailbox.store, saves=False)
-            modeller.refresh()
-            spam = chores.find_spam(mailbox, modeller.model(), since or 0)
+            spam = find_spam(mailbox, since or 0)
             for identity, decision in sorted(spam.items(), key=lambda pair: -pair[1].score):
                 entry = mailbox.store.journal.find(identity)[0]
                 what = printable(f"{entry.sender}: {entry.subject}", 120)
@@ -59,8 +55,7 @@ def command(
             continue
         since_now = time.strftime("%Y-%m-%d %H:%M:%S")
         with visit(settings, account) as mailbox:
-            chores.index_unread(mailbox)
-            moved = chores.sweep(mailbox, spam)
+            moved = sweep(mailbox, spam)
         click.echo(f"Moved {counted(len(moved), 'message')}. To put them back:")
         account_flag = f" --account {shlex.quote(account.name)}" if len(settings.accounts) > 1 else ""
         click.echo(printable(f"  mailfilter undo --since '{since_now}'{account_flag}"))

@@ -30,11 +30,10 @@ def command(
     if bool(ids) == (since is not None):
         raise click.UsageError("Give either ids from mailfilter history, or --since.")
 
-    from mailfilter.cli.choosing import find_messages
+    from mailfilter.account.undo import undo
+    from mailfilter.account.visits import visit
+    from mailfilter.app.choosing import find_messages
     from mailfilter.config import load_settings
-    from mailfilter.service.once import visit
-    from mailfilter.sorting import chores
-    from mailfilter.sorting.passes import catch_up
     from mailfilter.store.journal import short_id
 
     settings = load_settings(config_path)
@@ -42,15 +41,15 @@ def command(
     total, problems = 0, []
     for account in named or settings.select(account_name):
         with visit(settings, account) as mailbox:
-            catch_up(mailbox, seconds=0)
+            mailbox.catch_up(seconds=0)
             journal = mailbox.store.journal
             entries = (
                 journal.moved(since)
                 if since is not None
                 else [journal.find(e.identity)[0] for e in named[account]]
             )
-            returned = set(chores.undo(mailbox, entries))
-            pending = set(mailbox.store.messages.intended())
+            returned = set(undo(mailbox, entries))
+            pending = set(mailbox.store.intents.identities())
         for entry in entries:
             if entry.identity in returned:
                 total += 1

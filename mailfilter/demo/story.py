@@ -14,11 +14,12 @@ from typing import TypeVar
 import click
 import yaml
 
+from mailfilter.account.learn.freshness import changes_since_fit, recipe
 from mailfilter.config import Settings, load_settings
 from mailfilter.demo.letters import FIRST_DAY, OWNER, SECOND_DAY, Letter, past
 from mailfilter.demo.server import HOST, Pymap
 from mailfilter.errors import MailfilterError
-from mailfilter.sorting.fitting import changes_since_fit, recipe
+from mailfilter.store.facts import ModelInForce
 from mailfilter.store.journal import Entry
 from mailfilter.store.state import Store, open_store
 from mailfilter.text import counted
@@ -66,7 +67,7 @@ class Daemon:
 
         def lessons(store: Store) -> dict[str, int] | None:
             has_heard = sum(store.lessons.corrections().values()) >= corrections
-            is_fitted = store.db.note("calibration") and not changes_since_fit(store, wanted)[0]
+            is_fitted = store.facts.get(ModelInForce).levels and not changes_since_fit(store, wanted)[0]
             return dict(store.lessons.counts().items()) if has_heard and is_fitted else None
 
         return self.wait_for(lessons)

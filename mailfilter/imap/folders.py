@@ -2,11 +2,11 @@
 
 import difflib
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from mailfilter.config import Folders
-from mailfilter.domain.records import Role
+from mailfilter.domain.places import Rename, Role
 from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
 
@@ -34,8 +34,10 @@ _NAMES = {
 # Views of other folders, and places whose contents say nothing about spam.
 _IGNORED_FLAGS = {"\\drafts", "\\flagged", "\\important", "\\all"}
 _IGNORED_NAMES = (
-    "drafts|draft|entwurfe|brouillons|borradores|bozze|черновики|草稿箱|outbox|notes|all mail|starred"
+    "drafts|draft|entwurfe|brouillons|borradores|bozze|черновики|草稿箱|outbox|notes|all mail|starred|"
+    "calendar|contacts|tasks|journal|sync issues|conversation history"
 )
+_SHARED_NAMES = ("Other Users", "Shared Folders", "Public Folders")
 # Good mail lies in these. Sorted, or learned as spam, it would end up in Junk.
 _HOLDS_GOOD_MAIL = {"\\archive", "\\sent", "\\drafts", "\\trash", "\\all"}
 _KEYS_FOR_SUSPECTS = ("junk", "unsure", "train_spam", "block", "watch")
@@ -47,6 +49,7 @@ class Listed:
     delimiter: str
     flags: frozenset[str]  # lower case
     is_gmail: bool = False
+    is_foreign: bool = False  # shared, or another user's
 
     @property
     def leaf(self) -> str:
@@ -70,21 +73,29 @@ class Layout:
     def junk(self) -> str | None:
         return None if Role.JUNK in self.missing else self.first(Role.JUNK)
 
+    def own_folders(self) -> frozenset[str]:
+        """Those that the owner made for a purpose that no flag or name tells, also under the archive."""
+        main = self.first(Role.ARCHIVE) or ""
+        nested = {
+            n for n, role in self.roles.items() if role is Role.ARCHIVE and n.startswith(main) and n != main
+        }
+        return frozenset(name for name, role in self.roles.items() if role is Role.OTHER or name in nested)
+
     def first(self, role: Role) -> str | None:
         return next((name for name, its_role in self.roles.items() if its_role is role), None)
 
 
 def find_layout(
-    listing: Sequence[Listed],
-    configured: Folders,
-    former_junk: Collection[str] = (),
-    new_names: Mapping[str, str] | None = None,
+    listing: Sequence[Listed], configured: Folders, renames: Mapping[str, Rename] | None = None
 ) -> Layout:
-    """`former_junk` stay Junk although a rename took their name or flag. The config follows `new_names`."""
+    """The config follows `renames`, and a Junk stays one although a rename took its name or flag."""
+    renames = renames or {}
     if len(listing) > FOLDER_LIMIT:
         raise MailfilterError(f"The mailbox has more than {FOLDER_LIMIT:,} folders, which is our limit.")
     usable = [folder for folder in listing if not folder.flags & {"\\noselect", "\\nonexistent"}]
-    layout = _configured_layout(usable, configured, new_names or {})
+    layout = _configured_layout(usable, configured, {old: new.name for old, new in renames.items()})
+    usable = [folder for folder in usable if not _is_anothers(folder)]  # they are not the owner's word
+    former_junk = {new.name for new in renames.values() if new.was_junk}
     roles, missing = layout.roles, layout.missing
     for role in _NAMES:
         for folder in usable:
@@ -143,10 +154,12 @@ def _lesser_role(folder: Listed, parents: dict[str, Role]) -> Role | None:
     is_ignored_name = folder.leaf in _plain(_IGNORED_NAMES).split("|") and _is_near_the_top(folder)
     if folder.flags & _IGNORED_FLAGS or is_ignored_name:
         return None
-    # Others' folders in the usual shared namespaces are not the owner's word.
-    if folder.name.startswith(("#", "Other Users" + folder.delimiter, "Shared Folders" + folder.delimiter)):
-        return None
     return next((role for parent, role in parents.items() if folder.lies_under(parent)), Role.OTHER)
+
+
+def _is_anothers(folder: Listed) -> bool:
+    """The usual names serve where the server does not tell its namespaces."""
+    return folder.is_foreign or folder.name.startswith("#") or any(map(folder.lies_under, _SHARED_NAMES))
 
 
 def _is_near_the_top(folder: Listed) -> bool:
@@ -173,7 +186,7 @@ def _server_form(usable: Sequence[Listed], name: str) -> str:
 
 
 def _prefix(usable: Sequence[Listed]) -> str:
-    others = [folder for folder in usable if folder.name != "INBOX"]
+    others = [folder for folder in usable if folder.name != "INBOX" and not folder.is_foreign]
     is_prefixed = others and all(folder.lies_under("INBOX") for folder in others)
     return "INBOX" + others[0].delimiter if is_prefixed else ""
 

@@ -1,41 +1,39 @@
-"""A logged-in connection, and the commands that we use. None of them can destroy another client's mail."""
+"""A logged-in connection that meets `Server`. None of its commands can destroy another client's mail."""
 
 import imaplib
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from imapclient.datetime_util import parse_to_datetime
-from imapclient.response_parser import parse_fetch_response
+from imapclient.imap_utf7 import decode as decode_folder_name
+from imapclient.response_parser import parse_fetch_response, parse_response
 
-from mailfilter.domain.records import Flags, Summary
+from mailfilter.domain.places import Flags, Summary
 from mailfilter.imap.errors import ImapError, RefusedError, RenumberedError, UnreachableError, translated
 from mailfilter.imap.folders import Listed
+from mailfilter.imap.server import PAGE, Extent, Fetched
 from mailfilter.imap.uids import left_out, uid_set
 from mailfilter.imap.wire import Client, Link
 from mailfilter.mail.limits import READ_LIMIT
 from mailfilter.text import printable
 
-PAGE = 500  # messages in one command; Yahoo answers for 1,000 at most
 LOGOUT_SECONDS = 1
 
-Part = Literal["flags", "header", "body"]
+_PART_OF_REV2 = ("MOVE", "UIDPLUS", "IDLE", "NAMESPACE", "LIST-STATUS")
 _FLAGS = {
     b"\\seen": Flags.SEEN,
     b"\\answered": Flags.VALUED,
     b"\\flagged": Flags.VALUED,
     b"\\deleted": Flags.DELETED,
+    b"junk": Flags.JUNK,
+    b"$junk": Flags.STANDARD_JUNK,
+    b"$phishing": Flags.PHISHING,
+    b"nonjunk": Flags.NON_JUNK,
+    b"notjunk": Flags.NOT_JUNK,
+    b"$notjunk": Flags.STANDARD_NOT_JUNK,
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Fetched:
-    flags: Flags
-    data: bytes | None
-    size: int
-    received: float | None  # INTERNALDATE
-    saved: float | None  # SAVEDATE: when it came to this folder
 
 
 class Session:
@@ -85,7 +83,6 @@ class Session:
         return self.open_folder is not None and not self.link.is_readonly
 
     def reconnect(self) -> None:
-        """Log in again, and open the same folder for reading."""
         self._hang_up()
         self._client = self._log_in(self._count)
         self.reopen()
@@ -95,9 +92,7 @@ class Session:
 
     def can(self, capability: str) -> bool:
         with self._doing("list its capabilities"):
-            is_implied = capability in ("MOVE", "UIDPLUS", "IDLE") and self._client.has_capability(
-                "IMAP4REV2"
-            )
+            is_implied = capability in _PART_OF_REV2 and self._client.has_capability("IMAP4REV2")
             return bool(is_implied or self._client.has_capability(capability))
 
     def _doing(self, action: str) -> AbstractContextManager[None]:
@@ -120,9 +115,31 @@ class Session:
                 (delimiter or b"").decode(errors="replace"),
                 frozenset(bytes(flag).decode(errors="replace").lower() for flag in flags),
                 is_gmail=self.can("X-GM-EXT-1"),
+                is_foreign=self._is_foreign(name),
             )
             for flags, delimiter, name in listing
         ]
+
+    def _is_foreign(self, name: str) -> bool:
+        """The longest prefix decides: on Cyrus the shared namespace has an empty one."""
+        matches = (
+            (len(prefix), is_own)
+            for prefix, separator, is_own in self._namespaces
+            if (name + separator).startswith(prefix)
+        )
+        return name.upper() != "INBOX" and not max(matches, default=(0, True))[1]
+
+    @cached_property
+    def _namespaces(self) -> list[tuple[str, str, bool]]:
+        """Each prefix, its separator, and whether it is the owner's (RFC 2342)."""
+        found = []
+        with suppress(RefusedError), self._doing("list its namespaces"):
+            if self.can("NAMESPACE"):
+                _check(*(answer := self.link.namespace()))
+                for kind, spaces in enumerate(parse_response(answer[1])):
+                    for prefix, separator, *_ in spaces or ():
+                        found.append((decode_folder_name(prefix), (separator or b"").decode(), kind == 0))
+        return found
 
     def create(self, name: str) -> None:
         with self._changing(f"create the folder {name}"):
@@ -131,19 +148,43 @@ class Session:
             self._client.subscribe_folder(name)  # many clients show no other folders
 
     def summary(self, name: str) -> Summary:
-        """Cheaper than `open`. Not for the open folder, of which it may be stale."""
-        if name == self.open_folder:
+        if name == self.open_folder:  # STATUS may be stale for it
             return self.open(name)
         with self._doing(f"report on {name}"):
             self.link.untagged_responses.pop("STATUS", None)
-            status = self._client.folder_status(name, ("UIDVALIDITY", "UIDNEXT", "MESSAGES"))
-        return Summary(*(status.get(key) or 0 for key in (b"UIDVALIDITY", b"UIDNEXT", b"MESSAGES")))
+            return _summary(self._client.folder_status(name, self._status_items()))
+
+    def summaries(self) -> dict[str, Summary]:
+        if not self.can("LIST-STATUS"):  # RFC 5819
+            return {}
+        found = {}
+        with suppress(RefusedError), self._doing("report on the folders"):
+            responses, wanted = self.link.untagged_responses, f"(STATUS ({' '.join(self._status_items())}))"
+            responses.pop("STATUS", None)
+            _check(*self.link._simple_command("LIST", '""', '"*"', "RETURN", wanted))
+            responses.pop("LIST", None)
+            parsed = parse_response([line for line in responses.pop("STATUS", []) if line])
+            for name, items in zip(parsed[::2], parsed[1::2], strict=True):
+                folder = str(name) if isinstance(name, int) else decode_folder_name(name)
+                found[folder] = _summary(dict(zip(items[::2], items[1::2], strict=True)))
+        found.pop(self.open_folder or "", None)
+        return found
+
+    def _status_items(self) -> list[str]:
+        return ["UIDVALIDITY", "UIDNEXT", "MESSAGES", *["HIGHESTMODSEQ"] * self.can("CONDSTORE")]
 
     def open(self, name: str, uidvalidity: int = 0, *, write: bool = False) -> Summary:
         """Always afresh: a folder that stays open can miss deliveries, or look empty once deleted."""
+        link = self.link
         with self._changing(f"open {name}") if write else self._doing(f"open {name}"):
-            state = self._client.select_folder(name, readonly=not write)
-        summary = Summary(*(state.get(key) or 0 for key in (b"UIDVALIDITY", b"UIDNEXT", b"EXISTS")))
+            arguments = [self._client._normalise_folder(name), *["(CONDSTORE)"] * self.can("CONDSTORE")]
+            link.untagged_responses, link.is_readonly, link.state = {}, not write, "AUTH"
+            _check(*link._simple_command("SELECT" if write else "EXAMINE", *arguments))
+            link.state = "SELECTED"
+            if write and link.untagged_responses.pop("READ-ONLY", False):
+                raise link.readonly("it is read-only")
+            state = self._client._process_select_response(link.untagged_responses)
+        summary = _summary(state | {b"MESSAGES": state.get(b"EXISTS")})
         self._selected = (name, summary.uidvalidity)
         if uidvalidity not in (0, summary.uidvalidity):
             raise RenumberedError(f"{self.host} renumbered {printable(name)} in the middle of a pass.")
@@ -166,14 +207,13 @@ class Session:
             top, page = bottom - 1, PAGE
         return sorted(found)
 
-    def fetch(self, uids: Sequence[int], part: Part, into: dict[int, Fetched]) -> None:
-        """Whatever came before an error is in `into` as well."""
+    def fetch(self, uids: Sequence[int], extent: Extent, into: dict[int, Fetched]) -> None:
         facts = "INTERNALDATE RFC822.SIZE SAVEDATE" if self.can("SAVEDATE") else "INTERNALDATE RFC822.SIZE"
         items = {
             "flags": "(UID FLAGS)",
             "header": f"(UID FLAGS {facts} BODY.PEEK[HEADER]<0.{READ_LIMIT}>)",
             "body": f"(UID FLAGS BODY.PEEK[]<0.{READ_LIMIT}>)",
-        }[part]
+        }[extent]
         with self._doing("hand over mail"):
             self.link.untagged_responses.pop("FETCH", None)
             try:
@@ -181,6 +221,13 @@ class Session:
             finally:
                 wanted = set(uids)
                 into.update((uid, _fetched(found)) for uid, found in self._answers().items() if uid in wanted)
+
+    def changed_flags(self, lowest: int, highest: int, modseq: int) -> dict[int, Flags]:
+        with self._doing("list the changed flags"):
+            self.link.untagged_responses.pop("FETCH", None)
+            asked = f"{lowest}:{highest}", "(UID FLAGS)", f"(CHANGEDSINCE {modseq})"
+            _check(*self.link._simple_command("UID", "FETCH", *asked))
+            return {uid: _fetched(items).flags for uid, items in self._answers().items() if b"FLAGS" in items}
 
     def _answers(self) -> dict[int, dict[bytes, Any]]:
         """By UID. imapclient's own fetch files other clients' flag changes under the wrong message."""
@@ -191,7 +238,6 @@ class Session:
         return {items[b"UID"]: items for items in answers.values() if b"UID" in items}
 
     def transfer(self, verb: Literal["MOVE", "COPY"], uids: Sequence[int], target: str) -> set[int]:
-        """Return the UIDs that the server says it left out, as another client had taken them."""
         with self._changing(f"{verb.lower()} mail to {target}"):
             self.link.untagged_responses.pop("COPYUID", None)
             self._uid_command(verb, uids, self._client._normalise_folder(target))
@@ -221,6 +267,11 @@ class Session:
 def _check(status: str, reply: Sequence[Any]) -> None:
     if status != "OK":
         raise imaplib.IMAP4.error(reply[-1].decode(errors="replace"))
+
+
+def _summary(items: dict[bytes, Any]) -> Summary:
+    keys = (b"UIDVALIDITY", b"UIDNEXT", b"MESSAGES", b"HIGHESTMODSEQ")
+    return Summary(*(items.get(key) or 0 for key in keys))
 
 
 def _fetched(items: dict[bytes, Any]) -> Fetched:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from hashlib import blake2b
 
-from mailfilter.mail.charsets import decode_raw, decode_words
+from mailfilter.domain.author import Author, Way
+from mailfilter.mail.authorship import is_automatic, list_address, who_is_behind
+from mailfilter.mail.charsets import decode_raw, decode_subject, decode_words
 from mailfilter.mail.headers import Fields, split_message
 from mailfilter.mail.limits import MAX_FIELD_LENGTH, MAX_HEADER_LENGTH, MAX_RECIPIENTS, MAX_REFERENCES
 from mailfilter.mail.origin import Origin, read_origin
@@ -15,6 +17,9 @@ __all__ = ["Envelope", "Origin", "envelope_of", "read_envelope"]
 
 _ID = re.compile(rf"<[^<>]{{1,{MAX_FIELD_LENGTH - 2}}}>")
 _LONGEST_TEXT = 4 * MAX_FIELD_LENGTH  # encoding swells a subject
+_NOBODY = Author("")
+
+OWN_ADDRESS = "digest@mailfilter.invalid"  # of the notes that we put in the inbox
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +35,9 @@ class Envelope:
     delivered: float | None  # by the top Received
     origin: Origin
     written: float | None = None  # by Date
+    author: Author = _NOBODY
+    list_address: str = ""  # of the discussion list that it came through
+    is_automatic: bool = False  # a program wrote it, such as an out-of-office reply or an unsubscription
 
 
 def read_envelope(raw: bytes) -> Envelope:
@@ -49,18 +57,35 @@ def envelope_of(fields: Fields) -> Envelope:
     # A stored format: what is hashed must never change. It is what survives a client that rewrites the
     # headers, and it leaves 8-bit bytes alone, since the guess at their charset may change.
     key = [message_id, sender or senders, str(written or date), decode_words(subject)]
+    references = _references(first.get("in-reply-to", ""), first.get("references", ""))
+    recipients = _recipients(", ".join([value for name, value in fields if name in ("to", "cc", "bcc")]))
+    name, origin = _one_line(mailboxes[0].name), read_origin(fields, sender)
+    posted_to = list_address(first, sender, recipients)
+    author = Author(
+        sender,
+        name,
+        who_is_behind(first, sender, name, posted_to, recipients),
+        Way(origin.stamp, origin.stamp_is_certain, origin.authenticity, origin.relay),
+        references,
+        is_bulk="list-unsubscribe" in first and not posted_to,
+        is_post=bool(posted_to),
+        addresses=() if sender else tuple(sorted(filter(None, addresses))),
+    )
     return Envelope(
         identity=_digest(key if received is None else [*key, received]),
         likeness=_digest(key),
         message_id=message_id,
-        references=_references(first.get("in-reply-to", ""), first.get("references", "")),
+        references=references,
         sender=sender,
-        sender_name=_one_line(mailboxes[0].name),
-        recipients=_recipients(", ".join([value for name, value in fields if name in ("to", "cc", "bcc")])),
-        subject=_one_line(decode_raw(subject)),
+        sender_name=name,
+        recipients=recipients,
+        subject=_one_line(decode_subject(subject)),
         delivered=_timestamp(received.rpartition(";")[2]) if received else None,
-        origin=read_origin(fields, sender),
+        origin=origin,
         written=written,
+        author=author,
+        list_address=posted_to,
+        is_automatic=is_automatic(first),
     )
 
 

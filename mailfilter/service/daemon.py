@@ -10,13 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
+from mailfilter.account.learn.models import load_starter
 from mailfilter.config import Settings, load_settings
 from mailfilter.errors import MailfilterError
 from mailfilter.locks import sole_daemon
 from mailfilter.logs import describe, start_logging
 from mailfilter.service import backoff, systemd
 from mailfilter.service.worker import Worker
-from mailfilter.sorting.models import load_starter
 from mailfilter.store.database import StateError
 from mailfilter.store.state import open_store
 

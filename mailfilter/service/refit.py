@@ -1,18 +1,16 @@
 """Fit in a short-lived child, so that the daemon stays small and goes on sorting."""
 
-import pickle
-import subprocess
-import sys
 import threading
 import time
-from contextlib import suppress
 
+from mailfilter.account.learn.freshness import changes_since_fit
+from mailfilter.account.learn.models import Modeller
+from mailfilter.account.log import account_log
+from mailfilter.children import Child, ChildError
 from mailfilter.config import Account, Settings
-from mailfilter.logs import describe, start_logging
+from mailfilter.logs import start_logging
 from mailfilter.model.scoring import Model
-from mailfilter.sorting.fitting import changes_since_fit
-from mailfilter.sorting.mailbox import account_log
-from mailfilter.sorting.models import Modeller
+from mailfilter.store.facts import LastFit, ModelInForce
 from mailfilter.store.state import Store, open_store
 
 # Settled lessons wait for a fit until there are enough of them, or this long. Corrections never wait.
@@ -31,29 +29,23 @@ _one_at_a_time = threading.Lock()
 class ChildFit(threading.Thread):
     def __init__(self, settings: Settings, account: Account) -> None:
         super().__init__(daemon=True)
-        self._job = pickle.dumps((settings, account))
-        self._process: subprocess.Popen[bytes] | None = None
+        self._settings, self._account = settings, account
+        self._child: Child | None = None
         self.problem: str | None = None
         self.ended_at = 0.0
 
     def run(self) -> None:
-        with _one_at_a_time:
-            try:
-                command = [sys.executable, "-P", "-m", __name__]
-                self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-                said, _ = self._process.communicate(self._job, FIT_SECONDS)
-                if self._process.returncode:
-                    self.problem = said.decode() or f"It ended with status {self._process.returncode}."
-            except (OSError, subprocess.TimeoutExpired) as error:
-                self.kill()
-                self.problem = describe(error) if isinstance(error, OSError) else "It took too long."
+        try:
+            with _one_at_a_time, Child() as self._child:
+                self._child.begin(_fit_as_child, self._settings, self._account)
+                self._child.finish(FIT_SECONDS)
+        except ChildError as error:
+            self.problem = str(error)
         self.ended_at = time.monotonic()
 
     def kill(self) -> None:
-        if self._process:
-            self._process.kill()
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(1)
+        if self._child:
+            self._child.kill()
 
 
 class BackgroundModeller(Modeller):
@@ -84,39 +76,28 @@ class BackgroundModeller(Modeller):
         if not self.is_file_sound():
             self.refresh()
         if self.child:
-            if not (self.store.db.note("fit") and self.store.db.note("calibration")):
+            if not (self.store.facts.get(LastFit).recipe and self.store.facts.get(ModelInForce).levels):
                 self.child.join(FIRST_WAIT_SECONDS)
             elif sum(self.store.lessons.counts().values()) < FEW_LESSONS:
                 self.child.join(SHORT_WAIT_SECONDS)
         return self.loaded()
 
     def _age(self) -> float:
-        return abs(time.time() - float(self.store.db.note("fit")["at"]))
+        return abs(time.time() - self.store.facts.get(LastFit).at)
 
     def _hear_child(self) -> None:
         child, self.child = self.child, None
         self._failed_at = self._failed_at if child is None else child.ended_at if child.problem else None
         if child and child.problem:
             problem = f"A new model could not be made, so the old one is in use. {child.problem}"
-            account_log(self.account).error("%s", problem)
-            self.store.db.set_note("fit_problem", problem)
-            self.store.db.commit()
+            account_log(self.account.name).error("%s", problem)
+            self.store.facts.update(LastFit, problem=problem)
 
 
-def _fit_as_child() -> None:
-    settings, account = pickle.load(sys.stdin.buffer)
+def _fit_as_child(settings: Settings, account: Account) -> None:
     start_logging(settings.log_level)
-    try:
-        with open_store(settings.account_dir(account)) as store:
-            modeller = Modeller(settings, account, store)
-            modeller.refresh()
-            while changes_since_fit(store, modeller.recipe)[1]:  # a correction came meanwhile
-                modeller.refit()
-    except Exception as error:
-        print(describe(error), end="")
-        sys.exit(1)
-
-
-if __name__ == "__main__":
-    with suppress(KeyboardInterrupt):
-        _fit_as_child()
+    with open_store(settings.account_dir(account)) as store:
+        modeller = Modeller(settings, account, store)
+        modeller.refresh()
+        while changes_since_fit(store, modeller.recipe)[1]:  # a correction came meanwhile
+            modeller.refit()

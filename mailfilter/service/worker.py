@@ -6,23 +6,26 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from mailfilter.account import health
+from mailfilter.account.log import account_log
+from mailfilter.account.passes import Sorter
 from mailfilter.config import Account, Settings
 from mailfilter.credentials.errors import CredentialError
 from mailfilter.imap import waiting
 from mailfilter.imap.connect import open_session
 from mailfilter.imap.errors import ImapError, RefusedError, RenumberedError, UnreachableError
+from mailfilter.imap.session import Session
 from mailfilter.locks import sole_pass
 from mailfilter.logs import describe
-from mailfilter.service import backoff, health
+from mailfilter.service import backoff
 from mailfilter.service.refit import BackgroundModeller
-from mailfilter.sorting.mailbox import Mailbox, account_log
-from mailfilter.sorting.passes import make_pass
+from mailfilter.store.facts import ModelInForce
 from mailfilter.store.state import open_store
 
 THOROUGH_POLLS = 10  # every so many polls, a pass is thorough
 LONGEST_IDLE_SECONDS = 240  # home routers drop a silent connection after five minutes
-FIRST_READING_SECONDS = 30  # for old mail, before the first model
-READING_SECONDS = 2  # for old mail in each later pass
+FIRST_READING_SECONDS = 5  # for old headers, and again for old bodies, before the first model
+READING_SECONDS = 0  # in each later pass: one slice of each
 STEADY_SECONDS = 30  # a connection that lasted this long was no failure
 SLEEP_SECONDS = 10  # the wall clock jumping by this means that the machine slept
 SHORTEST_ROUND_SECONDS = 0.2
@@ -42,7 +45,7 @@ class Worker(threading.Thread):
         self.failure: Exception | None = None
         self.progressed_at = time.monotonic()
         self._folder = settings.account_dir(account)
-        self._log = account_log(account)
+        self._log = account_log(account.name)
         self._modeller: BackgroundModeller | None = None
         self._is_in_pass = False
         self._working_since: float | None = None
@@ -70,41 +73,41 @@ class Worker(threading.Thread):
             try:
                 with open_session(self.account, self._folder, self._note_progress) as session:
                     self.has_tried.set()
-                    self._serve(Mailbox(self.settings, self.account, session, modeller.store), modeller)
+                    self._serve(session, modeller)
             except (ImapError, CredentialError) as error:
-                modeller.store.db.rollback()
                 self._recover(error)
 
-    def _serve(self, mailbox: Mailbox, modeller: BackgroundModeller) -> None:
+    def _serve(self, session: Session, modeller: BackgroundModeller) -> None:
+        sorter = Sorter(self.settings, self.account, session, modeller.store, modeller)
         hush = SHORTEST_ROUND_SECONDS
-        can_idle = mailbox.session.can("IDLE")
+        can_idle = session.can("IDLE")
         while not self.stopping.is_set():
-            folders_before = mailbox.store.folders.summaries()
-            has_backlog = self._pass(mailbox, modeller)
+            folders_before = modeller.store.folders.summaries()
+            has_backlog = self._pass(sorter)
             if has_backlog:
                 self._wait(0.05)  # lets a command take its turn
                 continue
             _return_free_memory()
             started = time.monotonic()
-            can_idle = self._await_news(mailbox, modeller, can_idle)
+            can_idle = self._await_news(session, modeller, can_idle)
             # A server that keeps waking us for nothing must not make a busy loop.
             waited = time.monotonic() - started
-            is_futile = waited < hush and folders_before == mailbox.store.folders.summaries()
+            is_futile = waited < hush and folders_before == modeller.store.folders.summaries()
             hush = min(2 * hush, LONGEST_HUSH_SECONDS) if is_futile else SHORTEST_ROUND_SECONDS
             self._wait(min(hush / 2, self.settings.poll_seconds) - waited)
 
-    def _pass(self, mailbox: Mailbox, modeller: BackgroundModeller) -> bool:
+    def _pass(self, sorter: Sorter) -> bool:
         now = time.monotonic()
-        mailbox.is_thorough = now - self._thorough_at >= THOROUGH_POLLS * self.settings.poll_seconds
-        seconds = READING_SECONDS if mailbox.store.db.note("calibration") else FIRST_READING_SECONDS
+        is_thorough = now - self._thorough_at >= THOROUGH_POLLS * self.settings.poll_seconds
+        seconds = READING_SECONDS if sorter.store.facts.get(ModelInForce).levels else FIRST_READING_SECONDS
         self._is_in_pass = True
         try:
             with sole_pass(self._folder):
-                has_backlog = make_pass(mailbox, modeller, seconds)
+                has_backlog = sorter.make_pass(seconds, is_thorough=is_thorough)
         finally:
             self._is_in_pass = False
-        health.record_pass(mailbox.store, by_daemon=True)
-        if mailbox.is_thorough:
+        health.record_pass(sorter.store, by_daemon=True)
+        if is_thorough:
             self._thorough_at = now
         if self._working_since is None:
             self._working_since = now
@@ -113,15 +116,14 @@ class Worker(threading.Thread):
             self._reported = None
         return has_backlog
 
-    def _await_news(self, mailbox: Mailbox, modeller: BackgroundModeller, can_idle: bool) -> bool:
+    def _await_news(self, session: Session, modeller: BackgroundModeller, can_idle: bool) -> bool:
         """Return whether IDLE is worth using again."""
         is_due = self._timer(min(self.settings.poll_seconds, LONGEST_IDLE_SECONDS))
-        has_more = mailbox.store.messages.waiting(1)
-        if has_more or mailbox.session.open("INBOX") != mailbox.store.folders.summaries()["INBOX"]:
+        if session.open("INBOX") != modeller.store.folders.summaries()["INBOX"]:
             return can_idle  # it came during the pass
         if can_idle:
             with suppress(RefusedError):
-                waiting.idle(mailbox.session, lambda: is_due() or modeller.has_news)
+                waiting.idle(session, lambda: is_due() or modeller.has_news)
                 return True
         is_due = self._timer(self.settings.poll_seconds)
         while not (is_due() or modeller.has_news):
@@ -163,7 +165,7 @@ class Worker(threading.Thread):
         elif problem != self._reported and not self.stopping.is_set():
             self._reported = problem
             self._log.error("%s Trying again in %.0f s.", problem, pause)
-            health.record_problem(self._folder, problem)
+            health.record_problem(self._folder, error)
         self.has_tried.set()
         self._wait(pause)
 

@@ -1,19 +1,20 @@
 """Open an account's SQLite file: privately, at the current format, and never over one we cannot read."""
 
-import json
 import os
 import sqlite3
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from mailfilter.errors import MailfilterError
 from mailfilter.files import make_private_folder
 from mailfilter.store.schema import STEPS
+from mailfilter.text import without_codes
 
 APPLICATION_ID = int.from_bytes(b"mflt")
 BUSY_SECONDS = 60
+OLDEST_SQLITE = (3, 32)
 
 
 class StateError(MailfilterError):
@@ -35,7 +36,13 @@ def state_error(path: Path, error: Exception) -> StateError:
 class Database:
     def __init__(self, path: Path, *, is_scratch: bool = False) -> None:
         """A scratch database lives in memory, and starts empty."""
-        self.path = path
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise StateError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and mailfilter needs 3.32 or newer. "
+                "Install a newer Python or SQLite."
+            )
+        self.path, self.is_scratch = path, is_scratch
+        self._is_in_transaction = False
         if not is_scratch:
             _make_private(path)
         self._connection = sqlite3.connect(":memory:" if is_scratch else path, timeout=BUSY_SECONDS)
@@ -48,7 +55,8 @@ class Database:
     def _prepare(self) -> None:
         # Small pages waste less beside a lesson's few kilobytes of tokens.
         for pragma in ("page_size = 1024", "foreign_keys = ON", "secure_delete = ON", "temp_store = MEMORY"):
-            self.run(f"PRAGMA {pragma}")
+            self._connection.execute(f"PRAGMA {pragma}")
+        self._connection.create_function("without_codes", 1, without_codes)
         while (found := self._format()) < len(STEPS):
             try:
                 self._connection.executescript(
@@ -56,7 +64,7 @@ class Database:
                     f"PRAGMA user_version = {found + 1}; COMMIT;"
                 )
             except sqlite3.OperationalError:
-                self.rollback()
+                self._connection.rollback()
                 if self._format() == found:  # else another process took this step first
                     raise
 
@@ -88,13 +96,31 @@ class Database:
             except ValueError as error:
                 raise state_error(self.path, error) from None
 
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All writes inside reach the disk together or not at all. One inside another joins it."""
+        if self._is_in_transaction:
+            yield
+            return
+        self._is_in_transaction = True
+        try:
+            yield
+            if self._connection.in_transaction:
+                self.commit()
+        finally:
+            self._is_in_transaction = False
+            self._connection.rollback()
+
     def run(self, sql: str, *parameters: object) -> int:
         """Return how many rows changed."""
-        return self._connection.execute(sql, parameters).rowcount
+        return self.run_many(sql, [parameters])
 
-    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        if rows := list(rows):  # even no rows would take the write lock
-            self._connection.executemany(sql, rows)
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> int:
+        if not self._is_in_transaction:
+            with self.transaction():
+                return self.run_many(sql, rows)
+        rows = list(rows)  # even no rows would take the write lock
+        return self._connection.executemany(sql, rows).rowcount if rows else 0
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         return self._connection.execute(sql, parameters).fetchall()
@@ -105,18 +131,8 @@ class Database:
     def value(self, sql: str, *parameters: object) -> Any:
         return next(iter(self.column(sql, *parameters)), None)
 
-    def note(self, key: str, default: Any = None) -> Any:
-        text = self.value("SELECT value FROM notes WHERE key = ?", key)
-        return default if text is None else json.loads(text)
-
-    def set_note(self, key: str, value: object) -> None:
-        self.run("INSERT OR REPLACE INTO notes VALUES (?, ?)", key, json.dumps(value))
-
     def commit(self) -> None:
         self._connection.commit()
-
-    def rollback(self) -> None:
-        self._connection.rollback()
 
     def close(self) -> None:
         self._connection.close()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import astuple
 
-from mailfilter.domain.records import Flags, Folder, Place, Role, Summary
+from mailfilter.domain.places import Flags, Folder, Place, Rename, Role, Summary
 from mailfilter.store.database import Database
 
 # A message that the server will not hand over is tried in each pass, then in thorough ones, then left.
@@ -11,14 +11,18 @@ QUICK_TRIES = 2
 TRIES = 5
 
 
-class Folders:
+def tries_in_pass(is_thorough: bool) -> int:
+    return TRIES if is_thorough else QUICK_TRIES
+
+
+class Places:
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def all(self) -> dict[str, Folder]:
         return {
-            name: Folder(name, Role(role), Summary(uidvalidity, uidnext, count), mark, looked_at)
-            for name, role, uidvalidity, uidnext, count, mark, looked_at in self._db.rows(
+            name: Folder(name, Role(role), Summary(uidvalidity, uidnext, count, modseq), mark, looked_at)
+            for name, role, uidvalidity, uidnext, count, mark, looked_at, modseq in self._db.rows(
                 "SELECT * FROM folders"
             )
         }
@@ -29,13 +33,14 @@ class Folders:
     def uidvalidity(self, name: str) -> int:
         return int(self._db.value("SELECT uidvalidity FROM folders WHERE name = ?", name))
 
-    def last_uid(self, name: str) -> int:
-        return int(self._db.value("SELECT max(mark, uidnext - 1) FROM folders WHERE name = ?", name))
+    def last_uid(self, name: str) -> int | None:
+        uid: int | None = self._db.value("SELECT max(mark, uidnext - 1) FROM folders WHERE name = ?", name)
+        return uid
 
     def save(self, folder: Folder) -> None:
         self._db.run(
-            "INSERT INTO folders VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (name) DO UPDATE SET "
-            "role = ?2, uidvalidity = ?3, uidnext = ?4, count = ?5, mark = ?6, looked_at = ?7",
+            "INSERT INTO folders VALUES (?1, ?2, ?3, ?4, ?5, ?7, ?8, ?6) ON CONFLICT (name) DO UPDATE SET "
+            "role = ?2, uidvalidity = ?3, uidnext = ?4, count = ?5, modseq = ?6, mark = ?7, looked_at = ?8",
             folder.name,
             folder.role,
             *astuple(folder.summary),
@@ -43,9 +48,17 @@ class Folders:
             folder.looked_at,
         )
 
-    def rename(self, old: str, new: str) -> None:
-        self._db.run("UPDATE folders SET name = ? WHERE name = ?", new, old)
-        self._db.run("UPDATE decisions SET moved_from = ? WHERE moved_from = ?", new, old)
+    def renames(self) -> dict[str, Rename]:
+        """By the old name."""
+        return {old: Rename(*new) for old, *new in self._db.rows("SELECT * FROM renames")}
+
+    def rename(self, old: Folder, new: str) -> None:
+        for table, column in (("folders", "name"), ("renames", "name"), ("decisions", "moved_from")):
+            self._db.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", new, old.name)
+        self._db.run("INSERT OR REPLACE INTO renames VALUES (?, ?, ?)", old.name, new, old.role is Role.JUNK)
+
+    def drop_rename(self, old: str) -> None:
+        self._db.run("DELETE FROM renames WHERE old = ?", old)
 
     def drop(self, name: str) -> None:
         self._db.run("DELETE FROM folders WHERE name = ?", name)
@@ -83,6 +96,32 @@ class Folders:
                 tries,
             )
         ]
+
+    def newest(self, name: str, limit: int, *, unsettled: bool = False) -> dict[int, tuple[bytes, Flags]]:
+        """The identity and flags of a folder's known messages, by UID."""
+        rows = self._db.rows(
+            "SELECT uid, identity, flags FROM "
+            "(SELECT * FROM places WHERE folder = ? ORDER BY uid DESC LIMIT ?) "
+            "CROSS JOIN messages USING (identity) WHERE NOT ? OR (evidence IS NULL AND NOT is_forgotten)",
+            name,
+            limit,
+            unsettled,
+        )
+        return {uid: (identity, Flags(flags)) for uid, identity, flags in rows}
+
+    def watched(self, folder: Folder, limit: int) -> dict[int, tuple[bytes, Flags]]:
+        """Those whose flags may yet teach something."""
+        if folder.role in (Role.SENT, Role.TRASH, Role.TRAIN_HAM, Role.TRAIN_SPAM):
+            return {}
+        return self.newest(folder.name, limit, unsettled=folder.role in (Role.OTHER, Role.ALL))
+
+    def known_at(self, name: str, uid: int) -> tuple[bytes, Flags] | None:
+        sql = "SELECT identity, flags FROM places WHERE folder = ? AND uid = ? AND identity IS NOT NULL"
+        return next(((identity, Flags(flags)) for identity, flags in self._db.rows(sql, name, uid)), None)
+
+    def lowest_uid(self, name: str) -> int | None:
+        lowest: int | None = self._db.value("SELECT min(uid) FROM places WHERE folder = ?", name)
+        return lowest
 
     def save_place(self, identity: bytes, place: Place) -> None:
         self._db.run(

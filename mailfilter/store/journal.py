@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from mailfilter.domain.decision import Clue, Decision
-from mailfilter.domain.records import Label
+from mailfilter.domain.standing import Label
 from mailfilter.store.database import Database
 
 ID_BYTES = 5
@@ -23,6 +23,7 @@ class Entry(NamedTuple):
     sender: str
     subject: str
     received: float
+    delivered: float | None
     label: Label | None
     is_correction: bool
     learned_at: float | None
@@ -34,6 +35,15 @@ class Entry(NamedTuple):
     moved_to: str | None
     moved_at: float | None
     undone_at: float | None
+    in_junk: bool | None  # it was judged where the host had put it, so any move of ours was a return
+
+
+class Tally(NamedTuple):
+    caught: int  # and neither rescued nor undone since
+    missed: int  # the owner junked it
+    rescued: int  # by the owner
+    returned: int  # by us, from the host's Junk
+    blocked: int
 
 
 _ENTRIES = f"SELECT {', '.join(Entry._fields)} FROM messages LEFT JOIN decisions USING (identity)"
@@ -43,10 +53,10 @@ class Journal:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def record(self, identity: bytes, decision: Decision, now: float) -> None:
+    def record(self, identity: bytes, decision: Decision, now: float, *, in_junk: bool = False) -> None:
         self._db.run(
             "INSERT OR REPLACE INTO decisions (identity, decided_at, verdict, score, threshold, rule, bias, "
-            "clues, rest_count) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "clues, rest_count, group_weights, in_junk) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             identity,
             now,
             decision.verdict,
@@ -56,16 +66,20 @@ class Journal:
             decision.bias,
             _compact([(key, round(weight, 4), *counts) for key, weight, *counts in decision.clues]),
             decision.rest_count,
+            _compact([round(weight, 4) for weight in decision.group_weights]),
+            in_junk,
         )
 
     def decision(self, identity: bytes) -> Decision | None:
-        for verdict, score, threshold, rule, bias, clues, rest_count in self._db.rows(
-            "SELECT verdict, score, threshold, rule, bias, clues, rest_count "
+        for verdict, score, threshold, rule, bias, clues, rest_count, groups in self._db.rows(
+            "SELECT verdict, score, threshold, rule, bias, clues, rest_count, group_weights "
             "FROM decisions WHERE identity = ?",
             identity,
         ):
             strongest = tuple(Clue(*clue) for clue in json.loads(clues))
-            return Decision(verdict, score, threshold, rule, bias, strongest, rest_count)
+            return Decision(
+                verdict, score, threshold, rule, bias, strongest, rest_count, (*json.loads(groups),)
+            )
         return None
 
     def record_move(self, identity: bytes, source: str, target: str, now: float) -> None:
@@ -84,17 +98,24 @@ class Journal:
         return self._entries("identity BETWEEN ? AND ?", prefix, prefix.ljust(64, b"\xff"))
 
     def decided(self, since: float, limit: int, verdict: str | None = None) -> list[Entry]:
+        """The latest first. Of the mail that came straight to Junk, only what was returned."""
         return self._entries(
-            "decided_at >= ?1 AND (?2 IS NULL OR verdict = ?2) "
+            "decided_at >= ?1 AND (NOT in_junk OR moved_at) AND (?2 IS NULL OR verdict = ?2) "
             "ORDER BY decided_at DESC, received DESC LIMIT ?3",
             since,
             verdict,
             limit,
         )
 
+    def left_in_junk(self, since: float) -> list[Entry]:
+        """What came straight to Junk and was not returned, the lowest score first."""
+        return self._entries("decided_at >= ? AND in_junk AND moved_at IS NULL ORDER BY score", since)
+
     def corrected(self, since: float, limit: int) -> list[Entry]:
         return self._entries(
-            "is_correction AND learned_at >= ? ORDER BY learned_at DESC LIMIT ?", since, limit
+            "is_correction AND hold IS NULL AND learned_at >= ? ORDER BY learned_at DESC LIMIT ?",
+            since,
+            limit,
         )
 
     def all_corrections(self, since: float, limit: int) -> list[tuple[Entry, Label, float]]:
@@ -113,12 +134,28 @@ class Journal:
         )
 
     def count_junked(self, since: float = 0) -> int:
-        sql = "SELECT count(*) FROM decisions WHERE moved_at >= ? AND verdict = 'spam'"
+        sql = "SELECT count(*) FROM decisions WHERE moved_at >= ? AND verdict = 'spam' AND undone_at IS NULL"
         return int(self._db.value(sql, since))
 
     def count_unsure(self, since: float) -> int:
-        sql = "SELECT count(*) FROM decisions WHERE decided_at >= ? AND verdict = 'unsure'"
+        sql = "SELECT count(*) FROM decisions WHERE decided_at >= ? AND verdict = 'unsure' AND NOT in_junk"
         return int(self._db.value(sql, since))
+
+    def tally(self, since: float, until: float) -> Tally:
+        [(caught, returned, blocked)] = self._db.rows(
+            "SELECT total(verdict = 'spam' AND rule IS NOT 'blocked' AND evidence IS NOT 'rescued'), "
+            "total(in_junk), total(rule = 'blocked') FROM decisions JOIN messages USING (identity) "
+            "WHERE moved_at >= ? AND moved_at < ? AND undone_at IS NULL",
+            since,
+            until,
+        )
+        [(missed, rescued)] = self._db.rows(
+            "SELECT total(label = 'spam'), total(label = 'ham') FROM messages "
+            "WHERE is_correction AND hold IS NULL AND learned_at >= ? AND learned_at < ?",
+            since,
+            until,
+        )
+        return Tally(*map(int, (caught, missed, rescued, returned, blocked)))
 
     def _entries(self, condition: str, *parameters: object) -> list[Entry]:
         return [Entry(*row) for row in self._db.rows(f"{_ENTRIES} WHERE {condition}", *parameters)]

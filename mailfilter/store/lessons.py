@@ -1,18 +1,19 @@
-"""Lessons: a label and the hashed features of its message. The model is rebuilt from these alone."""
+"""Lessons: evidence, and the hashed clues of its message. The model is rebuilt from these alone."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from mailfilter.domain.lesson import Evidence, Features, Lesson
-from mailfilter.domain.records import Flags, Label
+from mailfilter.domain.author import Way
+from mailfilter.domain.lesson import Evidence, Features, FirstScore, Lesson
+from mailfilter.domain.places import Flags
+from mailfilter.domain.standing import Label
 from mailfilter.store.database import Database
 
-if TYPE_CHECKING:
-    from mailfilter.mail.origin import Authenticity
-
 LABELS: tuple[Label, Label] = ("spam", "ham")
-_EVIDENCE = {"spam": (Evidence.LEFT_BY_HOST, Evidence.JUNKED), "ham": (Evidence.READ, Evidence.RESCUED)}
-_DROP = "UPDATE messages SET label = NULL, is_correction = 0, learned_at = NULL, is_forgotten = 1"
+IN_FORCE = "iif(hold IS NULL, evidence, former)"
+_DROP = (
+    "UPDATE messages SET (evidence, former, hold, label, learned_at) = (NULL, NULL, NULL, NULL, NULL), "
+    "is_correction = 0, is_forgotten = 1, clue_version = 0"
+)
 
 
 class Lessons:
@@ -21,22 +22,25 @@ class Lessons:
 
     def save_features(self, identity: bytes, features: Features) -> None:
         self._db.run(
-            "INSERT OR IGNORE INTO features VALUES (?, ?, ?)", identity, features.sketch, features.tokens
+            "INSERT OR REPLACE INTO features VALUES (?, ?, ?)", identity, features.sketch, features.tokens
         )
-        self._db.run("UPDATE messages SET has_features = 1 WHERE identity = ?", identity)
+        self._db.run("UPDATE messages SET clue_version = ? WHERE identity = ?", features.version, identity)
 
-    def has_features(self, identity: bytes) -> bool:
-        return bool(self._db.value("SELECT has_features FROM messages WHERE identity = ?", identity))
+    def features(self, identity: bytes) -> Features | None:
+        sql = "SELECT tokens, sketch, clue_version FROM features JOIN messages USING (identity)"
+        return next((Features(*row) for row in self._db.rows(f"{sql} WHERE identity = ?", identity)), None)
 
-    def lacking_features(
-        self, label: Label, tries: int, limit: int, *, corrections_only: bool
-    ) -> list[bytes]:
+    def unread(self, label: Label, version: int, tries: int, limit: int, *, is_urgent: bool) -> list[bytes]:
+        """Those without clues of that version that can be fetched. Urgent are corrections with none."""
         return self._db.column(
-            "SELECT identity FROM messages WHERE has_features = 0 AND label = ? AND is_correction >= ? "
+            "SELECT identity FROM messages INDEXED BY messages_lessons "
+            "WHERE label = ? AND clue_version < ? AND is_correction >= ? "
             "AND EXISTS (SELECT 1 FROM places WHERE places.identity = messages.identity "
-            "AND failures < ? AND NOT flags & ?) ORDER BY is_correction DESC, received DESC LIMIT ?",
+            "AND failures < ? AND NOT flags & ?) "
+            "ORDER BY clue_version, is_correction DESC, received DESC LIMIT ?",
             label,
-            corrections_only,
+            1 if is_urgent else version,
+            is_urgent,
             tries,
             Flags.DELETED,
             limit,
@@ -44,10 +48,18 @@ class Lessons:
 
     def all(self) -> dict[bytes, Lesson]:
         return {
-            identity: Lesson(Features(tokens, sketch, 2), _EVIDENCE[label][is_correction], sender, received)
-            for identity, tokens, sketch, label, is_correction, sender, received in self._db.rows(
-                "SELECT identity, tokens, sketch, label, is_correction, sender, received "
-                "FROM features CROSS JOIN messages USING (identity) WHERE label IS NOT NULL"
+            identity: Lesson(
+                Features(tokens, sketch, version),
+                Evidence(evidence),
+                author,
+                received,
+                None if first[0] is None else FirstScore(*first),
+            )
+            for identity, tokens, sketch, version, evidence, author, received, *first in self._db.rows(
+                f"SELECT identity, tokens, sketch, clue_version, {IN_FORCE}, "
+                "rtrim(sender || ' ' || behind), received, iif(in_junk, NULL, score), threshold "
+                "FROM features CROSS JOIN messages USING (identity) LEFT JOIN decisions USING (identity) "
+                "WHERE label IS NOT NULL"
             )
         }
 
@@ -57,26 +69,30 @@ class Lessons:
         return latest, latest_correction
 
     def counts(self) -> dict[Label, int]:
-        sql = "SELECT count(*) FROM messages WHERE has_features = 1 AND label = ?"
+        sql = "SELECT count(*) FROM messages WHERE label = ? AND clue_version > 0"
         return {label: self._db.value(sql, label) for label in LABELS}
+
+    def count_labelled(self, label: Label) -> int:
+        """Also those whose clues are yet to be read."""
+        return int(self._db.value("SELECT count(*) FROM messages WHERE label = ?", label))
 
     def corrections(self, since: float = 0) -> dict[Label, int]:
         sql = "SELECT count(*) FROM messages WHERE is_correction AND label = ? AND learned_at >= ?"
         return {label: self._db.value(sql, label, since) for label in LABELS}
 
-    def junked_sketches(self, limit: int) -> list[tuple[bytes, str, bool, "Authenticity"]]:
-        """Each with its stamp, whether that is certain, and what it says."""
-        return self._db.rows(
-            "SELECT sketch, stamp, stamp_is_certain, authenticity "
+    def junked_sketches(self, limit: int) -> list[tuple[bytes, Way]]:
+        rows = self._db.rows(
+            "SELECT sketch, stamp, stamp_is_certain, authenticity, relay "
             "FROM messages JOIN features USING (identity) "
             "WHERE is_correction AND label = 'spam' ORDER BY learned_at DESC LIMIT ?",
             limit,
         )
+        return [(sketch, Way(*way)) for sketch, *way in rows]
 
     def good_sketches(self, limit: int) -> list[bytes]:
         return self._db.column(
             "SELECT sketch FROM features WHERE identity IN (SELECT identity FROM messages "
-            "WHERE has_features = 1 AND label = 'ham' ORDER BY is_correction DESC, received DESC LIMIT ?)",
+            "WHERE label = 'ham' AND clue_version > 0 ORDER BY is_correction DESC, received DESC LIMIT ?)",
             limit,
         )
 
@@ -94,13 +110,13 @@ class Lessons:
         count = sum(
             bool(self._db.value("SELECT label FROM messages WHERE identity = ?", *row)) for row in rows
         )
-        self._db.run_many(f"{_DROP}, has_features = 0 WHERE identity = ?", rows)
+        self._db.run_many(f"{_DROP} WHERE identity = ?", rows)
         self._db.run_many("DELETE FROM features WHERE identity = ?", rows)
         return count
 
     def oldest_settled(self, label: Label, limit: int) -> list[bytes]:
         return self._db.column(
-            "SELECT identity FROM messages WHERE has_features = 1 AND label = ? AND NOT is_correction "
+            "SELECT identity FROM messages WHERE label = ? AND clue_version > 0 AND NOT is_correction "
             "ORDER BY received LIMIT ?",
             label,
             limit,

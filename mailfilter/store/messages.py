@@ -1,25 +1,29 @@
-"""Messages: who sent each, its standing, and the moves that we intend for it."""
+"""Messages: who wrote each, and its standing."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
-from mailfilter.domain.records import Flags, Intent, Role, Standing, Step
+from mailfilter.domain.author import Author, Way
+from mailfilter.domain.lesson import Evidence
+from mailfilter.domain.places import Flags, Role
+from mailfilter.domain.standing import Hold, Standing, Task
 from mailfilter.store.database import Database
-from mailfilter.text import printable
+from mailfilter.text import stored_text
 
 if TYPE_CHECKING:
     from mailfilter.mail.envelope import Envelope
 
 DAY = 86400
-SUBJECT_LIMIT = 100
-# Unsettled mail is watched for being read, answered or flagged, within these bounds.
-WATCHED_MESSAGES = 2000
-WATCHED_DAYS = 30
+REFERENCES_KEPT = 5
+WATCHED_DAYS = 30  # for mail to settle
 
-_STANDING = "home, since, label, is_correction, learned_at, is_forgotten, is_waiting, torn_since"
+_STANDING = ", ".join(Standing.__slots__)
+_AUTHOR = (
+    "sender, sender_name, behind, answers, is_bulk, is_post, stamp, stamp_is_certain, authenticity, relay"
+)
 _UNSETTLED = (
-    "SELECT identity FROM messages INDEXED BY messages_unsettled WHERE label IS NULL AND NOT is_forgotten"
+    "SELECT identity FROM messages INDEXED BY messages_unsettled "
+    "WHERE label IS NULL AND NOT is_forgotten AND evidence IS NULL"
 )
 _HAS_PLACE = "EXISTS (SELECT 1 FROM places WHERE places.identity = messages.identity AND {})"
 
@@ -30,61 +34,67 @@ class Messages:
 
     def add(self, identity: bytes, envelope: "Envelope", received: float, now: float) -> bool:
         """Return whether it is new."""
-        origin = envelope.origin
-        added = self._db.run(
-            "INSERT OR IGNORE INTO messages (identity, likeness, sender, subject, stamp, stamp_is_certain, "
-            "authenticity, relay, received, delivered, first_seen) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        facts = (
             identity,
             envelope.likeness,
-            envelope.sender,
-            printable(envelope.subject, SUBJECT_LIMIT),
-            origin.stamp,
-            origin.stamp_is_certain,
-            origin.authenticity,
-            origin.relay,
+            stored_text(envelope.subject),
             received,
             envelope.delivered,
             now,
         )
-        return added > 0
+        row = (*facts, *_author_row(envelope.author))
+        columns = f"identity, likeness, subject, received, delivered, first_seen, {_AUTHOR}"
+        return self._db.run(f"INSERT OR IGNORE INTO messages ({columns}) VALUES ({_marks(row)})", *row) > 0
+
+    def save_author(self, identity: bytes, author: Author) -> None:
+        row = _author_row(author)
+        self._db.run(f"UPDATE messages SET ({_AUTHOR}) = ({_marks(row)}) WHERE identity = ?", *row, identity)
+
+    def author(self, identity: bytes) -> Author:
+        [row] = self._db.rows(f"SELECT {_AUTHOR} FROM messages WHERE identity = ?", identity)
+        address, name, behind, answers, is_bulk, is_post, *way = row
+        return Author(address, name or "", behind, Way(*way), tuple(answers.split()), is_bulk, is_post)
 
     def alike(self, likeness: bytes) -> list[bytes]:
         return self._db.column("SELECT identity FROM messages WHERE likeness = ? LIMIT 2", likeness)
 
-    def origin(self, identity: bytes) -> dict[str, Any]:
-        names = ("stamp", "stamp_is_certain", "authenticity", "relay")
-        row = self._db.rows(f"SELECT {', '.join(names)} FROM messages WHERE identity = ?", identity)[0]
-        return dict(zip(names, row, strict=True))
+    def latest_arrival(self) -> float:
+        """By the server's clock, which does not leap when ours does."""
+        recent = "SELECT received FROM messages ORDER BY rowid DESC LIMIT 200"
+        return float(self._db.value(f"SELECT max(received) FROM ({recent})") or 0)
 
     def standing(self, identity: bytes) -> Standing | None:
-        rows = self._db.rows(f"SELECT {_STANDING} FROM messages WHERE identity = ?", identity)
-        if not rows:
-            return None
-        home, since, label, is_correction, learned_at, is_forgotten, is_waiting, torn_since = rows[0]
-        return Standing(
-            Role(home) if home else None,
-            since,
-            label,
-            bool(is_correction),
-            learned_at,
-            bool(is_forgotten),
-            bool(is_waiting),
-            torn_since,
-        )
+        return self._standings("identity = ?", identity).get(identity)
 
     def save_standing(self, identity: bytes, standing: Standing) -> None:
+        row = [getattr(standing, name) for name in (*Standing.__slots__, "label", "is_correction")]
         self._db.run(
-            f"UPDATE messages SET ({_STANDING}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE identity = ?",
-            *(getattr(standing, name) for name in Standing.__slots__),
+            f"UPDATE messages SET ({_STANDING}, label, is_correction) = ({_marks(row)}) WHERE identity = ?",
+            *row,
             identity,
         )
 
-    def waiting(self, tries: int) -> list[bytes]:
-        is_readable = _HAS_PLACE.format(f"failures < ? AND NOT flags & {Flags.DELETED:d}")
-        return self._db.column(f"SELECT identity FROM messages WHERE is_waiting AND {is_readable}", tries)
+    def corrected_since(self, since: float, evidence: Evidence) -> dict[bytes, Standing]:
+        """Those that are held too."""
+        said = "evidence IN ('junked', 'rescued') AND evidence = ? AND learned_at >= ?"
+        return self._standings(said, evidence, since)
 
-    def stop_waiting(self, identity: bytes) -> None:
-        self._db.run("UPDATE messages SET is_waiting = 0 WHERE identity = ?", identity)
+    def held(self, hold: Hold) -> dict[bytes, Standing]:
+        return self._standings("hold = ?", hold)
+
+    def count_held_back(self, since: float) -> int:
+        """Messages of a mass gesture that still lie where it put them."""
+        lies_there = _HAS_PLACE.format("1")
+        sql = f"SELECT count(*) FROM messages WHERE hold = 'mass' AND learned_at >= ? AND {lies_there}"
+        return int(self._db.value(sql, since))
+
+    def waiting(self, tasks: Collection[Task], tries: int) -> dict[bytes, Task]:
+        is_readable = _HAS_PLACE.format(f"failures < ? AND NOT flags & {Flags.DELETED:d}")
+        rows = self._db.rows(f"SELECT identity, task FROM messages WHERE task AND {is_readable}", tries)
+        return {identity: Task(task) for identity, task in rows if task in tasks}
+
+    def finish_task(self, identity: bytes) -> None:
+        self._db.run("UPDATE messages SET task = 0 WHERE identity = ?", identity)
 
     def never_moved(self, received_since: float) -> list[bytes]:
         """Mail in the sorted folders that neither we nor the owner have placed."""
@@ -113,14 +123,6 @@ class Messages:
             *recent,
         )
 
-    def unsettled(self, before: float) -> list[bytes]:
-        return self._db.column(
-            f"{_UNSETTLED} AND home IN ('inbox', 'other', 'all') AND since > ? AND {_HAS_PLACE.format('1')} "
-            "ORDER BY since DESC LIMIT ?",
-            before - WATCHED_DAYS * DAY,
-            WATCHED_MESSAGES,
-        )
-
     def count_punctual(self, slack: float, limit: int) -> int:
         """Messages whose top Received header agrees with the server's date of arrival."""
         return len(
@@ -131,29 +133,32 @@ class Messages:
         sql = "SELECT count(*) FROM messages WHERE first_seen > ? AND received - delivered > ?"
         return int(self._db.value(sql, seen_since, slack))
 
-    def intents(self, identity: bytes) -> tuple[Intent, ...]:
-        return tuple(
-            Intent(folder, uid, target, target_mark, planned_at, bool(is_undo), Step(step))
-            for _, folder, uid, target, target_mark, planned_at, is_undo, step in self._db.rows(
-                "SELECT * FROM intents WHERE identity = ? ORDER BY folder, uid", identity
-            )
-        )
+    def _standings(self, condition: str, *parameters: object) -> dict[bytes, Standing]:
+        rows = self._db.rows(f"SELECT identity, {_STANDING} FROM messages WHERE {condition}", *parameters)
+        return {identity: _standing(*row) for identity, *row in rows}
 
-    def intended(self) -> list[bytes]:
-        return self._db.column("SELECT DISTINCT identity FROM intents")
 
-    def save_intents(self, identity: bytes, intents: Sequence[Intent]) -> None:
-        self._db.run("DELETE FROM intents WHERE identity = ?", identity)
-        self._db.run_many(
-            "INSERT INTO intents VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            ((identity, *astuple(intent)) for intent in intents),
-        )
+def _standing(home: Any, since: float, evidence: Any, former: Any, hold: Any, *rest: Any) -> Standing:
+    learned_at, is_forgotten, task, torn_since, left_junk, is_blocking = rest
+    return Standing(
+        home and Role(home),
+        since,
+        evidence and Evidence(evidence),
+        former and Evidence(former),
+        hold and Hold(hold),
+        learned_at,
+        bool(is_forgotten),
+        Task(task),
+        torn_since,
+        bool(left_junk),
+        bool(is_blocking),
+    )
 
-    def drop_intents(self, folder: str, uids: Iterable[int]) -> None:
-        self._db.run_many("DELETE FROM intents WHERE folder = ? AND uid = ?", ((folder, uid) for uid in uids))
 
-    def mark_copied(self, folder: str, uids: Sequence[int]) -> None:
-        self._db.run_many(
-            "UPDATE intents SET step = ? WHERE folder = ? AND uid = ?",
-            ((Step.COPIED, folder, uid) for uid in uids),
-        )
+def _author_row(author: Author) -> tuple[object, ...]:
+    name, answers = stored_text(author.name), " ".join(author.references[:REFERENCES_KEPT])
+    return author.address, name, author.behind, answers, author.is_bulk, author.is_post, *author.way
+
+
+def _marks(row: Collection[object]) -> str:
+    return ", ".join("?" * len(row))

@@ -1,4 +1,4 @@
-"""Keep the state bounded. A correction is never dropped."""
+"""Keep the state bounded, and its times sane. A correction, an undo and a block are never dropped."""
 
 from mailfilter.store.database import Database
 from mailfilter.store.lessons import LABELS, Lessons
@@ -9,6 +9,20 @@ FEATURE_DAYS = 14  # of a message that taught nothing; they are fetched again if
 DECISION_DAYS = 90
 MESSAGE_DAYS = 180
 SENT_LIMIT = 50_000
+_TIMES = {
+    "folders": ("looked_at",),
+    "corrections": ("taught_at",),  # first, or the change to learned_at would count as a new one
+    "messages": ("first_seen", "since", "learned_at", "torn_since"),
+    "decisions": ("decided_at", "moved_at", "undone_at"),
+    "intents": ("planned_at",),
+}
+
+
+def rewind(database: Database, now: float) -> None:
+    """Bring back to `now` what was dated by a clock that ran ahead."""
+    for table, columns in _TIMES.items():
+        for column in columns:
+            database.run(f"UPDATE {table} SET {column} = ?1 WHERE {column} > ?1", now)
 
 
 def prune(database: Database, now: float) -> None:
@@ -18,15 +32,16 @@ def prune(database: Database, now: float) -> None:
         # The commoner class gives way first, so that good mail cannot crowd out the spam.
         room = max(LESSON_LIMIT // 2, LESSON_LIMIT - counts[other])
         lessons.forget(lessons.oldest_settled(label, max(0, counts[label] - room)))
-    idle = "SELECT identity FROM messages WHERE has_features AND label IS NULL AND since < ?"
+    idle = "SELECT identity FROM messages WHERE clue_version AND label IS NULL AND hold IS NULL AND since < ?"
     database.run(f"DELETE FROM features WHERE identity IN ({idle})", now - FEATURE_DAYS * DAY)
-    database.run(f"UPDATE messages SET has_features = 0 WHERE identity IN ({idle})", now - FEATURE_DAYS * DAY)
-    # The mark of an undo stays as long as its message, so that a sweep spares it.
+    database.run(f"UPDATE messages SET clue_version = 0 WHERE identity IN ({idle})", now - FEATURE_DAYS * DAY)
     database.run(
         "DELETE FROM decisions WHERE decided_at < ? AND undone_at IS NULL", now - DECISION_DAYS * DAY
     )
     database.run(
-        "DELETE FROM messages WHERE NOT has_features AND NOT is_correction AND max(first_seen, since) < ?",
+        "DELETE FROM messages WHERE (NOT clue_version OR label IS NULL) AND NOT is_correction "
+        "AND NOT is_blocking AND max(first_seen, since) < ? "
+        "AND identity NOT IN (SELECT identity FROM decisions WHERE undone_at)",
         now - MESSAGE_DAYS * DAY,
     )
     database.run(

@@ -123,4 +123,83 @@ BEGIN
 END;
 """
 
-STEPS = (_FORMAT_1,)
+_FORMAT_2 = """
+ALTER TABLE notes RENAME TO facts;
+INSERT INTO facts SELECT 'model',
+    '{"revision":' || coalesce((SELECT value FROM facts WHERE key = 'accepted_revision'), 0)
+    || ',"levels":' || value || '}' FROM facts WHERE key = 'calibration';
+INSERT INTO facts SELECT 'upkeep', '{"has_baseline":' || value || '}' FROM facts WHERE key = 'has_baseline';
+INSERT INTO facts SELECT 'digest', '{"sent_at":' || value || '}' FROM facts WHERE key = 'digest_at';
+UPDATE facts SET value = replace(replace(replace(value, ',', ',"size":'), '[', '{"since":'), ']', '}')
+    WHERE key = 'traffic';
+
+CREATE TABLE renames (old TEXT PRIMARY KEY, name TEXT NOT NULL, was_junk INTEGER NOT NULL) WITHOUT ROWID;
+INSERT INTO renames SELECT renamed.key, renamed.value, renamed.value IN (
+    SELECT junk.value FROM facts, json_each(facts.value) AS junk WHERE facts.key = 'renamed_junk'
+) FROM facts, json_each(facts.value) AS renamed WHERE facts.key = 'new_names';
+DELETE FROM facts WHERE value = 'null'
+    OR key NOT IN ('model', 'upkeep', 'digest', 'traffic', 'fit', 'caution', 'last_pass');
+
+ALTER TABLE folders ADD modseq INTEGER NOT NULL DEFAULT 0;
+UPDATE places SET flags = flags | 8;  -- Flags.KEYWORDS_UNKNOWN
+-- Sent is read again, to take back the trust that automatic replies earned.
+UPDATE places SET identity = NULL, is_backlog = 1
+    WHERE folder IN (SELECT name FROM folders WHERE role = 'sent');
+
+ALTER TABLE intents RENAME is_undo TO purpose;
+ALTER TABLE intents ADD refusal TEXT;
+ALTER TABLE decisions ADD group_weights TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE decisions ADD in_junk INTEGER NOT NULL DEFAULT 0;  -- it lay there when it was judged
+ALTER TABLE sent ADD recipients TEXT NOT NULL DEFAULT '';  -- of an own_message. A fourth kind: list.
+CREATE TABLE listed (entry TEXT PRIMARY KEY, list TEXT NOT NULL) WITHOUT ROWID;
+
+DROP TRIGGER correction_made;
+DROP TRIGGER lesson_changed;
+DROP INDEX messages_taught;
+DROP INDEX messages_lessons;
+ALTER TABLE messages RENAME is_waiting TO task;
+ALTER TABLE messages RENAME has_features TO clue_version;  -- 0: no clues are stored
+ALTER TABLE messages ADD sender_name TEXT;
+ALTER TABLE messages ADD behind TEXT NOT NULL DEFAULT '';
+ALTER TABLE messages ADD answers TEXT NOT NULL DEFAULT '';
+ALTER TABLE messages ADD is_bulk INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE messages ADD is_post INTEGER NOT NULL DEFAULT 0;
+-- label and is_correction follow from these three, and are kept for the indexes.
+ALTER TABLE messages ADD evidence TEXT;
+ALTER TABLE messages ADD former TEXT;
+ALTER TABLE messages ADD hold TEXT;
+ALTER TABLE messages ADD left_junk INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE messages ADD is_blocking INTEGER NOT NULL DEFAULT 0;
+UPDATE messages SET subject = without_codes(subject), evidence = CASE
+    WHEN label IS NULL THEN NULL
+    WHEN is_correction THEN iif(label = 'spam', 'junked', 'rescued')
+    WHEN label = 'spam' THEN iif(
+        identity IN (SELECT identity FROM decisions WHERE verdict = 'spam'), 'left by us', 'left by host'
+    )
+    WHEN identity IN (SELECT identity FROM places WHERE flags & 2) THEN 'valued'
+    ELSE 'read'
+END;
+CREATE INDEX messages_taught ON messages (sender, is_correction, received, label) WHERE label IS NOT NULL;
+CREATE INDEX messages_lessons ON messages (label, clue_version, received) WHERE label IS NOT NULL;
+CREATE INDEX messages_said ON messages (learned_at) WHERE evidence IN ('junked', 'rescued');
+CREATE INDEX messages_held ON messages (hold) WHERE hold IS NOT NULL;
+CREATE INDEX messages_blocking ON messages (sender) WHERE is_blocking;
+
+CREATE TRIGGER correction_made AFTER UPDATE OF learned_at, hold ON messages
+WHEN new.is_correction AND new.hold IS NULL AND NOT EXISTS (
+    SELECT 1 FROM corrections WHERE identity = new.identity AND taught_at = new.learned_at
+)
+BEGIN
+    INSERT INTO corrections VALUES (new.identity, new.label, new.learned_at);
+END;
+CREATE TRIGGER lesson_changed AFTER UPDATE OF evidence, former, hold, clue_version ON messages
+WHEN iif(old.hold IS NULL, old.evidence, old.former) || nullif(old.clue_version, 0)
+    IS NOT iif(new.hold IS NULL, new.evidence, new.former) || nullif(new.clue_version, 0)
+BEGIN
+    UPDATE revision SET
+        latest = latest + 1,
+        latest_correction = iif(old.is_correction OR new.is_correction, latest + 1, latest_correction);
+END;
+"""
+
+STEPS = (_FORMAT_1, _FORMAT_2)

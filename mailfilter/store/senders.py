@@ -1,73 +1,138 @@
-"""What is known of senders: their past mail, and whom the owner wrote to."""
+"""What is known of senders: their past mail, whom the owner wrote to, and whom the owner listed."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from mailfilter.domain.records import Label
+from mailfilter.domain.author import Answered, PastMail, Way
+from mailfilter.domain.lesson import Evidence
 from mailfilter.store.database import Database
+from mailfilter.store.lessons import IN_FORCE
 
 if TYPE_CHECKING:
     from mailfilter.mail.envelope import Envelope
 
+ListName = Literal["allow", "block"]
+PAST_LIMIT = 200  # of an address's corrections, and as many of its other lessons
+_WAY = "stamp, stamp_is_certain, authenticity, relay"
 
-class PastMail(NamedTuple):
-    """A sender's lessons of one kind that came the same way."""
 
-    label: Label
-    is_correction: bool
-    stamp: str
-    stamp_is_certain: bool
-    authenticity: str
-    relay: str
-    total: int
-    learned_at: float  # the latest
-    after_last_good: int  # how many of them came after this sender's last good message
+class Blocker(NamedTuple):
+    """A message that blocks its author."""
+
+    identity: bytes
+    address: str
+    behind: str
+    subject: str
 
 
 class Senders:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def past_mail(self, sender: str) -> list[PastMail]:
+    def past_mail(self, address: str) -> list[PastMail]:
+        """The newest first."""
+        latest = (
+            "SELECT rowid FROM messages INDEXED BY messages_taught WHERE sender = ?1 "
+            "AND label IS NOT NULL AND is_correction = {} ORDER BY received DESC LIMIT ?2"
+        )
         rows = self._db.rows(
-            "SELECT label, is_correction, stamp, stamp_is_certain, authenticity, relay, count(*), "
-            "max(learned_at), sum(received > (SELECT coalesce(max(received), 0) FROM messages "
-            "INDEXED BY messages_taught WHERE sender = ?1 AND label = 'ham')) "
-            "FROM messages WHERE sender = ?1 AND label IS NOT NULL GROUP BY 1, 2, 3, 4, 5, 6",
-            sender,
+            f"SELECT identity, {IN_FORCE}, is_blocking, sender_name, behind, received, learned_at, {_WAY} "
+            f"FROM messages WHERE rowid IN ({latest.format(0)}) OR rowid IN ({latest.format(1)}) "
+            "OR rowid IN (SELECT rowid FROM messages WHERE is_blocking AND sender = ?1) "
+            "ORDER BY received DESC, rowid DESC",
+            address,
+            PAST_LIMIT,
         )
-        return [PastMail(*row) for row in rows]
+        return [
+            PastMail(
+                identity, evidence and Evidence(evidence), blocks, name, behind, came, at or 0, Way(*way)
+            )
+            for identity, evidence, blocks, name, behind, came, at, *way in rows
+        ]
 
-    def recent_stamps(self, limit: int) -> list[tuple[str, bool]]:
+    def has_good_mail(self, address: str) -> bool:
+        sql = "SELECT 1 FROM messages INDEXED BY messages_taught WHERE sender = ? AND label = 'ham' LIMIT 1"
+        return bool(self._db.value(sql, address))
+
+    def good_names(self) -> list[tuple[str, str]]:
+        """Each display name of good mail, with its address."""
         return self._db.rows(
-            "SELECT stamp, stamp_is_certain FROM messages WHERE has_features = 1 AND label = 'ham' "
-            "ORDER BY received DESC LIMIT ?",
-            limit,
+            "SELECT DISTINCT sender_name, sender FROM messages "
+            "WHERE label = 'ham' AND sender_name > '' AND behind = '' AND evidence != 'archived unread'"
         )
+
+    def recent_ways(self, limit: int) -> list[Way]:
+        """Of good mail."""
+        sql = f"SELECT {_WAY} FROM messages WHERE label = 'ham' AND clue_version > 0"
+        return [Way(*row) for row in self._db.rows(f"{sql} ORDER BY received DESC LIMIT ?", limit)]
+
+    def left_in_junk(self) -> list[tuple[bytes, str, bool]]:
+        """Each with its address, and whether it answers a message or its address is known for good."""
+        return self._db.rows(
+            "SELECT identity, sender, answers > '' "
+            "OR EXISTS (SELECT 1 FROM sent WHERE kind = 'recipient' AND value = junk.sender) "
+            "OR EXISTS (SELECT 1 FROM messages INDEXED BY messages_taught "
+            "WHERE sender = junk.sender AND label = 'ham') "
+            "FROM messages AS junk WHERE label = 'spam' AND NOT is_correction AND hold IS NULL"
+        )
+
+    # The Sent folder
 
     def record_sent(self, envelope: "Envelope", sent_at: float) -> None:
-        facts = [("recipient", address) for address in envelope.recipients]
-        facts += [("own_address", envelope.sender), ("own_message", envelope.message_id)]
+        recipients = " ".join(envelope.recipients[:10])
+        facts = [("recipient", address, "") for address in envelope.recipients]
+        facts += [("own_address", envelope.sender, ""), ("own_message", envelope.message_id, recipients)]
         self._db.run_many(
-            "INSERT INTO sent VALUES (?1, ?2, ?3) "
-            "ON CONFLICT (kind, value) DO UPDATE SET sent_at = max(sent_at, ?3)",
-            ((kind, value, sent_at) for kind, value in facts if value),
+            "INSERT INTO sent VALUES (?1, ?2, ?4, ?3) "
+            "ON CONFLICT (kind, value) DO UPDATE SET sent_at = max(sent_at, ?4), recipients = ?3",
+            ((*fact, sent_at) for fact in facts if fact[1]),
         )
 
-    def written_to_at(self, address: str) -> float | None:
-        return self._sent_at("recipient", address)
+    def retract_sent(self, envelope: "Envelope", sent_at: float) -> None:
+        """Take back what was recorded from a message that the owner did not write."""
+        self._db.run_many(
+            "DELETE FROM sent WHERE kind IN ('recipient', 'own_message') AND value = ? AND sent_at = ?",
+            ((value, sent_at) for value in (envelope.message_id, *envelope.recipients)),
+        )
 
-    def is_own_address(self, address: str) -> bool:
-        return self._sent_at("own_address", address) is not None
+    def record_list(self, address: str, seen_at: float) -> None:
+        self._db.run("INSERT OR REPLACE INTO sent VALUES ('list', ?, ?, '')", address, seen_at)
 
-    def has_own_message(self, message_ids: Iterable[str]) -> bool:
-        return any(self._sent_at("own_message", one) is not None for one in message_ids)
+    def was_written_to(self, address: str) -> bool:
+        return self._has("recipient", address)
+
+    def own_addresses(self) -> list[str]:
+        return self._db.column("SELECT value FROM sent WHERE kind = 'own_address'")
+
+    def answered(self, message_ids: Iterable[str]) -> Answered | None:
+        for message_id in message_ids:
+            for sent_at, recipients in self._db.rows(
+                "SELECT sent_at, recipients FROM sent WHERE kind = 'own_message' AND value = ?", message_id
+            ):
+                return Answered(sent_at, any(self._has("list", one) for one in recipients.split()))
+        return None
 
     def forget_recipient(self, address: str) -> bool:
         return self._db.run("DELETE FROM sent WHERE kind = 'recipient' AND value = ?", address) > 0
 
-    def _sent_at(self, kind: str, value: str) -> float | None:
-        sent_at: float | None = self._db.value(
-            "SELECT sent_at FROM sent WHERE kind = ? AND value = ?", kind, value
-        )
-        return sent_at
+    def _has(self, kind: str, value: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM sent WHERE kind = ? AND value = ?", kind, value))
+
+    # What the owner allowed or blocked outside the config
+
+    def listed(self, name: ListName) -> list[str]:
+        return self._db.column("SELECT entry FROM listed WHERE list = ? ORDER BY entry", name)
+
+    def add_entry(self, name: ListName, entry: str) -> None:
+        """It leaves the other list."""
+        self._db.run("INSERT OR REPLACE INTO listed VALUES (?, ?)", entry, name)
+
+    def remove_entry(self, name: ListName, entry: str) -> bool:
+        return self._db.run("DELETE FROM listed WHERE entry = ? AND list = ?", entry, name) > 0
+
+    def blockers(self) -> list[Blocker]:
+        sql = "SELECT identity, sender, behind, subject FROM messages WHERE is_blocking ORDER BY sender"
+        return [Blocker(*row) for row in self._db.rows(sql)]
+
+    def lift_block(self, identity: bytes) -> None:
+        self._db.run("UPDATE messages SET is_blocking = 0 WHERE identity = ?", identity)

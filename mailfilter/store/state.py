@@ -2,12 +2,14 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Literal
 
 from mailfilter.store.database import Database, state_error
-from mailfilter.store.folders import Folders
+from mailfilter.store.facts import Facts, Upkeep
+from mailfilter.store.folders import Places
+from mailfilter.store.intents import Intents
 from mailfilter.store.journal import Journal
 from mailfilter.store.lessons import Lessons
 from mailfilter.store.messages import Messages
@@ -15,16 +17,34 @@ from mailfilter.store.senders import Senders
 
 DATABASE_NAME = "state.db"
 MODEL_NAME = "model.joblib"
+SEAL_NAME = "seal"
 
 
 class Store:
     def __init__(self, database: Database) -> None:
         self.db = database
-        self.folders = Folders(database)
+        self.folders = Places(database)
         self.messages = Messages(database)
         self.lessons = Lessons(database)
         self.senders = Senders(database)
         self.journal = Journal(database)
+        self.intents = Intents(database)
+        self.facts = Facts(database)
+        self._seal = database.path.with_name(SEAL_NAME)
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return self.db.transaction()
+
+    def renew_seal(self) -> None:
+        """Tie the database to the change time of an empty file, which no backup can bring back."""
+        if not self.db.is_scratch:
+            self._seal.touch(0o600)
+            self.facts.update(Upkeep, seal=self._seal.stat().st_ctime_ns)
+
+    def may_be_restored(self) -> bool:
+        """If so, mail may have been moved since that this state knows nothing of."""
+        found = self._seal.stat().st_ctime_ns if self._seal.exists() else None
+        return found != self.facts.get(Upkeep).seal
 
 
 @contextmanager

@@ -2,8 +2,9 @@ import time
 
 import pytest
 
-from mailfilter.domain.lesson import Features
-from mailfilter.domain.records import Role, Standing
+from mailfilter.domain.lesson import Evidence, Features
+from mailfilter.domain.places import Role
+from mailfilter.domain.standing import Standing
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.store import pruning
 from mailfilter.store.state import open_store
@@ -17,12 +18,12 @@ def store(tmp_path):
         yield opened
 
 
-def add(store, letters, count, label, is_correction=False):
+def add(store, letters, count, evidence):
     identities = []
     for _ in range(count):
         envelope, now = read_envelope(letters.ham()), time.time()
         store.messages.add(envelope.identity, envelope, now, now)
-        store.messages.save_standing(envelope.identity, Standing(Role.INBOX, now, label, is_correction, now))
+        store.messages.save_standing(envelope.identity, Standing(Role.INBOX, now, evidence, learned_at=now))
         store.lessons.save_features(envelope.identity, Features(b"1234", b"", 2))
         identities.append(envelope.identity)
     return identities
@@ -30,8 +31,8 @@ def add(store, letters, count, label, is_correction=False):
 
 def test_the_oldest_of_the_commoner_class_give_way_and_never_a_correction(store, letters, monkeypatch):
     monkeypatch.setattr(pruning, "LESSON_LIMIT", 20)
-    rescued = add(store, letters, 3, "ham", is_correction=True)
-    spam, ham = add(store, letters, 6, "spam"), add(store, letters, 30, "ham")
+    rescued = add(store, letters, 3, Evidence.RESCUED)
+    spam, ham = add(store, letters, 6, Evidence.LEFT_BY_US), add(store, letters, 30, Evidence.READ)
     pruning.prune(store.db, time.time() + 5 * YEAR)
     assert set(store.lessons.all()) == {*rescued, *spam, *ham[-11:]}
     assert store.db.value("SELECT count(*) FROM messages") == 20
@@ -41,6 +42,6 @@ def test_a_message_that_taught_nothing_is_remembered_for_months_without_its_toke
     [identity] = add(store, letters, 1, None)
     pruning.prune(store.db, time.time() + YEAR / 4)
     assert store.messages.standing(identity)
-    assert not store.lessons.has_features(identity)
+    assert not store.lessons.features(identity)
     pruning.prune(store.db, time.time() + YEAR)
     assert store.messages.standing(identity) is None

@@ -9,11 +9,11 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
+from mailfilter.account.passes import Sorter
 from mailfilter.config.load import parse_settings
-from mailfilter.domain.records import Flags
+from mailfilter.domain.places import Flags
+from mailfilter.imap.server import Server
 from mailfilter.mail.envelope import read_envelope
-from mailfilter.sorting.mailbox import Mailbox
-from mailfilter.sorting.passes import make_pass
 from mailfilter.store.state import open_store
 from tests.support.letters import BLOCKED, Letters
 from tests.support.memory import MemorySession, NoModeller
@@ -55,6 +55,9 @@ class Life(RuleBasedStateMachine):
         self.store = self.stack.enter_context(open_store(Path("unused"), "empty"))
         self.renumbered, self.was_disturbed, self.has_crashed = set(), False, False
         self.others_deleted = []
+        assert isinstance(self.server, Server)
+        for _ in range(8):
+            self.server.put(self.letters.ham(), "Projects", Flags.SEEN)
         self.run_pass()
 
     def teardown(self):
@@ -72,11 +75,11 @@ class Life(RuleBasedStateMachine):
 
         self.server.on_command, database.commit, self.server.open_folder = on_step, commit, None
         with suppress(Crash):
-            make_pass(
-                Mailbox(self.settings, self.settings.accounts[0], self.server, self.store), NoModeller()
-            )
-        database.rollback()
+            Sorter(
+                self.settings, self.settings.accounts[0], self.server, self.store, NoModeller()
+            ).make_whole_pass()
         self.server.on_command = lambda: None
+        del database.commit
 
     def correction(self, letter):
         standing = self.store.messages.standing(read_envelope(letter.raw).identity)

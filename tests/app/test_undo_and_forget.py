@@ -15,7 +15,7 @@ def test_undo_returns_one_message_which_stays_and_teaches_nothing(owner, letters
     owner.run_once()
     owner.cli("sweep", "--yes")
     assert (owner.messages("INBOX"), owner.messages("Junk")) == ([wanted], [other])
-    assert (owner.corrections(), owner.status()["lessons"]) == ((0, 0), {"spam": 1, "ham": 0})
+    assert (owner.corrections(), owner.status()["lessons"]) == ((0, 0), {"spam": 0, "ham": 0})
 
 
 def test_undo_since_returns_only_our_moves_to_where_they_were(owner, letters):

@@ -1,13 +1,13 @@
-"""A mailbox in memory, with the interface of a Session, for runs too many or too long for a server."""
+"""A mailbox in memory, which meets `Server`, for runs too many or too long for a server."""
 
 import itertools
 import time
 from dataclasses import dataclass, field, replace
 
-from mailfilter.domain.records import Flags, Summary
+from mailfilter.domain.places import Flags, Summary
 from mailfilter.imap.errors import RenumberedError
 from mailfilter.imap.folders import Listed
-from mailfilter.imap.session import Fetched
+from mailfilter.imap.server import Fetched
 from mailfilter.model.scoring import EMPTY
 
 _uidvalidities = itertools.count(1)
@@ -68,6 +68,15 @@ class MemorySession:
     def list_folders(self):
         return [Listed(name, "/", frozenset()) for name in self.shelves]
 
+    def create(self, name):
+        self.shelves[name] = Shelf()
+
+    def append(self, name, raw):
+        self.put(raw, name)
+
+    def summaries(self):
+        return {}
+
     def summary(self, name):
         self.on_command()
         shelf = self.shelves[name]
@@ -83,16 +92,27 @@ class MemorySession:
     def reopen(self):
         self.open(self.open_folder, self._opened.uidvalidity)
 
+    reconnect = reopen
+
     def newest_uids(self, summary, above, limit):
         newest = itertools.takewhile(lambda uid: uid > above, reversed(self._copies()))
         return sorted(itertools.islice((uid for uid in newest if uid < summary.uidnext), limit))
 
-    def fetch(self, uids, part, into):
+    def fetch(self, uids, extent, into):
         copies = self._copies()
         for uid in copies.keys() & uids if len(uids) > len(copies) else filter(copies.__contains__, uids):
             copy = copies[uid]
-            data = {"flags": None, "header": copy.raw.partition(b"\r\n\r\n")[0], "body": copy.raw}[part]
+            data = {"flags": None, "header": copy.raw.partition(b"\r\n\r\n")[0], "body": copy.raw}[extent]
             into[uid] = Fetched(copy.flags, data, len(copy.raw), copy.received, None)
+
+    def changed_flags(self, lowest, highest, modseq):
+        return {uid: copy.flags for uid, copy in self._copies().items() if lowest <= uid <= highest}
+
+    def mark_read(self, uids, *, is_read):
+        def mark(copies, uid):
+            copies[uid].flags = copies[uid].flags & ~Flags.SEEN | Flags.SEEN * is_read
+
+        self._change(uids, mark)
 
     def transfer(self, verb, uids, target):
         assert verb == "COPY" or self.can("MOVE")
@@ -130,3 +150,5 @@ class NoModeller:
 
     def model(self):
         return EMPTY
+
+    loaded = model

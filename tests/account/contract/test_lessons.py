@@ -20,6 +20,7 @@ def test_moving_into_junk_teaches_spam(owner, style):
 @pytest.mark.parametrize("target", ["INBOX", "Archive", "Projects"])
 def test_moving_out_of_junk_teaches_ham_and_is_final(owner, style, target):
     owner.imap.create_folder("Projects")
+    owner.put(owner.letters.ham(), "Projects")
     rescued = owner.junk()
     owner.move(rescued, "Junk", target, style)
     owner.run_once()
@@ -79,7 +80,7 @@ def test_nothing_settles_before_its_time_and_unread_mail_never(owner, letters):
 
     owner.configure(settle_hours=0)
     owner.run_once()
-    assert (owner.lessons(), owner.corrections()) == ((2, 1), (0, 0))
+    assert (owner.lessons(), owner.corrections()) == ((1, 1), (0, 0))  # blocked mail teaches nothing
 
 
 def test_trashed_and_vanished_mail_teaches_nothing(owner, style):

@@ -1,0 +1,1 @@
+"""One mailbox. A pass is four calls: observe, learn, judge, act."""

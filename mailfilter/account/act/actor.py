@@ -1,0 +1,119 @@
+"""Record each decision with the intent that it calls for, then move, and look at what came of it."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from logging import Logger
+
+from mailfilter.account.act.moves import BATCH, Refusals, carry_out
+from mailfilter.account.judge.waiting import Judged
+from mailfilter.config import Account
+from mailfilter.domain.intent import Intent, Purpose
+from mailfilter.domain.places import TOUCHED, Role
+from mailfilter.domain.standing import Task
+from mailfilter.imap.errors import RefusedError
+from mailfilter.imap.folders import Layout
+from mailfilter.imap.server import Server
+from mailfilter.store.folders import TRIES
+from mailfilter.store.journal import short_id
+from mailfilter.store.state import Store
+
+MOVE_ROUNDS = 4  # a copy and its removal take two, and a batch may have to be sent again
+
+
+class Actor:
+    """`confirm` takes and records a new look, and returns the messages that it found moved."""
+
+    def __init__(
+        self, server: Server, store: Store, account: Account, confirm: Callable[[], list[bytes]], log: Logger
+    ) -> None:
+        self._server, self._store, self._account, self._confirm, self._log = (
+            server,
+            store,
+            account,
+            confirm,
+            log,
+        )
+
+    def act(self, batches: Iterable[Sequence[Judged]], layout: Layout, *, is_thorough: bool) -> list[bytes]:
+        """Return the messages that were moved."""
+        store = self._store
+        for batch in batches:
+            with store.transaction():
+                for judged in batch:
+                    self._record(judged, layout)
+        with store.transaction():
+            for identity in store.messages.waiting([Task.RETURN], TRIES):
+                self.intend(identity, Role.JUNK, "INBOX", Purpose.OBEY)
+        return self.finish_moves(is_thorough=is_thorough)
+
+    def _record(self, judged: Judged, layout: Layout) -> None:
+        store, identity, decision = self._store, judged.identity, judged.decision
+        store.messages.finish_task(identity)
+        if judged.features:
+            store.lessons.save_features(identity, judged.features)
+        if decision is None:
+            return
+        store.journal.record(identity, decision, time.time(), in_junk=judged.in_junk)
+        self._log.debug(
+            "%s is %s (%s)", short_id(identity), decision.verdict, decision.rule or f"{decision.score:.1f}"
+        )
+        targets = {"spam": layout.junk, "unsure": layout.first(Role.UNSURE)}
+        if judged.returns and self._account.rescue:
+            self.intend(identity, Role.JUNK, "INBOX", Purpose.RETURN)
+        elif not judged.in_junk and (target := targets.get(decision.verdict)):
+            self.intend(identity, Role.INBOX, target, Purpose.SORT)
+
+    def intend(self, identity: bytes, source: Role, target: str, purpose: Purpose) -> None:
+        """A folder that has never opened is no target."""
+        store, now = self._store, time.time()
+        store.messages.finish_task(identity)
+        if self._is_allowed(purpose) and (mark := store.folders.last_uid(target)) is not None:
+            places = [one for one in store.folders.places(identity) if one.role is source and one.is_live]
+            store.intents.save(
+                identity, [Intent(one.folder, one.uid, target, mark, now, purpose) for one in places]
+            )
+
+    def _is_allowed(self, purpose: Purpose) -> bool:
+        return purpose is Purpose.UNDO or not self._account.watch_only
+
+    def finish_moves(self, *, is_thorough: bool = True) -> list[bytes]:
+        """Return the messages that were moved. Refused moves wait for a thorough pass."""
+        server, store = self._server, self._store
+        if server.is_read_only:
+            return []
+        earlier = store.intents.refusals()
+        refused: Refusals = {} if is_thorough else dict(earlier)
+        moved: list[bytes] = []
+        for _ in range(MOVE_ROUNDS):
+            if not carry_out(
+                server,
+                store,
+                lambda one: self._is_allowed(one.purpose),
+                refused,
+                marks_read=self._account.mark_read,
+            ):
+                break
+            store.renew_seal()
+            moved += self._confirm()
+        if refused != earlier:
+            store.intents.save_refusals(refused)
+            for reason in set(store.intents.refusals().values()) - set(earlier.values()):
+                self._log.warning("%s The mail stays where it is, and is tried again later.", reason)
+        self._mark_read()
+        return moved
+
+    def _mark_read(self) -> None:
+        """Only in Junk, so that mail whose move fails stays unread."""
+        store, due = self._store, self._store.messages.waiting([Task.MARK_READ], TRIES)
+        places = [one for identity in due for one in store.folders.places(identity)]
+        unread = [one for one in places if one.role is Role.JUNK and not one.flags & TOUCHED]
+        for name in {one.folder for one in unread} if self._account.mark_read else ():
+            uids = [one.uid for one in unread if one.folder == name]
+            with suppress(RefusedError):
+                self._server.open(name, store.folders.uidvalidity(name), write=True)
+                for at in range(0, len(uids), BATCH):
+                    self._server.mark_read(uids[at : at + BATCH], is_read=True)
+        with store.transaction():
+            for identity in due:
+                store.messages.finish_task(identity)

@@ -1,0 +1,79 @@
+"""What the passes leave behind about themselves, and whether that amounts to a healthy account."""
+
+import os
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from mailfilter.config import Settings
+from mailfilter.credentials.errors import CredentialError
+from mailfilter.errors import MailfilterError
+from mailfilter.imap.errors import LoginRefusedError, ThrottledError, UnreachableError
+from mailfilter.logs import describe
+from mailfilter.store.facts import Health, LastFit, Trouble, Upkeep
+from mailfilter.store.state import Store, open_store
+from mailfilter.text import counted
+
+DAEMON_SILENCE_SECONDS = 900
+TIMER_SILENCE_SECONDS = 2 * 3600  # for `run --once` from a timer
+UNWRITABLE_NAME = "unwritable"  # an empty file can be made where not a byte can be written
+
+
+def record_pass(store: Store, *, by_daemon: bool) -> Health:
+    """Return how things stood before it."""
+    before = store.facts.get(Health)
+    store.facts.put(Health(time.time(), by_daemon))
+    store.db.path.with_name(UNWRITABLE_NAME).unlink(missing_ok=True)
+    return before
+
+
+def record_problem(account_dir: Path, error: Exception) -> None:
+    trouble: Trouble = "other"
+    if isinstance(error, CredentialError):
+        trouble = "unreachable" if error.temporary else "login"
+    elif isinstance(error, LoginRefusedError | UnreachableError | ThrottledError):
+        trouble = "login" if isinstance(error, LoginRefusedError) else "unreachable"
+    try:
+        with open_store(account_dir) as store:
+            since = store.facts.get(Health).failing_since or time.time()
+            store.facts.update(Health, problem=describe(error), trouble=trouble, failing_since=since)
+    except (MailfilterError, OSError):
+        with suppress(OSError):
+            (account_dir / UNWRITABLE_NAME).touch(0o600)
+
+
+def find_problem(store: Store, settings: Settings, *, is_running: bool) -> str | None:
+    last = store.facts.get(Health)
+    if not _is_writable(store.db.path):
+        return f"Cannot write {store.db.path}. Free some disk space, and check its permissions."
+    if last.problem:
+        return last.problem
+    if not is_running and (last.at is None or last.by_daemon):
+        return (
+            "mailfilter is not running. Start it with: mailfilter service install, or mailfilter run --detach"
+        )
+    if last.at is None:
+        return "The first pass has not finished yet."
+    silence = time.time() - last.at
+    if silence > (DAEMON_SILENCE_SECONDS + settings.poll_seconds if is_running else TIMER_SILENCE_SECONDS):
+        return f"There has been no pass for {counted(round(silence / 60), 'minute')}. See the log."
+    return lasting_problem(store)
+
+
+def lasting_problem(store: Store) -> str | None:
+    """What is wrong although the passes get through."""
+    if refused := list(store.intents.refusals().values()):
+        return f"{counted(len(refused), 'message')} could not be moved. {refused[0]}"
+    return store.facts.get(LastFit).problem or store.facts.get(Upkeep).folder_problem
+
+
+def _is_writable(database: Path) -> bool:
+    if not database.exists():
+        return True
+    try:
+        with tempfile.TemporaryFile(dir=database.parent, buffering=0) as probe:
+            probe.write(bytes(4096))
+    except OSError:
+        return False
+    return os.access(database, os.W_OK) and not database.with_name(UNWRITABLE_NAME).exists()

@@ -1,0 +1,64 @@
+"""What the owner has laid down: the allow and block lists, and whose stamp to believe."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from mailfilter.domain.author import Authenticity, Way
+from mailfilter.mail.domains import registered_domain
+
+if TYPE_CHECKING:
+    from mailfilter.config import Account, Settings
+    from mailfilter.store.state import Store
+
+# The receiving server's name is the one on most of the latest good mail.
+STAMPS_COUNTED = 200
+STAMPS_NEEDED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    allow: Collection[str] = ()
+    block: Collection[str] = ()
+    own_stamp: str | None = None  # the domain in the receiving server's Authentication-Results
+    is_stamp_configured: bool = False
+    own_addresses: Collection[str] = ()
+
+    def authenticity(self, way: Way) -> Authenticity:
+        """What the receiving server found. Results that the sender may have written count for nothing."""
+        if way.authenticity == "none" or (way.stamp_is_certain and not self.is_stamp_configured):
+            return way.authenticity
+        return way.authenticity if registered_domain(way.stamp) == self.own_stamp else "none"
+
+    def listing(self, address: str) -> int:
+        """Above 0 if it is allowed and below if it is blocked. The closer match wins, and allow a tie."""
+        if "@" not in address or not (self.allow or self.block):
+            return 0
+        labels = address.rpartition("@")[2].split(".")
+        for form in (address, *(".".join(labels[at:]) for at in range(len(labels)))):
+            if form in self.allow or form in self.block:
+                return 1 if form in self.allow else -1
+        return 0
+
+
+def policy_of(settings: "Settings", account: "Account", store: "Store") -> Policy:
+    """An entry that a command made is the owner's later word, so it overrides the same one in the config."""
+    allowed, blocked = (set(store.senders.listed(name)) for name in ("allow", "block"))
+    return Policy(
+        {*settings.allow, *account.allow} - blocked | allowed,
+        {*settings.block, *account.block} | blocked,
+        registered_domain(account.authserv_id) if account.authserv_id else _usual_stamp(store),
+        account.authserv_id is not None,
+        {account.user.lower(), *store.senders.own_addresses()},
+    )
+
+
+def _usual_stamp(store: "Store") -> str | None:
+    """Only of a server that stamps where a sender could too. Where stamps are certain, doubt the rest."""
+    ways = store.senders.recent_ways(STAMPS_COUNTED)
+    doubtful = Counter(registered_domain(way.stamp) for way in ways if way.stamp and not way.stamp_is_certain)
+    for domain, count in doubtful.most_common(1):
+        if count >= max(STAMPS_NEEDED, len(ways) / 2):
+            return domain
+    return None

@@ -1,0 +1,24 @@
+"""Know whether an account's model reflects its lessons, without loading it."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from mailfilter.config import Settings
+from mailfilter.store.facts import LastFit
+from mailfilter.store.state import Store
+
+
+def recipe(settings: Settings) -> list[object]:
+    """All but the lessons that a model depends on. A new release may fit otherwise."""
+    starter = settings.starter
+    changed_at = starter.stat().st_mtime if isinstance(starter, Path) and starter.exists() else None
+    return [version("imap-mailfilter"), str(starter), changed_at, settings.budget]
+
+
+def changes_since_fit(store: Store, wanted: list[object]) -> tuple[int, bool]:
+    """How many lessons have changed, and whether a new model is urgent."""
+    latest, latest_correction = store.lessons.revision()
+    fit = store.facts.get(LastFit)
+    if fit.recipe != wanted:
+        return max(1, latest), True
+    return latest - fit.revision, latest_correction > fit.revision

@@ -1,0 +1,116 @@
+"""Guess how messages that we have never seen came to be where they are. Pure."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from mailfilter.account.observe.whereabouts import Arrival
+from mailfilter.domain.places import JUNKED, KEPT, Folder, Place, Role
+from mailfilter.mail.envelope import Envelope
+
+DAY = 86400
+RECENT_SECONDS = 3 * DAY  # older mail is not sorted...
+OUTAGE_SECONDS = 30 * DAY  # ...unless it came while we were down
+CLOCK_SLACK_SECONDS = 600
+SAVE_SLACK_SECONDS = {Role.INBOX: 2, Role.JUNK: 60}  # a wrong guess spares a spam there, and teaches here
+BULK_JUNKED = 200  # more unknown old messages at once in Junk are a restore, not the owner's word
+BULK_LATE = 50  # in a day, messages stored long after their delivery are an import
+PUNCTUAL_PROOF = 20  # messages that show that this server's Received dates can be believed
+
+
+@dataclass(frozen=True, slots=True)
+class Sight:
+    """A copy whose header has just been read."""
+
+    place: Place
+    envelope: Envelope
+    received: float
+    saved: float | None
+    is_backlog: bool  # it was there before we first looked
+
+    @property
+    def is_late(self) -> bool:
+        """The top Received header is the provider's own, so no sender can fake this."""
+        delivered = self.envelope.delivered
+        return delivered is not None and self.received - delivered > RECENT_SECONDS
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """What happened to a folder between two looks."""
+
+    before: Folder
+    after: Folder
+    arrivals: int
+
+    @property
+    def lost(self) -> int:
+        return max(0, self.before.summary.count + self.arrivals - self.after.summary.count)
+
+    @property
+    def skipped(self) -> int:
+        """At most so many came and went unseen. Some servers skip UIDs for no reason."""
+        used = self.after.summary.uidnext - self.before.summary.uidnext
+        return max(0, used - self.arrivals) if self.before.summary.uidnext else 0
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """The time between two looks. A date alone proves no move, and neither does a gap in the UIDs."""
+
+    changes: Mapping[str, Change]
+    now: float
+    latest_arrival: float
+    is_importing: bool = False
+    is_restored: bool = False  # the state is from a backup, and does not know what we moved since
+
+    def skipped(self, roles: Collection[Role]) -> int:
+        return sum(change.skipped for change in self.changes.values() if change.after.role in roles)
+
+    def lost(self, roles: Collection[Role]) -> int:
+        return sum(change.lost for change in self.changes.values() if change.after.role in roles)
+
+    def arrivals(self, sights: Sequence[Sight]) -> list[Arrival]:
+        """One for each sight of a message that is new to us."""
+        moved = [sight.place.role for sight in sights if self._lay_elsewhere(sight)]
+        left_kept, left_junk = self.lost(KEPT) + self.skipped(KEPT), self.skipped({Role.JUNK})
+        is_junking = moved.count(Role.JUNK) <= min(left_kept, BULK_JUNKED)
+        rescues_are_hidden = self.is_restored and moved.count(Role.INBOX) < left_junk
+        # A client that moves by uploading may lose the date, which then shows only in the header.
+        late_ones_fit = left_junk <= sum(one.is_late for one in sights if one.place.role is Role.INBOX)
+        elsewhere = set(Role) - JUNKED
+        any_skipped, any_lost = self.skipped(elsewhere), self.lost(elsewhere)
+
+        def arrival(sight: Sight) -> Arrival:
+            role, lay_elsewhere = sight.place.role, self._lay_elsewhere(sight)
+            if role is Role.JUNK and lay_elsewhere and is_junking and not sight.is_backlog:
+                return Arrival.JUNKED_BY_OWNER
+            if role not in (Role.INBOX, Role.JUNK) or self._is_old(sight):
+                return Arrival.UNCLEAR
+            if role is Role.INBOX:
+                lay_elsewhere |= sight.is_late and late_ones_fit and not sight.is_backlog
+                may_be_rescued = rescues_are_hidden or (lay_elsewhere and (left_junk or sight.is_backlog))
+                return Arrival.UNCLEAR if may_be_rescued else Arrival.DELIVERED
+            if sight.is_backlog or sight.received < self.now - RECENT_SECONDS:
+                return Arrival.UNCLEAR
+            may_be_moved = any_skipped or (lay_elsewhere and any_lost)
+            return Arrival.NEW_IN_JUNK if may_be_moved else Arrival.DELIVERED_TO_JUNK
+
+        return list(map(arrival, sights))
+
+    def _last_look(self, sight: Sight) -> float:
+        change = self.changes.get(sight.place.folder)
+        return change.before.looked_at if change and not sight.is_backlog else self.now
+
+    def _lay_elsewhere(self, sight: Sight) -> bool:
+        if self.is_restored and sight.saved is not None and sight.place.role is Role.INBOX:
+            return sight.saved > sight.received
+        if sight.is_backlog:
+            return False
+        if sight.saved is not None:
+            return sight.saved - sight.received > SAVE_SLACK_SECONDS.get(sight.place.role, 0)
+        return sight.received < self._last_look(sight) - CLOCK_SLACK_SECONDS
+
+    def _is_old(self, sight: Sight) -> bool:
+        unseen_since = min(self.now - RECENT_SECONDS, self._last_look(sight) - CLOCK_SLACK_SECONDS)
+        horizon = max(unseen_since, self.latest_arrival - OUTAGE_SECONDS)
+        return sight.received < horizon or (self.is_importing and sight.is_late)

@@ -1,0 +1,92 @@
+"""Keep our list of folders in step with the server's: created, renamed, deleted or given another role."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from logging import Logger
+
+from mailfilter.config import Folders
+from mailfilter.domain.places import Folder, Role, Summary
+from mailfilter.errors import MailfilterError
+from mailfilter.imap.errors import RefusedError
+from mailfilter.imap.fetching import fetch
+from mailfilter.imap.folders import Layout, Listed, find_layout
+from mailfilter.imap.server import Server
+from mailfilter.mail.envelope import read_envelope
+from mailfilter.store.state import Store
+
+PROOF_MESSAGES = 20  # are looked for under a folder's new name
+
+
+def update_layout(server: Server, store: Store, configured: Folders, log: Logger, *, creates: bool) -> Layout:
+    listing = server.list_folders()
+    _follow_renames(server, store, listing, log)
+    layout = find_layout(listing, configured, store.folders.renames())
+    # A mistake in a new config stops the run. A folder that goes later must not leave the inbox unsorted.
+    if layout.problems and not store.folders.all():
+        raise MailfilterError("\n".join(layout.problems))
+    if layout.missing and creates:
+        refusals = {role: _create(server, name, listing, log) for role, name in layout.missing.items()}
+        layout = find_layout(server.list_folders(), configured, store.folders.renames())
+        for role, name in layout.missing.items():
+            problem = refusals.get(role) or f"{server.host} does not list the new folder {name}."
+            problem += f" Set folders.{role}."
+            if role is Role.JUNK:
+                raise RefusedError(problem)
+            layout = replace(layout, problems=(*layout.problems, problem))
+    with store.transaction():
+        for name, folder in store.folders.all().items():
+            if layout.roles.get(name) is not folder.role:  # it is indexed afresh, which teaches nothing
+                store.folders.drop(name)
+    return layout
+
+
+def _create(server: Server, name: str, listing: Sequence[Listed], log: Logger) -> str | None:
+    """Return the server's refusal, if any."""
+    try:
+        server.create(name)
+    except RefusedError as refusal:
+        if any(folder.name == name for folder in listing):  # it is there, but holds no mail
+            return str(refusal)
+        try:  # some servers take folders only under the inbox
+            server.create(name := f"INBOX{listing[0].delimiter}{name}")
+        except RefusedError:
+            return str(refusal)
+    log.info("created the folder %s", name)
+    return None
+
+
+def _follow_renames(server: Server, store: Store, listing: Sequence[Listed], log: Logger) -> None:
+    """A folder keeps its UIDs under a new name. Taken for a new one, Junk would read as rescued."""
+    known, names = store.folders.all(), {folder.name for folder in listing}
+    if not (vanished := [folder for name, folder in known.items() if name not in names]):
+        return
+    newcomers = {}
+    for name in sorted(find_layout(listing, Folders()).roles.keys() - known.keys()):
+        with suppress(RefusedError):
+            newcomers[name] = server.summary(name)
+    validities = [folder.summary.uidvalidity for folder in known.values()]
+    for folder in vanished:
+        is_shared = validities.count(folder.summary.uidvalidity) > 1
+        heirs = [n for n, new in newcomers.items() if _is_heir(server, store, folder, n, new, is_shared)]
+        if len(heirs) == 1:
+            del newcomers[heirs[0]]
+            with store.transaction():
+                store.folders.rename(folder, heirs[0])
+            log.info("%s is now called %s", folder.name, heirs[0])
+    for old, new in store.folders.renames().items():
+        if new.name not in names:
+            store.folders.drop_rename(old)
+
+
+def _is_heir(server: Server, store: Store, old: Folder, name: str, new: Summary, is_shared: bool) -> bool:
+    """Some servers give many folders one UIDVALIDITY, so the same mail must lie under the same UIDs."""
+    if new.uidvalidity != old.summary.uidvalidity or new.uidnext < old.summary.uidnext:
+        return False
+    found = {}
+    if remembered := store.folders.newest(old.name, PROOF_MESSAGES):
+        with suppress(RefusedError):
+            server.open(name)
+            found = fetch(server, sorted(remembered), "header").found
+    same = (read_envelope(one.data or b"").identity == remembered[uid][0] for uid, one in found.items())
+    return any(same) if found else not is_shared

@@ -1,0 +1,130 @@
+"""Fetch and read the bodies of messages, a few megabytes at a time and within a day's allowance."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from logging import Logger
+from typing import NamedTuple
+
+from mailfilter.account.acquaintance import acquaintance_of
+from mailfilter.clues.extraction import Outcome, extractor
+from mailfilter.domain.lesson import Features
+from mailfilter.domain.places import Flags, Place
+from mailfilter.imap.errors import RefusedError
+from mailfilter.imap.fetching import Haul, fetch
+from mailfilter.imap.server import Server
+from mailfilter.imap.uids import uid_set
+from mailfilter.mail.envelope import Envelope
+from mailfilter.mail.limits import READ_LIMIT
+from mailfilter.store.facts import Traffic
+from mailfilter.store.state import Store
+
+BATCH_BYTES = 2 * 1024 * 1024
+BATCH_MESSAGES = 200
+# Old mail is read only while a day's downloads are under this. Gmail allows 2,500 MB.
+DAILY_BYTES = 140_000_000
+UNCOUNTED_BYTES = 100_000  # less is not worth a write to the disk
+
+
+class Read(NamedTuple):
+    identity: bytes
+    flags: Flags
+    raw: bytes
+    envelope: Envelope
+    features: Features
+
+
+class _Begun(NamedTuple):
+    folder: str
+    identities: dict[int, bytes]
+    haul: Haul
+    outcomes: Callable[[], list[Outcome]]
+
+
+def allowance(server: Server, store: Store) -> int:
+    """Add the connection's traffic to the day's count, and return how many bytes are left."""
+    traffic, now = store.facts.get(Traffic), time.time()
+    since, size = (traffic.since, traffic.size) if 0 <= now - traffic.since < 86400 else (now, 0)
+    size += server.bytes_received
+    if server.bytes_received > UNCOUNTED_BYTES:
+        store.facts.put(Traffic(since, size))
+        server.bytes_received = 0
+    return DAILY_BYTES - size
+
+
+class Reader:
+    def __init__(self, server: Server, store: Store, user: str, log: Logger) -> None:
+        self._server, self._store, self._user, self._log = server, store, user, log
+
+    def allowance(self) -> int:
+        return allowance(self._server, self._store)
+
+    def read(self, identities: Iterable[bytes], tries: int, *, is_past: bool = False) -> Iterator[list[Read]]:
+        """Yield batches. What cannot be read is counted, and stays where it is."""
+        wanted: dict[str, list[tuple[Place, bytes]]] = defaultdict(list)
+        for identity in identities:
+            if places := [place for place in self._store.folders.places(identity, tries) if place.is_live]:
+                wanted[places[0].folder].append((places[0], identity))
+        if not wanted:
+            return
+        acquaintance = acquaintance_of(self._store, self._user, is_past=is_past)
+        with extractor(sum(map(len, wanted.values())), acquaintance) as begin:
+            begun: _Begun | None = None
+            for name, places_here in wanted.items():
+                for batch in _batches(sorted(places_here, key=lambda pair: pair[0].uid)):
+                    # A helper reads one batch while the one before is used and the one after is fetched.
+                    haul = self._fetch(name, batch)
+                    read = self._finish(begun) if begun else []
+                    begun = _Begun(name, batch, haul, begin([one.data or b"" for one in haul.found.values()]))
+                    yield read
+            if begun:
+                yield self._finish(begun)
+
+    def sample(self, name: str, count: int, skipped: Collection[int]) -> list[tuple[Features, Flags]]:
+        """A folder's newest messages, known to us or not."""
+        server = self._server
+        uids = server.newest_uids(server.open(name, self._store.folders.uidvalidity(name)), 0, count)
+        found = fetch(server, [uid for uid in uids if uid not in skipped], "body").found.values()
+        with extractor(len(found), acquaintance_of(self._store, self._user, is_past=True)) as begin:
+            pairs = zip(begin([one.data or b"" for one in found])(), found, strict=True)
+        return [
+            (read[1], one.flags) for read, one in pairs if not isinstance(read, str) and read[0].delivered
+        ]
+
+    def _fetch(self, name: str, batch: dict[int, bytes]) -> Haul:
+        try:
+            if self._server.open_folder != name:
+                self._server.open(name, self._store.folders.uidvalidity(name))
+        except RefusedError:
+            return Haul(failed=set(batch))
+        return fetch(self._server, list(batch), "body")
+
+    def _finish(self, begun: _Begun) -> list[Read]:
+        name, batch, haul, outcomes = begun
+        folders, read = self._store.folders, []
+        for (uid, fetched), outcome in zip(haul.found.items(), outcomes(), strict=True):
+            if isinstance(outcome, str):
+                self._log.error("reading UID %d in %s raised %s", uid, name, outcome)
+                haul.failed.add(uid)
+            else:
+                read.append(Read(batch[uid], fetched.flags, fetched.data or b"", *outcome))
+        if haul.failed:
+            self._log.warning("UID %s in %s cannot be read, and stays there", uid_set(haul.failed), name)
+        with self._store.transaction():
+            folders.clear_failures(name, haul.found.keys() - haul.failed)
+            folders.count_failures(name, haul.failed)
+            folders.drop_places(name, batch.keys() - haul.found.keys() - haul.failed)
+        return read
+
+
+def _batches(places: list[tuple[Place, bytes]]) -> Iterator[dict[int, bytes]]:
+    batch: dict[int, bytes] = {}
+    size = 0
+    for place, identity in places:
+        batch[place.uid] = identity
+        size += min(place.size or READ_LIMIT, READ_LIMIT)
+        if size >= BATCH_BYTES or len(batch) >= BATCH_MESSAGES:
+            yield batch
+            batch, size = {}, 0
+    if batch:
+        yield batch

@@ -1,0 +1,26 @@
+"""Put back what we moved. That teaches nothing, and a message that is known is never judged again."""
+
+from collections.abc import Iterable
+
+from mailfilter.account.passes import Sorter
+from mailfilter.domain.intent import Purpose
+from mailfilter.domain.places import Role
+from mailfilter.store.journal import Entry
+
+
+def undo(sorter: Sorter, entries: Iterable[Entry]) -> list[bytes]:
+    """Return what went back."""
+    store, layout = sorter.store, sorter.observer.layout
+    with store.transaction():
+        for entry in entries:
+            if not entry.moved_at or entry.undone_at or entry.is_correction:
+                continue
+            roles = {place.role for place in store.folders.places(entry.identity) if place.is_live}
+            ours, before = (
+                ({Role.INBOX}, Role.JUNK) if entry.in_junk else ({Role.JUNK, Role.UNSURE}, Role.INBOX)
+            )
+            is_still_there = layout.roles.get(entry.moved_from or "") is before
+            target = entry.moved_from if is_still_there else layout.first(before)
+            if target and before not in roles and roles & ours:
+                sorter.actor.intend(entry.identity, min(roles & ours), target, Purpose.UNDO)
+    return sorter.actor.finish_moves()

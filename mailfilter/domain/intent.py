@@ -1,0 +1,38 @@
+"""A move that we are about to make. The values of the enums are a stored format."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+
+
+class Purpose(IntEnum):
+    SORT = 0
+    UNDO = 1
+    RETURN = 2  # trusted mail, from the host's Junk
+    OBEY = 3  # a not-junk keyword
+
+    @property
+    def is_asked(self) -> bool:
+        """The owner wants it, so it goes ahead even if the message has been read."""
+        return self in (Purpose.UNDO, Purpose.OBEY)
+
+
+class Step(StrEnum):
+    """How far a move has come. Only a server without MOVE needs more than the first."""
+
+    PLANNED = "planned"
+    COPIED = "copied"
+    REMOVING = "removing"  # the copy was seen, so the original may go
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    """It is on disk before the server hears of it."""
+
+    folder: str
+    uid: int
+    target: str
+    target_mark: int  # our copy will have a higher UID
+    planned_at: float
+    purpose: Purpose = Purpose.SORT
+    step: Step = Step.PLANNED
+    refusal: str | None = None  # the server's reason, if it turned the last try down

@@ -1,0 +1,85 @@
+"""Folders, and the copies of messages in them. The values of the enums are a stored format."""
+
+from dataclasses import dataclass
+from enum import IntFlag, StrEnum
+from typing import NamedTuple
+
+
+class Role(StrEnum):
+    """What a folder means. A message that lies in several is at home in the first listed here."""
+
+    JUNK = "junk"
+    TRAIN_SPAM = "train_spam"
+    BLOCK = "block"
+    INBOX = "inbox"  # also the other folders that are sorted
+    UNSURE = "unsure"
+    TRAIN_HAM = "train_ham"
+    ARCHIVE = "archive"
+    OTHER = "other"
+    SENT = "sent"
+    TRASH = "trash"
+    ALL = "all"  # Gmail's All Mail, the only place where its archived mail shows
+
+
+JUNKED = frozenset({Role.JUNK, Role.TRAIN_SPAM})
+KEPT = frozenset({Role.INBOX, Role.TRAIN_HAM, Role.ARCHIVE, Role.OTHER, Role.SENT})
+
+
+class Flags(IntFlag):
+    """Each keyword has a bit of its own, since one may appear while a client's filter has set another."""
+
+    NONE = 0
+    SEEN = 1
+    VALUED = 2  # answered or flagged
+    DELETED = 4
+    KEYWORDS_UNKNOWN = 8  # recorded before keywords were, so none that it has now is news
+    JUNK = 16
+    STANDARD_JUNK = 32
+    PHISHING = 64
+    NON_JUNK = 128
+    NOT_JUNK = 256
+    STANDARD_NOT_JUNK = 512
+
+
+TOUCHED = Flags.SEEN | Flags.VALUED | Flags.DELETED
+JUNK_KEYWORDS = Flags.JUNK | Flags.STANDARD_JUNK | Flags.PHISHING
+NOT_JUNK_KEYWORDS = Flags.NON_JUNK | Flags.NOT_JUNK | Flags.STANDARD_NOT_JUNK
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """Any arrival or departure changes this, provided that the server tells its UIDNEXT."""
+
+    uidvalidity: int
+    uidnext: int  # 0: not told
+    count: int
+    modseq: int = 0  # grows with any change of flags too (RFC 7162); 0: not told
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    name: str
+    role: Role
+    summary: Summary
+    mark: int  # the highest UID seen
+    looked_at: float
+
+
+class Rename(NamedTuple):
+    name: str  # the new one
+    was_junk: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """One copy of a message."""
+
+    folder: str
+    uid: int
+    role: Role
+    flags: Flags = Flags.NONE
+    size: int = 0
+
+    @property
+    def is_live(self) -> bool:
+        return Flags.DELETED not in self.flags

@@ -1,0 +1,20 @@
+"""The rules that come before the model. The values are stored with decisions."""
+
+from enum import StrEnum
+
+from mailfilter.domain.decision import Verdict
+
+
+class Rule(StrEnum):
+    BLOCKED = "blocked"
+    ALLOWED = "allowed"
+    REPLY = "reply"
+    CORRESPONDENT = "correspondent"
+    RESCUED_SENDER = "rescued sender"
+    REGULAR_SENDER = "regular sender"
+    JUNKED_SENDER = "junked sender"
+    NEAR_COPY = "near copy"
+
+    @property
+    def verdict(self) -> Verdict:
+        return "spam" if self in (Rule.BLOCKED, Rule.JUNKED_SENDER, Rule.NEAR_COPY) else "ham"

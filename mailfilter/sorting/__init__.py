@@ -1,1 +1,0 @@
-"""The pure plan, and the pass that carries it out."""

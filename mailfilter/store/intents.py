@@ -1,0 +1,52 @@
+"""The moves that we intend."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple
+
+from mailfilter.domain.intent import Intent, Purpose, Step
+from mailfilter.store.database import Database
+
+
+class Intents:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def of(self, identity: bytes) -> tuple[Intent, ...]:
+        return tuple(
+            Intent(folder, uid, target, target_mark, planned_at, Purpose(purpose), Step(step), refusal)
+            for _, folder, uid, target, target_mark, planned_at, purpose, step, refusal in self._db.rows(
+                "SELECT * FROM intents WHERE identity = ? ORDER BY folder, uid", identity
+            )
+        )
+
+    def identities(self) -> list[bytes]:
+        return self._db.column("SELECT DISTINCT identity FROM intents")
+
+    def refusals(self) -> dict[tuple[str, int], str]:
+        """The server's reasons, by folder and UID."""
+        rows = self._db.rows("SELECT folder, uid, refusal FROM intents WHERE refusal IS NOT NULL")
+        return {(folder, uid): reason for folder, uid, reason in rows}
+
+    def save_refusals(self, reasons: Mapping[tuple[str, int], str]) -> None:
+        with self._db.transaction():
+            self._db.run("UPDATE intents SET refusal = NULL")
+            self._db.run_many(
+                "UPDATE intents SET refusal = ? WHERE folder = ? AND uid = ?",
+                ((reason, *place) for place, reason in reasons.items()),
+            )
+
+    def save(self, identity: bytes, intents: Sequence[Intent]) -> None:
+        self._db.run("DELETE FROM intents WHERE identity = ?", identity)
+        self._db.run_many(
+            "INSERT INTO intents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            ((identity, *astuple(intent)) for intent in intents),
+        )
+
+    def drop(self, folder: str, uids: Iterable[int]) -> None:
+        self._db.run_many("DELETE FROM intents WHERE folder = ? AND uid = ?", ((folder, uid) for uid in uids))
+
+    def mark_copied(self, folder: str, uids: Iterable[int]) -> None:
+        self._db.run_many(
+            "UPDATE intents SET step = ? WHERE folder = ? AND uid = ?",
+            ((Step.COPIED, folder, uid) for uid in uids),
+        )
