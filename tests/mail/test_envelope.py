@@ -195,3 +195,11 @@ JAPANESE = b"Subject: " + "お知らせ".encode("iso-2022-jp")
 )
 def test_reading_a_charset_better_changes_no_identity(header, identity):
     assert read_envelope(header).identity.hex() == identity
+
+
+def test_a_raw_japanese_subject_is_decoded():
+    assert read_envelope(JAPANESE + b"\n " + JAPANESE[9:]).subject == "お知らせ お知らせ"
+
+
+def test_a_subject_obeys_no_meta_charset():
+    assert read_envelope("Subject: <meta charset=koi8-r> Grüße".encode()).subject.endswith("Grüße")
