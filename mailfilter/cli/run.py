@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import click
 
 from mailfilter.cli.options import config_option
-from mailfilter.errors import MailfilterError
 from mailfilter.text import counted, printable
 
 if TYPE_CHECKING:
@@ -71,7 +70,9 @@ def command(
         for account in settings.select(account_name):
             _show_plan(settings, account)
     elif once:
-        _run_once(settings)
+        from mailfilter.service.once import run_once
+
+        run_once(settings)
     elif detach:
         _start_detached(settings)
     else:
@@ -87,24 +88,6 @@ def _start_detached(settings: "Settings") -> None:
     log_file = settings.state_dir / LOG_NAME
     pid = detach(log_file, lambda on_ready: serve(settings, on_ready, log_file))
     click.echo(f"mailfilter is running in the background (process {pid}). It logs to {log_file}.")
-
-
-def _run_once(settings: "Settings") -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
-    from mailfilter.account.learn.models import load_starter
-    from mailfilter.locks import sole_daemon
-    from mailfilter.logs import start_logging
-    from mailfilter.service.once import pass_once
-
-    start_logging(settings.log_level)
-    load_starter(settings)
-    first, *others = settings.accounts
-    with sole_daemon(settings.state_dir), ThreadPoolExecutor(len(others) or 1) as threads:
-        outcomes = threads.map(lambda account: pass_once(settings, account), others)
-        problems = zip(settings.accounts, [pass_once(settings, first), *outcomes], strict=True)
-    if lines := [f"{account.name}: {problem}" for account, problem in problems if problem]:
-        raise MailfilterError("\n".join(lines))
 
 
 def _show_plan(settings: "Settings", account: "Account") -> None:

@@ -2,19 +2,14 @@
 
 import random
 
-from mailfilter.credentials.errors import CredentialError
-from mailfilter.imap.errors import CertificateError, LoginRefusedError, ThrottledError
+from mailfilter.app.alerts import needs_the_owner
+from mailfilter.imap.errors import LoginRefusedError, ThrottledError
 
 FIRST_SECONDS = 1.0
 LONGEST_SECONDS = 120.0
 # Servers lock an account after as few as five wrong passwords in half an hour.
 LOGIN_FIRST_SECONDS = 300.0
 LOGIN_LONGEST_SECONDS = 3600.0
-
-
-def needs_the_owner(error: Exception) -> bool:
-    is_lasting = isinstance(error, CredentialError) and not error.temporary
-    return is_lasting or isinstance(error, LoginRefusedError | CertificateError)
 
 
 def pause_after(error: Exception, failures: int) -> float:

@@ -11,11 +11,12 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from mailfilter.account.learn.models import load_starter
+from mailfilter.app.alerts import Alerts, needs_the_owner
 from mailfilter.config import Settings, load_settings
 from mailfilter.errors import MailfilterError
-from mailfilter.locks import sole_daemon
 from mailfilter.logs import describe, start_logging
-from mailfilter.service import backoff, systemd
+from mailfilter.service import systemd
+from mailfilter.service.start import in_charge
 from mailfilter.service.worker import Worker
 from mailfilter.store.database import StateError
 from mailfilter.store.state import open_store
@@ -35,7 +36,7 @@ def serve(
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda received, _: signals.put(received))
     start_logging(settings.log_level, log_file)
-    with sole_daemon(settings.state_dir):
+    with in_charge(settings):
         workers = _start(settings, _usable(settings))
         try:
             if on_ready:
@@ -57,8 +58,7 @@ def serve(
 
 
 def _usable(settings: Settings) -> list[bool]:
-    """Refuse a bad starter, or having no sound state at all. One damaged account does not stop the others."""
-    load_starter(settings)
+    """Refuse to have no sound state at all. One damaged account does not stop the others."""
     errors: list[StateError | None] = []
     for account in settings.accounts:
         try:
@@ -67,6 +67,7 @@ def _usable(settings: Settings) -> list[bool]:
             errors.append(None)
         except StateError as error:
             errors.append(error)
+            Alerts(settings, account).report(error)
     if errors[0] and all(errors):
         raise errors[0]
     for problem in filter(None, errors):
@@ -98,9 +99,7 @@ def _await_logins(workers: list[Worker], signals: SimpleQueue[int]) -> None:
     deadline = time.monotonic() + LOGIN_SECONDS
     while time.monotonic() < deadline and signals.empty() and not all(w.has_tried.is_set() for w in workers):
         time.sleep(0.05)
-    failures = [
-        worker.failure for worker in workers if worker.failure and backoff.needs_the_owner(worker.failure)
-    ]
+    failures = [worker.failure for worker in workers if worker.failure and needs_the_owner(worker.failure)]
     if len(failures) == len(workers):
         raise failures[0]
 
@@ -122,6 +121,7 @@ def _reload(settings: Settings, workers: list[Worker]) -> tuple[Settings, list[W
         fresh = load_settings(settings.path)
         if fresh.state_dir != settings.state_dir:
             raise MailfilterError("A new state_dir needs a restart.")
+        load_starter(fresh)
         usable = _usable(fresh)
     except (MailfilterError, OSError) as error:
         log.error("kept the old config: %s", describe(error))

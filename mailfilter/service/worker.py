@@ -9,6 +9,7 @@ from contextlib import suppress
 from mailfilter.account import health
 from mailfilter.account.log import account_log
 from mailfilter.account.passes import Sorter
+from mailfilter.app.alerts import Alerts
 from mailfilter.config import Account, Settings
 from mailfilter.credentials.errors import CredentialError
 from mailfilter.imap import waiting
@@ -46,6 +47,7 @@ class Worker(threading.Thread):
         self.progressed_at = time.monotonic()
         self._folder = settings.account_dir(account)
         self._log = account_log(account.name)
+        self._alerts = Alerts(settings, account)
         self._modeller: BackgroundModeller | None = None
         self._is_in_pass = False
         self._working_since: float | None = None
@@ -107,6 +109,7 @@ class Worker(threading.Thread):
         finally:
             self._is_in_pass = False
         health.record_pass(sorter.store, by_daemon=True)
+        self._alerts.report(health.lasting_problem(sorter.store))
         if is_thorough:
             self._thorough_at = now
         if self._working_since is None:
@@ -166,6 +169,8 @@ class Worker(threading.Thread):
             self._reported = problem
             self._log.error("%s Trying again in %.0f s.", problem, pause)
             health.record_problem(self._folder, error)
+        if not self.stopping.is_set():
+            self._alerts.report(error)
         self.has_tried.set()
         self._wait(pause)
 
