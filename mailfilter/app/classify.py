@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -48,15 +48,30 @@ class _Input(NamedTuple):
 
 
 def classify(choice: Choice, paths: Iterable[str], texts: Iterable[str]) -> Iterator[Judgement | Failure]:
-    _bench.cache_clear()
-    _bench(choice)  # a bad model is reported before any work, and forked workers inherit a good one
-    return in_batches_on_all_cores(partial(_judge, choice), _inputs(paths, texts))
+    try:
+        _bench(choice)  # a bad model is reported before any work, and forked workers inherit a good one
+        yield from in_batches_on_all_cores(partial(_judge, choice), _inputs(paths, texts))
+    finally:
+        _opened.close()
+        _judge_with_store.cache_clear()
+        _bench.cache_clear()
 
 
 class _Bench(NamedTuple):
     judge: Judge  # with no store: a forked worker must open its own
     acquaintance: Acquaintance = NO_ACQUAINTANCE
     account_dir: Path | None = None
+
+
+_opened = ExitStack()
+
+
+@lru_cache(maxsize=1)
+def _judge_with_store(choice: Choice) -> Judge:
+    """One for all of a worker's batches, so that it looks up each sender once."""
+    judge, _, account_dir = _bench(choice)
+    store = _opened.enter_context(open_store(account_dir, "read")) if account_dir else None
+    return Judge(judge.model, judge.policy, store, is_cautious=judge.is_cautious)
 
 
 @lru_cache(maxsize=1)
@@ -100,10 +115,8 @@ def _messages(path: str) -> Iterator[_Input | Failure]:
 
 def _judge(choice: Choice, batch: list[_Input | Failure]) -> list[Judgement | Failure]:
     inputs = [item for item in batch if isinstance(item, _Input)]
-    judge, acquaintance, account_dir = _bench(choice)
-    with open_store(account_dir, "read") if account_dir else nullcontext() as store:
-        judge = Judge(judge.model, judge.policy, store, is_cautious=judge.is_cautious)
-        outcomes = iter(each_apart(partial(_judge_together, judge, acquaintance), inputs))
+    work = partial(_judge_together, _judge_with_store(choice), _bench(choice).acquaintance)
+    outcomes = iter(each_apart(work, inputs))
     return [item if isinstance(item, Failure) else _judged(item, next(outcomes)) for item in batch]
 
 

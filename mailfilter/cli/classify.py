@@ -1,5 +1,6 @@
 """`mailfilter classify`: a verdict for each message in files, folders, mailboxes or standard input."""
 
+import gc
 import io
 import json
 import sys
@@ -46,10 +47,11 @@ def command(
     if model and account_name:
         raise click.UsageError("Give --model or --account, not both.")
 
+    gc.set_threshold(50_000)  # loading makes many objects, and all of them stay
     from mailfilter.app.classify import Choice, Failure, classify
 
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # the terminal may lack a subject's script
+        sys.stdout.reconfigure(errors="replace", write_through=False)  # it may lack a subject's script
     has_failed = False
     for outcome in classify(
         Choice(model, config_path, account_name), paths or ([] if texts else ["-"]), texts

@@ -15,9 +15,9 @@ from mailfilter.clues.tokens import tokenize
 from mailfilter.config.load import load_settings
 from mailfilter.domain.lesson import Evidence, Lesson
 from mailfilter.mail.message import read_message
-from mailfilter.model.file import save_model
+from mailfilter.model.file import SHIPPED_STARTER, save_model
 from mailfilter.model.fit import fit
-from mailfilter.store.state import MODEL_NAME
+from mailfilter.store.state import MODEL_NAME, open_store
 from tests.support.letters import Letters
 
 SEPARATOR = b"From a@example.org Mon Mar  3 10:00:00 2025\n"
@@ -180,3 +180,15 @@ def test_a_compressed_file_is_named_and_the_rest_is_scored(tmp_path, letters):
     result = classify(tmp_path / "mail")
     assert (result.exit_code, len(rows(result))) == (1, 1)
     assert "a.mbox.gz: It is compressed" in result.stderr
+
+
+@pytest.mark.parametrize("count", [1, 450], ids=["alone", "in workers"])
+def test_an_accounts_rules_apply_but_not_to_a_model_file(tmp_path, letters, count):
+    config = configure(tmp_path / "config" / "mailfilter", "home")
+    config.write_text(config.read_text() + "block: [pest@example.org]\n")
+    with open_store(load_settings(config).account_dir(load_settings(config).accounts[0])):
+        pass
+    for number in range(count):
+        write(tmp_path / "mail" / str(number), letters.write("pest@example.org"))
+    assert {row[0] for row in rows(classify(tmp_path / "mail"))} == {"spam"}
+    assert "spam" not in {row[0] for row in rows(classify("--model", SHIPPED_STARTER, tmp_path / "mail"))}
