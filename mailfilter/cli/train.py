@@ -1,22 +1,25 @@
 """`mailfilter train`: make a model file from labelled data sets."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from mailfilter.app.outputs import check_outputs
+from mailfilter.app.train import train_starter
 from mailfilter.cli.offline import FILE, progress, takes_sources
-from mailfilter.errors import MailfilterError
 from mailfilter.text import counted, printable
-
-if TYPE_CHECKING:
-    from mailfilter.training.datasets import Sources
+from mailfilter.training.datasets import Sources
 
 
 @click.command("train")
 @takes_sources
 @click.option("--output", "-o", type=FILE, required=True, help="The model file to write.")
+@click.option(
+    "--favour",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    metavar="DATASET",
+    help="One more data set, with three times the voice of the others. Repeatable.",
+)
 @click.option(
     "--min-count",
     type=click.IntRange(1),
@@ -25,7 +28,7 @@ if TYPE_CHECKING:
     help="Leave out tokens found in fewer than N messages, as a model that you share should.",
 )
 @click.option("--headers", is_flag=True, help="Also learn headers and link hosts. Only for your own mail.")
-def command(sources: "Sources", output: Path, min_count: int, headers: bool) -> None:
+def command(sources: Sources, output: Path, favour: tuple[Path, ...], min_count: int, headers: bool) -> None:
     """Make a starter model from labelled data sets.
 
     A DATASET is a table (zipped or not), a stream with an index, or a folder that holds spam and ham
@@ -37,20 +40,9 @@ def command(sources: "Sources", output: Path, min_count: int, headers: bool) -> 
       mailfilter train spam.csv emails.csv.zip --output model.joblib
       mailfilter train --spam Junk.mbox --ham ~/Maildir --headers --output model.joblib
     """
-    check_outputs(sources.paths, output)
-    if output.exists() and not output.is_file():
-        raise MailfilterError(f"{output} is not an ordinary file. Write the model to one.")
-
-    from mailfilter.model.file import save_model
-    from mailfilter.training.datasets import read_examples
-    from mailfilter.training.trainer import study, train
-
-    lesson_sets = [
-        study(progress(read_examples(source), f"Reading {printable(source.name, 40)}"), headers=headers)
-        for source in sources.apart()
-    ]
-    trained = train(lesson_sets, min_count, lambda folds: progress(folds, "Checking", "folds"))
-    save_model(output.resolve(), trained.model)
+    trained = train_starter(
+        sources, output, favoured=favour, min_count=min_count, headers=headers, progress=progress
+    )
     levels = trained.model.calibration
     click.echo(
         f"Learned {counted(len(trained.model.keys), 'token')} "

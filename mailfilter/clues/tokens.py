@@ -8,6 +8,7 @@ from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance
 from mailfilter.clues.headers import header_tokens
 from mailfilter.clues.layout import layout_tokens
 from mailfilter.clues.wording import body_tokens, subject_tokens
+from mailfilter.clues.world.questions import world_tokens
 from mailfilter.mail.message import Message
 
 _NEXT_TO_NOTHING = 60  # characters
@@ -18,7 +19,7 @@ def tokenize(message: Message, acquaintance: Acquaintance = NO_ACQUAINTANCE) -> 
     """Words of the body are bare; every other token is `kind:value`."""
     tokens = tokenize_wording(message)
     if message.headers:
-        tokens.update(header_tokens(message), layout_tokens(message))
+        tokens.update(header_tokens(message), layout_tokens(message), world_tokens(message, acquaintance))
     return tokens
 
 

@@ -1,10 +1,13 @@
 """Turn labelled examples into the model's lessons."""
 
 import re
+from dataclasses import replace
 from itertools import filterfalse
 
+from mailfilter.clues.acquaintance import NO_ACQUAINTANCE
 from mailfilter.clues.keys import extract
 from mailfilter.clues.tokens import tokenize, tokenize_wording
+from mailfilter.clues.world.questions import world_tokens
 from mailfilter.domain.lesson import Lesson
 from mailfilter.mail.message import Message, read_message, text_message
 from mailfilter.training.examples import Example, WordCounts
@@ -14,6 +17,8 @@ _BODY_AFTER_SUBJECT = re.compile(rb"\A(Subject:[^\n]*\n)(?![\w-]+:|\s)")
 _SHORTEST_WHOLE_WORD = 5
 # All nines is the shape of a number, and no one's number.
 _ADDRESS_OR_NUMBER = re.compile(r"@\w|(?!9{5})\d{5}")
+_LIST_ADDRESS = re.compile(r"mailto:([\w.+-]{4,64})@([\w.-]{4,100})")
+_RULE = re.compile(r"^[-_]{20,}$", re.MULTILINE)
 _NO_MESSAGE = text_message("")
 
 
@@ -29,16 +34,31 @@ def message_of(example: Example) -> Message:
     return read_message(_BODY_AFTER_SUBJECT.sub(rb"\1\n", content))
 
 
-def tokens_of(example: Example, message: Message, *, headers: bool = True) -> set[str]:
+def tokens_of(example: Example, message: Message) -> set[str]:
     if not isinstance(example.content, WordCounts):
-        return tokenize(message) if headers else tokenize_wording(message)
+        return tokenize(message)
     words = (example.content.words[column] for column in example.content.columns.tolist())
     return {word if len(word) >= _SHORTEST_WHOLE_WORD else f"letters:{word}" for word in words}
 
 
 def lesson_of(example: Example, *, headers: bool = True) -> Lesson:
-    """Without `headers`, it keeps nothing that tells who wrote to whom."""
+    """Without `headers`, it keeps what means the same in any mailbox, and nothing of who wrote to whom."""
     message = message_of(example)
-    tokens = tokens_of(example, message, headers=headers)
-    features = extract(tokens if headers else set(filterfalse(_ADDRESS_OR_NUMBER.search, tokens)))
-    return Lesson(features, example.evidence, message.envelope.sender, 0.0)
+    if headers or isinstance(example.content, WordCounts):
+        tokens = tokens_of(example, message)
+    else:
+        tokens = set(filterfalse(_ADDRESS_OR_NUMBER.search, tokenize_wording(_before_the_list(message))))
+        if message.envelope.sender:  # some data sets have blanked it
+            tokens.update(world_tokens(message, NO_ACQUAINTANCE))
+    return Lesson(extract(tokens), example.evidence, message.envelope.sender, 0.0)
+
+
+def _before_the_list(message: Message) -> Message:
+    """Without a mailing list's name, tag and footer, which would tell the data set and so the label."""
+    found = _LIST_ADDRESS.search(dict(message.headers).get("list-post", ""))
+    if not found:
+        return message
+    name, host = map(re.escape, found.groups())
+    marks = re.compile(rf"\[{name}\] ?|(?:https?://)?(?:{name}|{host})\S*(?: mailing list)?", re.IGNORECASE)
+    subject, text = marks.sub("", message.envelope.subject), marks.sub("", _RULE.sub("", message.text))
+    return replace(message, envelope=replace(message.envelope, subject=subject), text=text)

@@ -1,0 +1,27 @@
+"""Whom a display name or a subject claims to come from."""
+
+import re
+
+from mailfilter.clues.disguises import plain_text
+from mailfilter.clues.world import names
+
+_BRANDS = frozenset(names.BRANDS.split())
+_MOST_WORDS, _LONGEST_BRAND = 16, 3  # in words
+_LONGEST_TEXT = 120
+_WORD = re.compile(r"[a-zA-Z0-9\xc0-\u024f]+")  # a brand may stand amid another script, with no space
+
+
+def latin_words(text: str) -> list[str]:
+    return _WORD.findall(plain_text(text[:_LONGEST_TEXT]))[:_MOST_WORDS]
+
+
+def brand_in(words: list[str]) -> str:
+    """The first brand among `words`, as it is written there, or ""."""
+    lower = [word.lower() for word in words]
+    for start in range(len(words)):
+        joined = ""
+        for end in range(start, min(start + _LONGEST_BRAND, len(words))):
+            joined += lower[end]
+            if joined in _BRANDS:
+                return " ".join(words[start : end + 1])
+    return ""

@@ -1,0 +1,87 @@
+"""Compile the public lists of domains into a table that can be searched where it lies.
+
+The table is a CRC-32 of the rest, where each bucket starts, and the buckets' cells in order. A cell is 13
+more bits of a name's hash and 3 bits of `Listing`. Numbers are in this machine's byte order.
+"""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from importlib.util import find_spec
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+from publicsuffixlist import PSLFILE
+
+from mailfilter.errors import MailfilterError
+
+BUCKET_BITS, MARK_BITS, LISTING_BITS = 17, 13, 3
+SPARE_BITS = 32 - BUCKET_BITS - MARK_BITS
+
+
+class Listing(IntEnum):
+    """Of two listings of one name, the lower holds."""
+
+    SHORTENER = 0
+    HOSTING = 1
+    TOP_TEN_THOUSAND = 2
+    TOP_MILLION = 3
+    DYNAMIC_DNS = 4
+
+
+# Other editions would give other clues. To move on, also raise CLUE_VERSION and rebuild the starter.
+_PACKAGE, _RELEASE = "pymispwarninglists", "1.7.0"
+LISTS = {
+    ("url-shortener", 25): Listing.SHORTENER,
+    ("public-ipfs-gateways", 1): Listing.HOSTING,
+    ("tranco10k", 20250115): Listing.TOP_TEN_THOUSAND,
+    ("tranco", 20250115): Listing.TOP_MILLION,
+    ("google-chrome-crux-1million", 20251223): Listing.TOP_MILLION,
+    ("university_domains", 20251223): Listing.TOP_MILLION,
+    ("bank-website", 8): Listing.TOP_MILLION,
+    ("dynamic-dns", 2): Listing.DYNAMIC_DNS,
+}
+TABLE_NAME = f"domains-1-{_RELEASE}-{sys.byteorder}.bin"  # the first number is the layout's
+
+
+def compile_table() -> bytes:
+    entries = [_entries(names_in(name, edition), listing) for (name, edition), listing in LISTS.items()]
+    ordered = np.sort(np.concatenate([*entries, _entries(_shared_suffixes(), Listing.HOSTING)]))
+    ordered = ordered[np.diff(ordered >> LISTING_BITS, prepend=-1) > 0]
+    starts = ordered.searchsorted(np.arange((1 << BUCKET_BITS) + 1) << MARK_BITS + LISTING_BITS)
+    content = starts.astype(np.uint32).tobytes() + ordered.astype(np.uint16).tobytes()
+    return crc32(content).to_bytes(4, sys.byteorder) + content
+
+
+def names_in(name: str, edition: int) -> Iterator[str]:
+    """The package's own reader would load all of its lists."""
+    package = find_spec(_PACKAGE)
+    if package and package.origin:
+        path = Path(package.origin).parent / "data" / "misp-warninglists" / "lists" / name / "list.json"
+        if path.is_file() and (content := json.loads(path.read_text(encoding="utf-8")))["version"] == edition:
+            return (entry.removeprefix(".") for entry in content["list"])
+    raise MailfilterError(f"The list {name} is missing or of another date. Install {_PACKAGE}=={_RELEASE}.")
+
+
+def _entries(names: Iterable[str], listing: Listing) -> NDArray[np.int64]:
+    if listing is Listing.TOP_MILLION:
+        names = _with_parents(names)
+    return np.fromiter(map(crc32, map(str.encode, names)), np.int64) >> SPARE_BITS << LISTING_BITS | listing
+
+
+def _with_parents(hosts: Iterable[str]) -> Iterator[str]:
+    """Chrome lists hosts. One parent is the registered domain, and this is faster than asking which."""
+    for host in hosts:
+        host = host.removeprefix("www.")
+        while "." in host:
+            yield host
+            host = host.partition(".")[2]
+
+
+def _shared_suffixes() -> list[str]:
+    """The private part of the Public Suffix List: domains whose owners hand out names to anyone."""
+    lines = Path(PSLFILE).read_text(encoding="utf-8").partition("===BEGIN PRIVATE DOMAINS===")[2].splitlines()
+    return [line.removeprefix("*.") for line in lines if line and not line.startswith("//")]

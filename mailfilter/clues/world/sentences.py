@@ -1,0 +1,68 @@
+"""Say in a sentence what a clue of this group found in a message."""
+
+from mailfilter.clues.wording import DISGUISED
+from mailfilter.clues.world.answers import Answer, linked_to, sent_from, signed_by, signed_too_by
+from mailfilter.clues.world.claims import brand_in, latin_words
+from mailfilter.clues.world.questions import Facts, facts_of, other_signers, telling_links
+from mailfilter.clues.world.standing import REPUTABLE, Standing, standing_of
+from mailfilter.mail.domains import registered_domain
+from mailfilter.mail.message import Message
+
+_DESCRIBED = {
+    Standing.FAMOUS: "one of the best-known domains",
+    Standing.KNOWN: "a well-known domain",
+    Standing.FREE_MAIL: "a mail service where anyone can have an address",
+    Standing.BULK_MAILER: "a service that sends mail for others",
+    Standing.UNKNOWN: "a domain that nobody knows",
+    Standing.SHORTENER: "a shortener that hides where a link leads",
+    Standing.FREE_HOSTING: "a place that anyone can use",
+    Standing.THROW_AWAY: "a cheap domain that nobody knows",
+}
+_SENTENCES = {
+    DISGUISED: "Some of its text is disguised.",
+    Answer.OWN_LINKS: "All of its links lead to {domain}, the sender's own domain.",
+    Answer.MASKED_LINK: "A link shows a well-known site, but leads somewhere else.",
+    Answer.FITTING_NAME: "The sender's name fits its domain, {domain}.",
+    Answer.BRAND_IN_NAME: "The name says {named}, but it came from {source}.",
+    Answer.BRAND_IN_SUBJECT: "The subject says {mentioned}, but it came from {source}.",
+    Answer.GOOD_SENDERS_NAME: "You know the name {name}, but not from {domain}.",
+    Answer.OWNERS_DOMAIN_IN_NAME: "The name shows your own domain, but it came from {source}.",
+    Answer.REPLIES_ELSEWHERE: "Replies would go to another domain, {reply}.",
+    Answer.REPLIES_TO_FREE_MAIL: "Replies would go to another address, at {reply}.",
+    Answer.ADDRESS_IN_SUBJECT: "The subject repeats the address that it was sent to.",
+    Answer.TO_NOBODY: "It names no recipient.",
+    Answer.TO_OTHERS: "It is not addressed to you.",
+    Answer.IN_THREAD: "It answers an earlier message.",
+    Answer.UNDECLARED_BULK: "It is bulk mail, but lacks the header that lets a mail program unsubscribe you.",
+    Answer.ONE_CLICK: "It lets you unsubscribe with one click, as honest bulk mail does.",
+}
+
+
+def in_words(token: str, message: Message) -> str:
+    """Empty for a token that says nothing of note. It may quote the message, so it is not safe as markup."""
+    facts = facts_of(message)
+    source = f"{facts.domain}, {_DESCRIBED[facts.standing]}" if facts.domain else "no proper address"
+    if token in (sent_from(facts.standing), signed_by(facts.standing, is_signed=facts.is_signed)):
+        if facts.standing not in REPUTABLE:
+            return f"It came from {source}."
+        return f"It {'really came' if facts.is_signed else 'claims, without proof, to come'} from {source}."
+    return _about_another_host(token, facts) or _SENTENCES.get(token, "").format(
+        name=facts.name,
+        domain=facts.domain,
+        source=source,
+        named=brand_in(latin_words(facts.name)),
+        mentioned=brand_in(latin_words(message.envelope.subject)),
+        reply=facts.reply_address.rpartition("@")[2],
+    )
+
+
+def _about_another_host(token: str, facts: Facts) -> str:
+    linked = sorted((link.host for link in telling_links(facts)), key=lambda host: facts.domain in host)
+    for hosts, token_for, verb in (
+        (linked, linked_to, "links to"),
+        (other_signers(facts), signed_too_by, "is also signed by"),
+    ):
+        for host in hosts:
+            if token == token_for(standing := standing_of(host)):
+                return f"It {verb} {registered_domain(host)}, {_DESCRIBED[standing]}."
+    return ""
