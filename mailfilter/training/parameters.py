@@ -26,5 +26,6 @@ DISGUISE = 0.5  # data sets hardly hold any
 HAM_OVER_THRESHOLD = 0.0005  # not none, since data sets hold some spam that is labelled as ham
 MARGIN = 0.25
 LOWEST_THRESHOLD = STRONGEST_SIGN + 0.2  # so that no sign moves a message by itself
+LOWEST_UNSURE_THRESHOLD = STRONGEST_SIGN + 0.1  # a mailbox's good mail can lower the threshold to this
 EVERYDAY_MARGIN = 0.75  # in standard deviations of everyday mail
 LOWEST_UNPROVEN_THRESHOLD = 1.0

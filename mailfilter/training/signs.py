@@ -56,9 +56,10 @@ def with_signs(model: Model, table: Table, added: Floats) -> Model:
     """Also the signs that no data set shows, such as a good sender's name, at their usual strength."""
     signs, order = signs_in(table), np.argsort(np.concatenate((model.keys, _KEYS)))
     spam, ham = (signs[side].sum(axis=0).clip(0, 65535) for side in (table.is_spam, ~table.is_spam))
-    extra = {"keys": _KEYS, "weights": added * sqrt(QUESTION_COUNT), "spam_counts": spam, "ham_counts": ham}
-    columns = {name: getattr(model, name) for name in extra}
     return replace(
         model,
-        **{name: np.append(old, extra[name]).astype(old.dtype)[order] for name, old in columns.items()},
+        keys=np.append(model.keys, _KEYS)[order],
+        weights=np.append(model.weights, added * sqrt(QUESTION_COUNT))[order],
+        spam_counts=np.append(model.spam_counts, spam.astype(np.uint16))[order],
+        ham_counts=np.append(model.ham_counts, ham.astype(np.uint16))[order],
     )

@@ -94,7 +94,7 @@ def train(
     levels = replace(
         model.calibration,
         threshold=threshold,
-        unsure_threshold=0.75 * threshold,
+        unsure_threshold=max(tuned.LOWEST_UNSURE_THRESHOLD, 0.75 * threshold),
         cautious_threshold=1.5 * threshold,
     )
     is_moved = held_out > threshold
@@ -133,8 +133,8 @@ def _is_foreign_spam(table: Table) -> Mask:
     is_word, is_ham = table.keys >> GROUP_SHIFT == Group.WORDS, ~table.is_spam
     is_familiar = is_word & (table.counts(is_ham) > tuned.FAMILIAR_WORD * is_ham.sum())
     words, familiar = (table.presence @ columns.astype(np.float32) for columns in (is_word, is_familiar))
-    is_foreign: Mask = table.is_spam & (familiar < tuned.FAMILIAR_TEXT * words)
-    return is_foreign & (tuned.FAMILIAR_WORD * is_ham.sum() >= 1)  # or there is too little to tell by
+    has_enough_to_tell = tuned.FAMILIAR_WORD * is_ham.sum() >= 1
+    return np.asarray(table.is_spam & (familiar < tuned.FAMILIAR_TEXT * words) & has_enough_to_tell)
 
 
 def _wording_weights(pool: _Pool, rows: Mask, min_count: int) -> Floats:

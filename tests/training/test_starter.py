@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from mailfilter.clues.groups import Group
+from mailfilter.clues.keys import GROUP_SHIFT, keys_of
+from mailfilter.clues.wording import DISGUISED
+from mailfilter.clues.world.answers import ASSURANCES, WARNINGS
 from mailfilter.model.file import SHIPPED_STARTER, load_model
 from tests.support.letters import HAM
 from tests.training.verdicts import day_one_mail, moved
@@ -24,7 +28,9 @@ def starter():
 
 def test_it_is_small_and_holds_no_rare_token(starter):
     assert SHIPPED_STARTER.stat().st_size <= 3_000_000
-    assert (starter.spam_counts.astype(int) + starter.ham_counts).min() >= 10
+    wording = starter.keys >> GROUP_SHIFT <= Group.SUBJECT
+    assert (starter.spam_counts.astype(int) + starter.ham_counts)[wording].min() >= 10
+    assert set(starter.keys[~wording]) == set(keys_of([*WARNINGS, *ASSURANCES, DISGUISED]))
 
 
 @pytest.mark.parametrize("dress", DRESSES)
@@ -42,6 +48,6 @@ def test_good_mail_stays_even_unsigned(starter, letters, dress):
 
 
 def test_evaluate_counts_what_a_model_file_would_move(cli, starter, letters):
-    caught = len(moved(starter, day_one_mail(letters, is_spam=True)))
+    caught = len(moved(starter, day_one_mail(letters, is_spam=True, headers={"From": None})))
     result = cli("evaluate", Path(__file__).with_name("day_one.tsv"), "--model", SHIPPED_STARTER, "--json")
     assert json.loads(result.stdout)["confusion_at_threshold"] == [[20, 0], [20 - caught, caught]]
