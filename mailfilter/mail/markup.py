@@ -29,8 +29,9 @@ _BLOCKS = frozenset(
     }
 )
 _TARGETS = {"a": "href", "area": "href", "base": "href", "form": "action", "iframe": "src", "img": "src"}
-_COLLAPSED = re.compile(r"[ \t\n\r\f]+")
-_SPACED_OUT = re.compile(r"[\xa0\u2000-\u200a\u202f](?<!\s\s\s\s)\s{0,3}\w\s\w\s\w\b")
+_BLANKS = re.compile(r"[ \t\n\r\f]+")
+_WIDE_GAP = re.compile(r"  (?<=\S \S  ) ?\w \w \w\b")
+_ODD_GAP = re.compile(r"[\xa0\u2000-\u200a\u202f](?<!\s\s\s\s)\s{0,3}\w\s\w\s\w\b")
 _TINY = frozenset({"0", "1", "2", "0px", "1px", "2px"})
 
 
@@ -81,8 +82,12 @@ def _cut(html: str, separators: str, most: int) -> str:
 def _tidy(pieces: list[str]) -> str:
     """One line for each block, with single spaces. NUL marks the blocks: the parser lets none through."""
     text = "".join(pieces)
-    # Where letters are spaced out, only the kind of space tells where a word ends.
-    blocks = (_COLLAPSED.sub(" ", text) if _SPACED_OUT.search(text) else " ".join(text.split())).split("\0")
+    # Where letters are spaced out, only the kind or the width of a gap tells where a word ends.
+    if _WIDE_GAP.search(text) or (not text.isascii() and _ODD_GAP.search(text)):
+        text = _BLANKS.sub(lambda blanks: "  "[: len(blanks[0])], text)
+    else:
+        text = " ".join(text.split())
+    blocks = text.split("\0")
     return "\n".join(filter(None, map(str.strip, blocks)))
 
 

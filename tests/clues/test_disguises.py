@@ -55,7 +55,8 @@ def test_a_name_is_seen_through(name):
 
 
 @pytest.mark.parametrize(
-    "gaps", [(" ", " &nbsp; "), (" ", "&nbsp;&nbsp;"), ("&nbsp;", " "), ("&thinsp;", " ")]
+    "gaps",
+    [(" ", "  "), (" ", "   "), (" ", " &nbsp; "), (" ", "&nbsp;&nbsp;"), ("&nbsp;", " "), ("&thinsp;", " ")],
 )
 def test_html_keeps_the_gaps_between_spaced_words(gaps):
     text = read_message(f"Content-Type: text/html\n\n<p>{spaced(*gaps)}".encode()).text
