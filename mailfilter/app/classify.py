@@ -11,6 +11,7 @@ from mailfilter.account.judge.judge import Judge
 from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance
 from mailfilter.clues.keys import extract
 from mailfilter.clues.tokens import tokenize
+from mailfilter.clues.world.register import the_register
 from mailfilter.mail.batches import each_apart
 from mailfilter.mail.limits import MAX_FIELD_LENGTH
 from mailfilter.mail.message import read_many, text_message
@@ -50,6 +51,7 @@ class _Input(NamedTuple):
 def classify(choice: Choice, paths: Iterable[str], texts: Iterable[str]) -> Iterator[Judgement | Failure]:
     try:
         _bench(choice)  # a bad model is reported before any work, and forked workers inherit a good one
+        the_register()
         yield from in_batches_on_all_cores(partial(_judge, choice), _inputs(paths, texts))
     finally:
         _opened.close()

@@ -10,6 +10,7 @@ from mailfilter.children import Child, ChildError
 from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance
 from mailfilter.clues.keys import extract
 from mailfilter.clues.tokens import tokenize
+from mailfilter.clues.world.register import the_register
 from mailfilter.domain.lesson import Features
 from mailfilter.mail.batches import each_apart
 from mailfilter.mail.envelope import Envelope
@@ -25,6 +26,8 @@ _one_helper = threading.Lock()  # for all accounts together
 
 
 def read_batch(raws: list[bytes], acquaintance: Acquaintance = NO_ACQUAINTANCE) -> list[Outcome]:
+    the_register()  # if it cannot be made, that is no message's fault
+
     def read(some: list[bytes]) -> list[tuple[Envelope, Features]]:
         return [(one.envelope, extract(tokenize(one, acquaintance=acquaintance))) for one in read_many(some)]
 
