@@ -5,13 +5,13 @@ import time
 from unittest.mock import patch
 
 from benchmarks.speed.bench import count, first, is_fitting, run_once, seconds_and_megabytes, seconds_until
-from mailfilter.config import load_settings
-from mailfilter.domain.places import Role
-from mailfilter.account.visits import visit
-from mailfilter.account.observe import survey
 from mailfilter.account.learn.freshness import changes_since_fit, recipe
 from mailfilter.account.learn.models import Modeller
+from mailfilter.account.observe import survey
 from mailfilter.account.passes import make_pass
+from mailfilter.account.visits import visit
+from mailfilter.config import load_settings
+from mailfilter.domain.places import Role
 from mailfilter.store.state import open_store
 from tests.support.letters import BLOCKED
 from tests.support.owner import MAILFILTER

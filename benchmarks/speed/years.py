@@ -6,11 +6,12 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.speed.bench import DAY
-from mailfilter.config.load import parse_settings
 from mailfilter.domain.records import Flags
 from mailfilter.sorting.mailbox import Mailbox
+
+from benchmarks.speed.bench import DAY
 from mailfilter.account.passes import make_pass
+from mailfilter.config.load import parse_settings
 from mailfilter.store.state import open_store
 from tests.support.memory import MemorySession, NoModeller
 

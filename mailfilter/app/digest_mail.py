@@ -10,9 +10,9 @@ from email.utils import formatdate, make_msgid
 from html import escape
 from typing import NamedTuple
 
+from mailfilter.mail.envelope import OWN_ADDRESS
 from mailfilter.text import printable
 
-DOMAIN = "mailfilter.invalid"
 # Only see-through greys and no background, so that it suits whatever colours the mail client has.
 _LINE = "border-top:1px solid rgba(128,128,128,.3)"
 _FAINT = "opacity:.7;font-size:14px"
@@ -20,7 +20,7 @@ _FAINT = "opacity:.7;font-size:14px"
 
 class Figure(NamedTuple):
     title: str
-    count: int
+    number: int
     before: int | None  # in the period before, if the filter ran then
 
 
@@ -65,10 +65,10 @@ def _in_threes(number: re.Match[str]) -> str:
 def compose_note(subject: str, text: str, now: float, page: str | None = None) -> bytes:
     """With this sender and no Received header, the filter knows never to sort it or learn from it."""
     message = EmailMessage(SMTP)
-    message["From"] = f"mailfilter <digest@{DOMAIN}>"
+    message["From"] = f"mailfilter <{OWN_ADDRESS}>"
     message["Subject"] = subject
     message["Date"] = formatdate(now, localtime=True)
-    message["Message-ID"] = make_msgid(domain=DOMAIN)
+    message["Message-ID"] = make_msgid(domain=OWN_ADDRESS.partition("@")[2])
     message["Auto-Submitted"] = "auto-generated"
     message.set_content(text, cte="quoted-printable")
     if page:

@@ -20,7 +20,7 @@ RULES = {
     "correspondent": "You write to this sender, and it really comes from them.",
     "rescued sender": "You rescued a message from this sender.",
     "regular sender": "You keep this sender's mail, and this came the same way.",
-    "junked sender": "You junked this sender's last messages.",
+    "junked sender": "You junked several like it from this sender.",
     "near copy": "It is nearly the same as a message that you junked.",
 }
 THEMES = {

@@ -1,13 +1,16 @@
 """`mailfilter forget`"""
 
 import sys
-from email.utils import parseaddr
 from pathlib import Path
 
 import click
 
+from mailfilter.app.choosing import find_messages
+from mailfilter.app.forget import forget
 from mailfilter.cli.options import account_option, config_option
 from mailfilter.cli.times import Moment
+from mailfilter.config import Account, load_settings
+from mailfilter.config.values import sender_entry
 from mailfilter.text import counted, printable
 
 ASKS_ABOVE = 50
@@ -40,34 +43,15 @@ def command(
     """
     if bool(ids) == (sender is not None or since is not None):
         raise click.UsageError("Give either ids from mailfilter history, or --sender or --since.")
-    if sender is not None and "@" not in parseaddr(sender)[1].lstrip("@"):
+    if sender is not None and "@" not in (sender := sender_entry(sender) or ""):
         raise click.BadParameter("give a whole address, such as news@shop.example.", param_hint="--sender")
 
-    from mailfilter.account.learn.models import Modeller
-    from mailfilter.app.choosing import find_messages
-    from mailfilter.config import load_settings
-    from mailfilter.locks import sole_pass
-    from mailfilter.mail.domains import ascii_host
-    from mailfilter.store.state import open_store
+    def confirm(account: Account, count: int) -> None:
+        if count > ASKS_ABOVE and not yes and sys.stdin.isatty():
+            click.confirm(printable(f"{account.name}: drop {count:,} lessons for good?"), abort=True)
 
-    if sender is not None:
-        local, _, domain = parseaddr(sender)[1].lower().rpartition("@")
-        sender = f"{local}@{ascii_host(domain)}"
     settings = load_settings(config_path)
     named = find_messages(settings, account_name, ids)
     for account in named or settings.select(account_name):
-        folder = settings.account_dir(account)
-        with open_store(folder) as store:
-            chosen = [entry.identity for entry in named.get(account, ())]
-            chosen = chosen or store.lessons.select(sender=sender, since=since)
-            if len(chosen) > ASKS_ABOVE and not yes and sys.stdin.isatty():
-                click.confirm(
-                    printable(f"{account.name}: drop {len(chosen):,} lessons for good?"), abort=True
-                )
-            with sole_pass(folder), store.transaction():
-                count = store.lessons.forget(chosen)
-                if sender and since is None:
-                    store.senders.forget_recipient(sender)
-            if count:
-                Modeller(settings, account, store).refresh()
+        count = forget(settings, account, named.get(account, ()), sender, since, confirm)
         click.echo(printable(f"{account.name}: forgot {counted(count, 'lesson')}."))

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import signal
 from typing import Any
 
 import click
@@ -28,6 +29,8 @@ SECTIONS = {
         "status": "Show what happened this week, and whether all is well.",
         "history": "List decisions and corrections, the latest last.",
         "explain": "Show why a message gets its verdict.",
+        "block": "Junk all new mail from some senders.",
+        "allow": "Keep all new mail from some senders.",
         "undo": "Put back mail that mailfilter moved.",
         "forget": "Drop lessons, as if they had never been learned.",
         "sweep": "Sort the backlog of unread mail, after a preview.",
@@ -51,6 +54,12 @@ class Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"mailfilter.cli.{cmd_name}").command
         return command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] == "run" and "--dry-run" not in args:  # before its imports, which take a moment
+            signal.signal(signal.SIGTERM, lambda *_: os._exit(0))  # nothing is lost at any instant
+            signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until the daemon is ready to reload
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():

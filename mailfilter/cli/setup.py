@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from mailfilter.app.check import describe_folders
 from mailfilter.app.control import reload_daemon
 from mailfilter.app.managers import user_manager
 from mailfilter.app.providers import PROVIDERS
@@ -15,7 +16,6 @@ from mailfilter.app.setup import ConfigFile, Draft, MistypedServerError, extra_f
 from mailfilter.cli import setup_questions as questions
 from mailfilter.cli import sweep
 from mailfilter.cli.backtest import show_backtest
-from mailfilter.cli.check import describe_folders
 from mailfilter.cli.login import consent_by, flow_option
 from mailfilter.cli.options import config_option
 from mailfilter.cli.prompts import confirm, on_terminal

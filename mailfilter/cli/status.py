@@ -1,21 +1,18 @@
 """`mailfilter status`"""
 
 import json
-import time
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import click
 
+from mailfilter.app.status import Activity, Readiness, Status, held_back_advice, in_a_line, status_of
 from mailfilter.cli.options import account_option, config_option, json_option
 from mailfilter.cli.times import ago, iso
+from mailfilter.config import load_settings
+from mailfilter.locks import running_pid
 from mailfilter.text import counted, printable
 
-if TYPE_CHECKING:
-    from mailfilter.config import Account, Settings
-    from mailfilter.store.state import Store
-
-Report = dict[str, Any]
 MEASURABLE_MISTAKES = 3
 PLENTY_OF_GOOD_MAIL = 500
 
@@ -26,7 +23,7 @@ PLENTY_OF_GOOD_MAIL = 500
 @account_option
 @config_option
 def command(check: bool, as_json: bool, account_name: str | None, config_path: Path | None) -> None:
-    """Show health, what was moved, and how ready the model is.
+    """Show what happened this week, and whether all is well.
 
     It reads only the state, and never connects.
 
@@ -35,137 +32,91 @@ def command(check: bool, as_json: bool, account_name: str | None, config_path: P
       mailfilter status
       mailfilter status --check --json
     """
-    from mailfilter.config import load_settings
-    from mailfilter.locks import running_pid
-
     settings = load_settings(config_path)
     pid = running_pid(settings.state_dir)
-    reports = [_report(settings, account, pid is not None) for account in settings.select(account_name)]
-    is_healthy = all(report["healthy"] for report in reports)
+    statuses = [status_of(settings, one, is_running=pid is not None) for one in settings.select(account_name)]
+    is_healthy, has_starter = not any(status.problem for status in statuses), settings.starter != "none"
     if as_json:
-        accounts = [report | {"last_pass": iso(report.get("last_pass"))} for report in reports]
-        click.echo(
-            json.dumps(
-                {"running": pid is not None, "pid": pid, "healthy": is_healthy, "accounts": accounts},
-                indent=2,
-            )
-        )
+        accounts = [_as_json(status, has_starter) for status in statuses]
+        whole = {"running": pid is not None, "pid": pid, "healthy": is_healthy, "accounts": accounts}
+        click.echo(json.dumps(whole, indent=2))
     else:
+        for status in statuses:
+            _show(status, has_starter)
         click.echo(f"mailfilter is running (process {pid})." if pid else "mailfilter is not running.")
-        for report in reports:
-            click.echo(f"\n{printable(report['name'])}")
-            for title, text in _lines(report):
-                click.echo(f"  {title:12} {printable(text)}")
-    if (check and not is_healthy) or any("lessons" not in report for report in reports):
+    if (check and not is_healthy) or not all(status.activity for status in statuses):
         raise SystemExit(1)
 
 
-def _report(settings: "Settings", account: "Account", is_running: bool) -> Report:
-    from mailfilter.account import health
-    from mailfilter.store.database import StateError
-    from mailfilter.store.facts import Health
-    from mailfilter.store.state import open_store
-
-    report: Report = {"name": account.name, "user": account.user, "host": account.host}
-    try:
-        with open_store(settings.account_dir(account), "read") as store:
-            problem = health.find_problem(store, settings, is_running=is_running)
-            if problem:
-                store.db.check()
-            report |= {
-                "last_pass": store.facts.get(Health).at,
-                "watch_only": account.watch_only,
-                "moved": store.journal.count_junked(),
-                "moved_last_day": store.journal.count_junked(time.time() - 86400),
-                "unsure_last_day": store.journal.count_unsure(time.time() - 86400),
-                "corrections": store.lessons.corrections(),
-                "lessons": store.lessons.counts(),
-                "unreadable": sum(map(len, store.folders.unreadable().values())),
-                "held_back": store.messages.count_held_back(time.time() - 30 * 86400),
-                "backlog": store.folders.backlog_count(),
-                "model": _model(settings, store),
-            }
-    except StateError as error:
-        problem = str(error)
-    return report | {"healthy": problem is None, "problem": problem}
+def _as_json(status: Status, has_starter: bool) -> dict[str, object]:
+    account, activity = status.account, status.activity
+    report: dict[str, object] = {"name": account.name, "user": account.user, "host": account.host}
+    report |= {"healthy": not status.problem, "problem": status.problem, "last_pass": None}
+    if activity:
+        model = asdict(activity.model)
+        model |= model.pop("levels") or {"calibrated": False, "starter_weight": float(has_starter)}
+        report |= asdict(activity) | {"watch_only": account.watch_only, "last_pass": iso(activity.last_pass)}
+        report |= {"week": activity.week._asdict(), "model": model}
+    return report
 
 
-def _model(settings: "Settings", store: "Store") -> Report:
-    from mailfilter.account.judge.caution import is_cautious
-    from mailfilter.store.facts import LastFit, ModelInForce
-
-    untrained = {"calibrated": False, "starter_weight": float(settings.starter != "none")}
-    fit = store.facts.get(LastFit)
-    return {
-        **(store.facts.get(ModelInForce).levels or untrained),
-        "budget": settings.budget,
-        "cautious": is_cautious(store),
-        "refused": fit.is_refused,
-        "pending": store.lessons.revision()[0] - fit.revision,
-    }
+def _show(status: Status, has_starter: bool) -> None:
+    click.echo(printable(status.account.name))
+    lines = [("Health", status.problem or "good")]
+    if activity := status.activity:
+        click.echo(f"  This week: {in_a_line(activity.week)}")
+        lines += _activity_lines(activity, status.account.watch_only) + _model_lines(
+            activity.model, has_starter
+        )
+    click.echo("".join(f"  {title:12} {printable(text)}\n" for title, text in lines if text))
 
 
-def _lines(report: Report) -> list[tuple[str, str]]:
-    lines = [("Health", report["problem"] or "good")]
-    if "lessons" not in report:
-        return lines
-    corrections, lessons = report["corrections"], report["lessons"]
-    moved = f"{report['moved_last_day']:,} to Junk in the last day, {report['moved']:,} in 90 days"
-    lines += [
-        ("Last pass", ago(report["last_pass"]) if report["last_pass"] else "none yet"),
-        ("Moved", "nothing: watch_only is on" if report["watch_only"] else moved),
+def _activity_lines(activity: Activity, is_watch_only: bool) -> list[tuple[str, str]]:
+    def if_any(count: int, text: str) -> str:
+        return text if count else ""
+
+    corrections, lessons, unsure = activity.corrections, activity.lessons, activity.unsure_last_day
+    moved = f"{activity.moved_last_day:,} to Junk in the last day, {activity.moved:,} in 90 days"
+    return [
+        ("Held back", if_any(activity.held_back, held_back_advice(activity.held_back))),
+        ("Last pass", ago(activity.last_pass) if activity.last_pass else "none yet"),
+        ("Moved", "nothing: watch_only is on" if is_watch_only else moved),
+        ("Unsure", if_any(unsure, f"{unsure:,} in the last day. See mailfilter history --only unsure")),
         ("Corrections", f"you junked {corrections['spam']:,} and rescued {corrections['ham']:,}"),
         ("Lessons", f"{lessons['spam']:,} spam, {lessons['ham']:,} good"),
-        *_model_lines(report["model"]),
+        ("Reading", if_any(activity.backlog, f"{counted(activity.backlog, 'older message')} still to read")),
+        (
+            "Unreadable",
+            if_any(activity.unreadable, f"{counted(activity.unreadable, 'message')}, left in place"),
+        ),
     ]
-    if unsure := report["unsure_last_day"]:
-        lines.insert(3, ("Unsure", f"{unsure:,} in the last day. See mailfilter history --only unsure"))
-    if held := report["held_back"]:
-        lines.append(
-            ("Held back", f"you moved {held:,} messages at once against their record; that teaches nothing")
-        )
-    if report["backlog"]:
-        lines.append(("Reading", f"{counted(report['backlog'], 'older message')} still to read"))
-    if report["unreadable"]:
-        lines.append(("Unreadable", f"{counted(report['unreadable'], 'message')}, left in place"))
-    return lines
 
 
-def _model_lines(model: Report) -> list[tuple[str, str]]:
-    if model["calibrated"]:
-        threshold = model["cautious_threshold" if model["cautious"] else "threshold"]
-        weight = model["starter_weight"]
-        starter = f"; the starter weighs {weight:.0%}" if weight >= 0.005 else ""
-        lines = [
-            ("Model", f"ready, and junks above a score of {threshold:.1f}{starter}"),
-            *_rate_lines(model),
-        ]
+def _model_lines(model: Readiness, has_starter: bool) -> list[tuple[str, str]]:
+    if (levels := model.levels) and levels.calibrated:
+        threshold = levels.cautious_threshold if model.cautious else levels.threshold
+        lines = [("Model", f"ready, and junks above a score of {threshold:.1f}")]
+        if junked := levels.expected_ham_junked:
+            how = "from" if levels.ham_count * junked >= MEASURABLE_MISTAKES else "extrapolated from"
+            rate = f"{_odds(junked)} good messages junked (budget: {_odds(model.budget)})"
+            lines.append(("Expected", f"{rate}, {how} {levels.ham_count:,} held out"))
+        if (missed := levels.expected_spam_missed) is not None:
+            lines.append(("", f"{missed:.0%} of spam missed, from {levels.spam_count:,} held out"))
+            if missed > 0.5 and levels.ham_count >= PLENTY_OF_GOOD_MAIL:
+                lines.append(
+                    ("", "Spam that you kept may hold the threshold up. mailfilter backtest lists it")
+                )
     else:
-        moves = "only blatant spam moves" if model["starter_weight"] else "next to nothing moves"
+        moves = "only clear spam moves" if has_starter else "next to nothing moves"
         lines = [("Model", f"still learning, so {moves}. Keep moving spam to Junk")]
-    if model["pending"]:
-        lines.append(
-            ("Pending", f"{counted(model['pending'], 'change')} to the lessons, not yet in the model")
-        )
-    if model["refused"]:
+    if model.pending:
+        lines.append(("Pending", f"{counted(model.pending, 'change')} to the lessons, not yet in the model"))
+    if model.refused:
         lines.append(("Held back", "the latest model would junk your good mail, so it is not in use"))
-    if model["cautious"]:
+    if model.cautious:
         lines.append(
             ("Caution", "sorting is cautious after several rescues, until a new model passes its check")
         )
-    return lines
-
-
-def _rate_lines(model: Report) -> list[tuple[str, str]]:
-    junked, missed, good = model["expected_ham_junked"], model["expected_spam_missed"], model["ham_count"]
-    how = "from" if good * junked >= MEASURABLE_MISTAKES else "extrapolated from"
-    rate = f"{_odds(junked)} good messages junked (budget: {_odds(model['budget'])})"
-    lines = [
-        ("Expected", f"{rate}, {how} {good:,} held out"),
-        ("", f"{missed:.0%} of spam missed, from {model['spam_count']:,} held out"),
-    ]
-    if missed > 0.5 and good >= PLENTY_OF_GOOD_MAIL:
-        lines.append(("", "Spam that you kept may hold the threshold up. mailfilter backtest lists it"))
     return lines
 
 

@@ -7,8 +7,11 @@ from pathlib import Path
 
 import click
 
+from mailfilter.app.sweep import find_suspects, junk_suspects
+from mailfilter.cli.backtest import SCORES
 from mailfilter.cli.options import account_option, config_option
 from mailfilter.cli.times import Moment, local
+from mailfilter.config import load_settings
 from mailfilter.text import counted, printable
 
 
@@ -30,33 +33,26 @@ def command(
       mailfilter sweep
       mailfilter sweep --since 90d --yes
     """
-    from mailfilter.account.sweep import find_spam, sweep
-    from mailfilter.account.visits import glance, visit
-    from mailfilter.config import load_settings
-
     settings = load_settings(config_path)
     for account in settings.select(account_name):
         name = printable(account.name)
-        with glance(settings, account, "copy") as mailbox:
-            spam = find_spam(mailbox, since or 0)
-            for identity, decision in sorted(spam.items(), key=lambda pair: -pair[1].score):
-                entry = mailbox.store.journal.find(identity)[0]
-                what = printable(f"{entry.sender}: {entry.subject}", 120)
-                click.echo(f"{decision.rule or f'{decision.score:+.1f}':>9}  {local(entry.received)}  {what}")
+        spam = find_suspects(settings, account, since or 0)
+        for entry, decision in spam:
+            what = printable(f"{entry.sender}: {entry.subject}", 120)
+            click.echo(f"{decision.rule or f'{decision.score:+.1f}':>9}  {local(entry.received)}  {what}")
         if not spam:
             click.echo(f"{name}: found no spam among the unread mail.")
             continue
         click.echo(
             f"{name}: {counted(len(spam), 'unread message')} would move to Junk, the least sure listed last."
+            f"\n{SCORES}"
         )
         if dry_run or account.watch_only or not (yes or _is_confirmed()):
             hint = "watch_only is on" if account.watch_only else "to move them, run mailfilter sweep --yes"
             click.echo(f"Nothing was moved: {hint}.")
             continue
         since_now = time.strftime("%Y-%m-%d %H:%M:%S")
-        with visit(settings, account) as mailbox:
-            moved = sweep(mailbox, spam)
-        click.echo(f"Moved {counted(len(moved), 'message')}. To put them back:")
+        click.echo(f"Moved {counted(junk_suspects(settings, account, spam), 'message')}. To put them back:")
         account_flag = f" --account {shlex.quote(account.name)}" if len(settings.accounts) > 1 else ""
         click.echo(printable(f"  mailfilter undo --since '{since_now}'{account_flag}"))
 

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from mailfilter.account import health
 from mailfilter.account.visits import visit
 from mailfilter.app.alerts import Alerts, Outcome
+from mailfilter.app.notes import send_failure_note, send_notes
 from mailfilter.config import Account, Settings
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.errors import RenumberedError
@@ -31,10 +32,11 @@ def pass_once(settings: Settings, account: Account) -> str | None:
                 sorter.make_whole_pass()
             except RenumberedError:
                 sorter.make_whole_pass()
-            health.record_pass(sorter.store, by_daemon=False)
+            send_notes(sorter, health.record_pass(sorter.store, by_daemon=False))
             outcome = health.lasting_problem(sorter.store)
     except (MailfilterError, OSError) as error:
         health.record_problem(settings.account_dir(account), error)
+        send_failure_note(settings, account, error)
         outcome = error
     Alerts(settings, account).report(outcome, wait=True)
     return describe(outcome) if isinstance(outcome, Exception) else None

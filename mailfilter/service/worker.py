@@ -10,6 +10,7 @@ from mailfilter.account import health
 from mailfilter.account.log import account_log
 from mailfilter.account.passes import Sorter
 from mailfilter.app.alerts import Alerts
+from mailfilter.app.notes import send_failure_note, send_notes
 from mailfilter.config import Account, Settings
 from mailfilter.credentials.errors import CredentialError
 from mailfilter.imap import waiting
@@ -108,7 +109,7 @@ class Worker(threading.Thread):
                 has_backlog = sorter.make_pass(seconds, is_thorough=is_thorough)
         finally:
             self._is_in_pass = False
-        health.record_pass(sorter.store, by_daemon=True)
+        send_notes(sorter, health.record_pass(sorter.store, by_daemon=True))
         self._alerts.report(health.lasting_problem(sorter.store))
         if is_thorough:
             self._thorough_at = now
@@ -171,6 +172,8 @@ class Worker(threading.Thread):
             health.record_problem(self._folder, error)
         if not self.stopping.is_set():
             self._alerts.report(error)
+            if self._failures > 1:  # a single refusal may be a hiccup
+                send_failure_note(self.settings, self.account, error)
         self.has_tried.set()
         self._wait(pause)
 

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -19,6 +20,16 @@ def taught(owner):
     owner.run_once()
     assert owner.status()["model"]["calibrated"]
     return owner
+
+
+@pytest.fixture
+def let_pass(monkeypatch):
+    """let_pass(days=8) sets our clock ahead, and not the server's."""
+
+    def advance(days):
+        monkeypatch.setattr(time, "time", lambda clock=time.time: clock() + days * 86400)
+
+    return advance
 
 
 @pytest.fixture

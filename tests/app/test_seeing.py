@@ -1,5 +1,3 @@
-import email
-import email.policy
 import json
 
 import pytest
@@ -66,20 +64,3 @@ def test_sweep_previews_then_moves_only_old_unread_spam(owner, letters):
     assert owner.messages("Junk") == []
     assert "Moved 1 message" in owner.cli("sweep", input="y\n").output
     assert (owner.messages("Junk"), owner.messages("INBOX"), owner.corrections()) == ([spam], others, (0, 0))
-
-
-def test_the_digest_comes_once_lists_the_least_sure_first_and_is_never_learned(taught, letters):
-    taught.configure({"digest": "daily"}, settle_hours=0)
-    taught.put(letters.blocked(subject="See http://bad.example"))
-    taught.put(letters.spam("lottery", subject="You won"))
-    taught.run_once()
-    digest = taught.messages("INBOX")[-1]
-    text = email.message_from_bytes(digest, policy=email.policy.default).get_content()
-    assert 0 < text.index("You won") < text.index("bad.example")
-    assert "http://" not in text
-    lessons = taught.status()["lessons"]
-    taught.flag(digest, SEEN)
-    taught.run_once()
-    taught.move(digest, "INBOX", "Junk")
-    taught.run_once()
-    assert (taught.status()["lessons"], len(taught.messages("INBOX"))) == (lessons, 120)

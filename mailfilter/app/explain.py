@@ -1,0 +1,111 @@
+"""Gather the reasons for a verdict, past or present."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+from mailfilter.account.acquaintance import acquaintance_of
+from mailfilter.account.judge.judge import Judge
+from mailfilter.account.learn.models import judge_of
+from mailfilter.account.passes import Sorter
+from mailfilter.account.visits import glance
+from mailfilter.app.reasons import Reason, reasons_for
+from mailfilter.clues.keys import extract, names_of
+from mailfilter.clues.tokens import tokenize
+from mailfilter.config import Account, Settings
+from mailfilter.domain.decision import Decision
+from mailfilter.errors import MailfilterError
+from mailfilter.imap.fetching import fetch
+from mailfilter.mail.message import Message, read_message
+from mailfilter.model.file import SHIPPED_STARTER, load_model
+from mailfilter.model.scoring import EMPTY
+from mailfilter.store.journal import Entry, short_id
+from mailfilter.store.state import open_store
+from mailfilter.training.mailboxes import read_mail, read_messages
+
+UNPROVEN = "You know this address, but nothing shows that the message came from it, so it earned no trust."
+
+
+@dataclass(frozen=True, slots=True)
+class Grounds:
+    sender: str
+    subject: str
+    decision: Decision
+    message: Message | None
+    tokens: set[str]
+    notes: Sequence[str] = ()
+    past: Entry | None = None  # if the decision is one on record
+
+    @property
+    def reasons(self) -> list[Reason]:
+        return reasons_for(self.decision, self.message, names_of(self.tokens))
+
+
+def load_message(name: str, piped: BinaryIO) -> Message:
+    if name != "-" and not Path(name).exists():
+        raise MailfilterError(f"{name} is neither a file nor an id from mailfilter history.")
+    source = read_messages(name, piped) if name == "-" else read_mail(Path(name))
+    found = [raw for _, raw in islice(source, 2) if raw.strip()]
+    if len(found) != 1:
+        problem = "several messages. Give one, or use mailfilter classify" if found else "no message"
+        raise MailfilterError(f"{'The input' if name == '-' else name} holds {problem}.")
+    return read_message(found[0])
+
+
+def explain_by_model(message: Message, model_path: Path | None) -> Grounds:
+    return _judged(Judge(load_model(model_path or SHIPPED_STARTER)), message, tokenize(message))
+
+
+def explain_by_account(message: Message, settings: Settings, account: Account) -> Grounds:
+    with open_store(settings.account_dir(account), "read") as store:
+        tokens = tokenize(message, acquaintance_of(store, account.user))
+        return _judged(judge_of(settings, account, store), message, tokens)
+
+
+def explain_past(settings: Settings, account: Account, entry: Entry) -> Grounds:
+    notes = []
+    try:
+        with glance(settings, account, "read") as sorter:
+            if not (message := fetch_again(sorter, entry.identity)):
+                notes.append("The message is no longer where it was last seen, so its clues have no names.")
+    except MailfilterError as error:
+        message, notes = None, [f"The message could not be fetched to name its clues. {error}"]
+    with open_store(settings.account_dir(account), "read") as store:
+        if decision := store.journal.decision(entry.identity):
+            tokens = tokenize(message, acquaintance_of(store, account.user)) if message else set()
+            notes += _doubts(judge_of(settings, account, store, EMPTY), message, decision) if message else []
+            grounds = Grounds(entry.sender, entry.subject, decision, message, tokens, past=entry)
+        elif message:
+            notes.append("No decision is on record. This is what the model says of it now.")
+            grounds = explain_by_account(message, settings, account)
+        else:
+            raise MailfilterError(f"No decision is on record for {short_id(entry.identity)}. {notes[0]}")
+    if entry.label:
+        notes.append(
+            f"It is now a {'correction' if entry.is_correction else 'settled lesson'}: {entry.label}."
+        )
+    return replace(grounds, notes=notes)
+
+
+def fetch_again(sorter: Sorter, identity: bytes) -> Message | None:
+    """The state keeps only hashes of a message's clues, so it takes the message itself to name them."""
+    for place in sorter.store.folders.places(identity):
+        sorter.server.open(place.folder, sorter.store.folders.uidvalidity(place.folder))
+        for fetched in fetch(sorter.server, [place.uid], "body").found.values():
+            return read_message(fetched.data or b"")
+    return None
+
+
+def _judged(judge: Judge, message: Message, tokens: set[str]) -> Grounds:
+    envelope = message.envelope
+    decision = judge.decide(envelope.author, extract(tokens), len(tokens))
+    return Grounds(
+        envelope.sender, envelope.subject, decision, message, tokens, _doubts(judge, message, decision)
+    )
+
+
+def _doubts(judge: Judge, message: Message, decision: Decision) -> list[str]:
+    is_unproven = not decision.rule and judge.reputation(message.envelope.author).is_known_but_unproven
+    return [UNPROVEN] if is_unproven else []

@@ -1,0 +1,173 @@
+"""The digest and the other notes, as they arrive in an inbox on Dovecot."""
+
+import email
+import email.policy
+import re
+
+import pytest
+
+from mailfilter.model.scoring import Model
+from tests.support.owner import SEEN
+from tests.support.servers import free_ports, wait_for
+
+FRIEND = "ann@friends.example"
+
+
+def notes(owner):
+    raws = [raw for raw in owner.messages("INBOX") if raw.startswith(b"From: mailfilter <")]
+    return [email.message_from_bytes(raw, policy=email.policy.default) for raw in raws]
+
+
+def text_of(note):
+    return note.get_body(["plain"]).get_content().replace("\r\n", "\n")
+
+
+def sections(note):
+    """The subjects under each heading."""
+    _, *parts = re.split(r"(?m)^([A-Z ,]{10,})$", text_of(note))
+    return {
+        title: re.findall("(?m)^- (.*)", text) for title, text in zip(parts[::2], parts[1::2], strict=True)
+    }
+
+
+@pytest.fixture
+def weekly(owner):
+    owner.configure({"digest": "weekly"})
+    owner.run_once()
+    return owner
+
+
+def test_the_digest_tells_the_week_once_and_is_never_learned(taught, letters):
+    taught.configure({"digest": "weekly"}, settle_hours=0, allow=[FRIEND])
+    taught.put(letters.ham("personal", sender=FRIEND, subject="From Ann", is_signed=True), "Junk")
+    taught.put(letters.ham("personal", sender="new@else.example", subject="Looks good"), "Junk")
+    taught.put(letters.ham("personal", subject="Infected", headers={"X-Virus-Status": "Infected"}), "Junk")
+    taught.put(letters.spam(subject="Rightly there"), "Junk")
+    taught.run_once("--dry-run")
+    assert notes(taught) == []
+    taught.configure({"digest": "off"})
+    taught.run_once()
+    taught.configure({"digest": "weekly"})
+    taught.put(letters.blocked(subject="See WWW.bad.example"))
+    taught.put(letters.spam("lottery", subject="You won"))
+    taught.run_once()
+    [digest] = notes(taught)
+    assert digest["Subject"].endswith("caught 1, missed 0, returned 1 from Junk, blocked 1")
+    assert sections(digest) == {
+        "WORTH A LOOK IN JUNK": ["Looks good"],
+        "JUNKED, THE LEAST SURE FIRST": ["You won", "See WWW·bad·example"],
+        "RETURNED FROM JUNK": ["From Ann"],
+    }
+    assert "on your block list" in text_of(digest) and "earlier spams" in text_of(digest)
+
+    raw = taught.messages("INBOX")[-1]
+    taught.run_once()
+    lessons = taught.lessons()
+    taught.flag(raw, SEEN)
+    taught.run_once()
+    taught.move(raw, "INBOX", "Junk")
+    taught.run_once()
+    assert (taught.lessons(), notes(taught)) == (lessons, [])
+
+
+def test_a_weekly_digest_comes_with_nothing_to_tell_and_compares_the_weeks(weekly, let_pass):
+    let_pass(days=6)
+    weekly.run_once()
+    assert notes(weekly) == []
+    let_pass(days=1.1)
+    weekly.run_once()
+    [quiet] = notes(weekly)
+    assert "Spam caught: 0\n" in text_of(quiet) and "all is well" in text_of(quiet)
+
+
+def test_each_week_is_set_against_the_last(weekly, let_pass):
+    weekly.junk()
+    for count in (2, 3):
+        let_pass(days=7.1)
+        weekly.run_once()
+        weekly.run_once()
+        assert len(notes(weekly)) == count
+    figures = [re.search("Blocked: (.*)", text_of(note))[1] for note in notes(weekly)]
+    assert figures == ["1", "0 (last week: 1)", "0 (last week: 0)"]
+
+
+def test_a_daily_digest_comes_only_with_something_to_tell(owner, let_pass):
+    owner.configure({"digest": "daily"})
+    owner.junk()
+    let_pass(days=1.1)
+    owner.run_once()
+    owner.junk()
+    assert len(notes(owner)) == 1
+    let_pass(days=1.1)
+    owner.run_once()
+    assert len(notes(owner)) == 2
+
+
+def test_a_clock_that_was_once_far_ahead_does_not_end_the_digests(weekly, let_pass):
+    for days in (100, -100, 7.1):
+        let_pass(days=days)
+        weekly.run_once()
+    assert len(notes(weekly)) == 2
+
+
+def test_doubtful_mail_is_listed_while_it_lies_in_the_inbox(owner, letters, monkeypatch):
+    monkeypatch.setattr(Model, "verdict", lambda *_, **__: "unsure")
+    gone, *_ = [owner.put(letters.spam(subject=f"Offer {number}")) for number in range(8)]
+    owner.run_once()
+    owner.move(gone, "INBOX", "Trash")
+    owner.configure({"digest": "weekly"})
+    owner.run_once()
+    [digest] = notes(owner)
+    [listed] = sections(digest).values()
+    assert len(listed) == 5 and "Offer 0" not in listed and "And 2 more" in text_of(digest)
+
+
+def test_watching_only_lists_what_would_have_been_junked(owner, letters):
+    owner.configure({"digest": "daily", "watch_only": True})
+    owner.put(letters.blocked(subject="Offer"))
+    owner.run_once()
+    assert list(map(sections, notes(owner))) == [{"SPAM LEFT IN THE INBOX": ["Offer"]}]
+
+
+@pytest.mark.parametrize("digest", ["weekly", "off"])
+def test_a_problem_gets_one_note_each_time_that_it_begins(owner, digest):
+    owner.configure({"digest": digest, "folders": {"watch": ["Shopping"]}})
+    for _ in range(2):
+        owner.run_once()
+        owner.run_once()
+        owner.imap.create_folder("Shopping")
+        owner.run_once()
+        owner.imap.delete_folder("Shopping")
+    assert ["Shopping" in text_of(note) for note in notes(owner)] == [True, True] * (digest != "off")
+
+
+def test_a_damaged_state_gets_one_note(weekly):
+    weekly.state_file("state.db").write_text("not a database" * 100)
+    for _ in range(2):
+        weekly.run_once(exit_code=1)
+    [note] = notes(weekly)
+    assert "stopped" in note["Subject"] and "backup" in text_of(note)
+
+
+@pytest.mark.parametrize(
+    ("days", "expected"), [(0.9, []), (1.25, ["mailfilter is sorting again, after 30 hours"])]
+)
+def test_an_outage_of_over_a_day_gets_one_note_when_it_ends(weekly, let_pass, days, expected):
+    weekly.configure({"port": free_ports(1)[0]})
+    weekly.run_once(exit_code=1)
+    let_pass(days=days)
+    weekly.configure({"port": weekly.server.port})
+    weekly.run_once()
+    weekly.run_once()
+    assert [note["Subject"] for note in notes(weekly)] == expected
+
+
+def test_the_daemon_sends_the_digest_and_its_absence_is_an_outage(weekly, letters, let_pass):
+    daemon = weekly.start_daemon()
+    weekly.put(letters.blocked())
+    wait_for(lambda: notes(weekly), 30, "the digest")
+    assert daemon.stop() == 0
+    let_pass(days=3)
+    weekly.run_once()
+    _, outage = notes(weekly)
+    assert "not sorted for 3 days" in text_of(outage)
