@@ -38,7 +38,7 @@ def weekly(owner):
 
 
 def test_the_digest_tells_the_week_once_and_is_never_learned(taught, letters):
-    taught.configure({"digest": "weekly"}, settle_hours=0, allow=[FRIEND])
+    taught.configure({"digest": "weekly"}, allow=[FRIEND])
     taught.put(letters.ham("personal", sender=FRIEND, subject="From Ann", is_signed=True), "Junk")
     taught.put(letters.ham("personal", sender="new@else.example", subject="Looks good"), "Junk")
     taught.put(letters.ham("personal", subject="Infected", headers={"X-Virus-Status": "Infected"}), "Junk")
@@ -61,6 +61,7 @@ def test_the_digest_tells_the_week_once_and_is_never_learned(taught, letters):
     assert "on your block list" in text_of(digest) and "earlier spams" in text_of(digest)
 
     raw = taught.messages("INBOX")[-1]
+    taught.configure(settle_hours=0)
     taught.run_once()
     lessons = taught.lessons()
     taught.flag(raw, SEEN)

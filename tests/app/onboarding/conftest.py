@@ -62,6 +62,12 @@ def loopback_only(monkeypatch):
 
 
 @pytest.fixture
+def owner(new_owner, dovecot):
+    """One for whom no pass has been made."""
+    return new_owner(dovecot)
+
+
+@pytest.fixture
 def cli():
     def run(*arguments, input=None, exit_code=0):
         with process_state_kept():
