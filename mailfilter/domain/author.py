@@ -44,4 +44,4 @@ class Answered(NamedTuple):
     """The message of the owner's that a reply answers."""
 
     sent_at: float
-    is_public: bool  # it went to a list, so anyone may know its id
+    is_public: bool  # it went to a list, or we do not know to whom, so anyone may know its id

@@ -109,7 +109,8 @@ class Senders:
             for sent_at, recipients in self._db.rows(
                 "SELECT sent_at, recipients FROM sent WHERE kind = 'own_message' AND value = ?", message_id
             ):
-                return Answered(sent_at, any(self._has("list", one) for one in recipients.split()))
+                is_private = recipients and not any(self._has("list", one) for one in recipients.split())
+                return Answered(sent_at, not is_private)
         return None
 
     def forget_recipient(self, address: str) -> bool:

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.letters import BLOCKED
+from tests.support.servers import Dovecot
 
 
 @pytest.fixture
@@ -17,3 +18,26 @@ def taught(owner):
     owner.run_once()
     assert owner.status()["model"]["calibrated"]
     return owner
+
+
+@pytest.fixture(scope="session")
+def bare_dovecot():
+    """Its accounts start with the inbox alone."""
+    with Dovecot(special=()) as server:
+        yield server
+
+
+@pytest.fixture
+def at_provider(proxied, bare_dovecot):
+    def make(provider, **settings):
+        owner = proxied(provider, server=bare_dovecot, **settings)
+        provider.furnish(owner)
+        owner.run_once()
+        return owner
+
+    return make
+
+
+@pytest.fixture
+def newcomer(new_owner, dovecot):
+    return new_owner(dovecot, block=[BLOCKED])

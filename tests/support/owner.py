@@ -21,7 +21,7 @@ from click.testing import CliRunner
 from imapclient import IMAPClient
 
 from mailfilter.cli.main import mailfilter
-from tests.support.letters import Letters
+from tests.support.letters import OWNER, Letters
 from tests.support.servers import HOST, PASSWORD, SPECIAL_FOLDERS, Pymap, wait_for
 
 SEEN, DELETED, FLAGGED, ANSWERED = r"\Seen", r"\Deleted", r"\Flagged", r"\Answered"
@@ -138,6 +138,19 @@ class Owner:
     def flag(self, raw, *flags, folder="INBOX"):
         self.imap.add_flags([self.select(raw, folder).uid], flags, silent=True)
 
+    def unflag(self, raw, *flags, folder="INBOX"):
+        self.imap.remove_flags([self.select(raw, folder).uid], flags, silent=True)
+
+    def move_all(self, source, target, count=None):
+        """Select the newest `count` messages, or all, and move them in one gesture."""
+        self.imap.select_folder(source)
+        self.imap.move(self.imap.search("ALL")[-(count or 0) :], target)
+
+    def send(self, to, **details):
+        """Put a message of the owner's in Sent."""
+        headers = {"Received": None, "Authentication-Results": None} | details.pop("headers", {})
+        return self.put(self.letters.write(OWNER, to=to, headers=headers, **details), "Sent", [SEEN])
+
     def delete(self, raw, folder):
         uid = self.select(raw, folder).uid
         self.imap.add_flags([uid], [DELETED], silent=True)
@@ -212,6 +225,28 @@ class Owner:
         self.run_once()
         assert self.where(raw) == ["INBOX"]
         return raw
+
+    def correct(self, *messages):
+        """Deliver mail, and move to Junk what a pass leaves in the inbox."""
+        for raw in messages:
+            self.put(raw)
+        self.configure(account={"watch_only": True})
+        self.run_once()
+        self.configure(account={"watch_only": None})
+        for raw in messages:
+            self.move(raw, "INBOX", "Junk")
+        self.run_once()
+
+    def sorts(self, *messages):
+        """Deliver mail, and return the folder that a pass leaves each message in."""
+        for raw in messages:
+            self.put(raw)
+        self.run_once()
+        junk = self.messages("Junk")
+        return ["Junk" if raw in junk else "INBOX" for raw in messages]
+
+    def history(self, *options):
+        return json.loads(self.cli("history", "--json", *options).stdout)
 
     def junk(self, folder="Junk"):
         """Deliver mail from the blocked domain, and let a pass move it."""

@@ -12,6 +12,7 @@ COMPARED = 5  # of the author's latest junked messages, and as many good ones
 _ALIKE = 0.6
 _ALIKE_IF_DOUBTFUL = 0.4
 _MARGIN = 0.15
+_ONE_TEXT = 0.8
 
 
 def is_like_junked(
@@ -26,11 +27,13 @@ def is_like_junked(
     if not junked:
         return False
     junked_words, good_words = list(map(_words, junked)), list(map(_words, good))
-    kept = Counter(word for words in good_words for word in words)
-    template = {word for word in set.intersection(*junked_words) if 2 * kept[word] > len(good)}
-    if not (own := _words(message) - template):
+    words, common, used = _words(message), set.intersection(*junked_words), set.union(*junked_words)
+    if not good and len(common) >= _ONE_TEXT * len(used):  # so its footer cannot be told from the rest
+        return len(words & common) >= _ONE_TEXT * len(common)
+    kept = Counter(word for each in good_words for word in each)
+    if not (own := words - {word for word in common if not good or 2 * kept[word] > len(good)}):
         return not was_kept_since
-    in_junked, in_good = len(own & set.union(*junked_words)) / len(own), len(own & kept.keys()) / len(own)
+    in_junked, in_good = len(own & used) / len(own), len(own & kept.keys()) / len(own)
     # Between equals, the owner's later word decides.
     leads = in_junked > in_good + (_MARGIN if was_kept_since else -_MARGIN)
     return leads and in_junked >= (_ALIKE_IF_DOUBTFUL if is_doubtful else _ALIKE)

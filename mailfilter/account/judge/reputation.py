@@ -96,7 +96,7 @@ class Reputation:
 
 def _by_same_author(past: Sequence[PastMail], author: Author, name: str) -> list[PastMail]:
     """Where one address has sent good mail and bad under different names, the name tells them apart."""
-    own = [mail for mail in past if mail.behind == author.behind]
+    own = [mail for mail in past if mail.behind == author.behind or mail.name is None]
     good = {mail.name for mail in own if mail.evidence in _GOOD and not mail.is_blocking} - {None}
     bad = {mail.name for mail in own if mail.is_blocking or mail.evidence is Evidence.JUNKED} - {None}
     return [mail for mail in own if mail.name in (name, None)] if bad and good - bad else own

@@ -1,6 +1,7 @@
 """IMAP never says who moved a message. These are the cases in which it is easy to infer wrongly."""
 
 import re
+import shutil
 
 import pytest
 
@@ -143,6 +144,48 @@ def test_a_second_delivery_is_no_rescue(owner, is_first_purged):
     assert (owner.corrections(), owner.where(second)) == ((0, 0), ["Junk"])
 
 
+def test_an_identical_second_delivery_does_not_make_emptying_junk_a_rescue(owner, letters):
+    message = owner.put(letters.blocked(), age_days=0.001)
+    owner.run_once()
+    owner.put(message)
+    owner.run_once()
+    owner.delete(message, "Junk")
+    owner.run_once()
+    assert (owner.corrections(), owner.lessons()) == ((0, 0), (0, 0))
+
+
+def test_from_junk_through_trash_to_the_inbox_is_a_rescue(owner, style):
+    message = owner.junk()
+    owner.move(message, "Junk", "Trash", style)
+    owner.run_once()
+    owner.move(message, "Trash", "INBOX", style)
+    owner.run_once()
+    assert (owner.corrections(), owner.where(message)) == ((0, 1), ["INBOX"])
+
+
+@pytest.mark.parametrize("gap", [5, 12])
+def test_a_gap_in_junks_uids_does_not_make_new_mail_a_rescue(owner, letters, gap):
+    for _ in range(gap):
+        owner.delete(owner.put(letters.spam(), "Junk"), "Junk")
+    assert owner.sorts(*(letters.blocked() for _ in range(5))) == ["Junk"] * 5
+
+
+@pytest.mark.parametrize("whole_folder", [True, False], ids=["folder", "database"])
+def test_a_restored_state_does_not_junk_rescued_mail_again(owner, letters, tmp_path, whole_folder):
+    backup = shutil.copytree(owner.state_dir, tmp_path / "backup")
+    rescued = owner.junk()
+    owner.move(rescued, "Junk", "INBOX")
+    owner.run_once()
+    if whole_folder:
+        shutil.rmtree(owner.state_dir)
+        shutil.copytree(backup, owner.state_dir)
+    else:
+        shutil.copy(next(backup.glob("*/state.db")), owner.state_file("state.db"))
+    owner.run_once()
+    assert owner.where(rescued) == ["INBOX"]
+    owner.junk()
+
+
 @pytest.mark.parametrize("message_id", [None, "<>", "<same@example.net>", '<a(b "c*@example.net>'])
 def test_messages_are_told_apart_whatever_their_message_id(owner, letters, message_id):
     headers = {"Message-ID": message_id}
@@ -161,7 +204,7 @@ def test_restored_old_mail_is_not_moved(owner, letters):
     assert owner.messages("INBOX") == restored
 
 
-def test_junk_keywords_are_ignored(newcomer, letters):
+def test_keywords_that_a_clients_filter_set_on_new_mail_decide_nothing(newcomer, letters):
     newcomer.configure(settle_hours=0)
     newcomer.run_once()
     marked = newcomer.put(letters.ham(), flags=["$Junk", "Junk"])
