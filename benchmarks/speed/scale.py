@@ -6,9 +6,7 @@ from unittest.mock import patch
 
 from benchmarks.speed.bench import count, first, is_fitting, run_once, seconds_and_megabytes, seconds_until
 from mailfilter.account.learn.freshness import changes_since_fit, recipe
-from mailfilter.account.learn.models import Modeller
 from mailfilter.account.observe import survey
-from mailfilter.account.passes import make_pass
 from mailfilter.account.visits import visit
 from mailfilter.config import load_settings
 from mailfilter.domain.places import Role
@@ -64,13 +62,12 @@ def _bytes(proxy):
 
 def _idle_pass(owner, proxy):
     settings, times = load_settings(owner.config), []
-    with visit(settings, settings.accounts[0]) as mailbox:
-        modeller = Modeller(settings, mailbox.account, mailbox.store)
+    with visit(settings, settings.accounts[0]) as sorter:
         for _ in range(21):
             time.sleep(0.3)
             proxy.commands.clear()
             started = time.perf_counter()
-            make_pass(mailbox, modeller)
+            sorter.make_pass()
             times.append(time.perf_counter() - started)
         return statistics.median(times), _bytes(proxy)
 
@@ -80,7 +77,7 @@ def correction(bench):
         # As if they had gathered over time: a first run would take only a sample.
         with (
             patch.dict(survey.SAMPLES, dict.fromkeys([Role.INBOX, Role.JUNK, Role.ARCHIVE], LESSONS)),
-            patch("mailfilter.account.passes.DAILY_BYTES", 10**10),
+            patch("mailfilter.account.reading.DAILY_BYTES", 10**10),
         ):
             owner.run_once()
         assert sum(owner.status()["lessons"].values()) == LESSONS

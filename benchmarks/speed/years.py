@@ -6,12 +6,10 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
-from mailfilter.domain.records import Flags
-from mailfilter.sorting.mailbox import Mailbox
-
 from benchmarks.speed.bench import DAY
-from mailfilter.account.passes import make_pass
+from mailfilter.account.passes import Sorter
 from mailfilter.config.load import parse_settings
+from mailfilter.domain.places import Flags
 from mailfilter.store.state import open_store
 from tests.support.memory import MemorySession, NoModeller
 
@@ -27,7 +25,7 @@ def five_years(bench):
     account, server, mail = settings.accounts[0], MemorySession(), bench.mail()
     clock, idle_seconds, missed, made = [time.time()], [], [], 0
     with patch("time.time", new=lambda: clock[0]), open_store(settings.account_dir(account)) as store:
-        mailbox = Mailbox(settings, account, server, store)
+        sorter = Sorter(settings, account, server, store, NoModeller())
         for _ in range(DAYS):
             clock[0] += DAY
             made += _tidy(server, missed, clock[0])
@@ -36,9 +34,9 @@ def five_years(bench):
                     missed.append(server.put(raw))
                 else:
                     server.put(raw, "Junk" if is_spam else "INBOX")
-            make_pass(mailbox, NoModeller())
+            sorter.make_whole_pass()
             started = time.perf_counter()
-            make_pass(mailbox, NoModeller())
+            sorter.make_whole_pass()
             idle_seconds.append(time.perf_counter() - started)
         kept = store.lessons.corrections()["spam"]
         lessons = sum(store.lessons.counts().values())

@@ -7,11 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from mailfilter.config import Settings
-from mailfilter.credentials.errors import CredentialError
 from mailfilter.errors import MailfilterError
-from mailfilter.imap.errors import LoginRefusedError, ThrottledError, UnreachableError
 from mailfilter.logs import describe
-from mailfilter.store.facts import Health, LastFit, Trouble, Upkeep
+from mailfilter.store.facts import Health, LastFit, Upkeep
 from mailfilter.store.state import Store, open_store
 from mailfilter.text import counted
 
@@ -29,15 +27,9 @@ def record_pass(store: Store, *, by_daemon: bool) -> Health:
 
 
 def record_problem(account_dir: Path, error: Exception) -> None:
-    trouble: Trouble = "other"
-    if isinstance(error, CredentialError):
-        trouble = "unreachable" if error.temporary else "login"
-    elif isinstance(error, LoginRefusedError | UnreachableError | ThrottledError):
-        trouble = "login" if isinstance(error, LoginRefusedError) else "unreachable"
     try:
         with open_store(account_dir) as store:
-            since = store.facts.get(Health).failing_since or time.time()
-            store.facts.update(Health, problem=describe(error), trouble=trouble, failing_since=since)
+            store.facts.update(Health, problem=describe(error))
     except (MailfilterError, OSError):
         with suppress(OSError):
             (account_dir / UNWRITABLE_NAME).touch(0o600)

@@ -83,3 +83,7 @@ class Place:
     @property
     def is_live(self) -> bool:
         return Flags.DELETED not in self.flags
+
+    @property
+    def is_new_mail(self) -> bool:
+        return self.role is Role.INBOX and not self.flags & TOUCHED

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import Field, asdict, dataclass, replace
-from typing import Any, ClassVar, Literal, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 from mailfilter.domain.calibration import Calibration
 from mailfilter.store.database import Database
@@ -47,17 +47,12 @@ class Caution:
     revision: int = -1
 
 
-Trouble = Literal["login", "unreachable", "other"]
-
-
 @dataclass(frozen=True)
 class Health:
     KEY: ClassVar[str] = "last_pass"
     at: float | None = None  # when the last whole pass ended
     by_daemon: bool = False
     problem: str | None = None  # why the latest attempt failed
-    trouble: Trouble | None = None
-    failing_since: float | None = None
 
 
 @dataclass(frozen=True)

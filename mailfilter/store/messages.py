@@ -93,6 +93,9 @@ class Messages:
         rows = self._db.rows(f"SELECT identity, task FROM messages WHERE task AND {is_readable}", tries)
         return {identity: Task(task) for identity, task in rows if task in tasks}
 
+    def has_new_mail(self) -> bool:
+        return bool(self.waiting([Task.SORT], 1))
+
     def finish_task(self, identity: bytes) -> None:
         self._db.run("UPDATE messages SET task = 0 WHERE identity = ?", identity)
 

@@ -90,7 +90,7 @@ def test_of_a_banks_mail_only_the_kind_that_was_junked_goes(owner, letters, stat
     kinds = {"Your statement": STATEMENT.format("June"), "Your code": CODE, "Was this you?": ALERT}
     mail = [from_bank(*kind) for kind in kinds.items()] + [from_bank("Last chance", PROMOTION.format("more"))]
     *others, promotion = owner.sorts(*mail)
-    assert (promotion, [event["rule"] for event in owner.history()].count("junked sender") <= 1) == (
+    assert (promotion, [event.get("rule") for event in owner.history()].count("junked sender") <= 1) == (
         "Junk",
         True,
     )

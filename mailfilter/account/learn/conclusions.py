@@ -44,7 +44,7 @@ def conclude(message: Whereabouts, situation: Situation) -> Conclusion:
                 standing = replace(standing, task=Task.MARK_READ)
             completed = intent if fate.is_certain else None
     moved, target = _follow(standing, message, situation.now)
-    if standing.hold is Hold.MASS and target not in (Role.TRAIN_HAM, Role.TRAIN_SPAM):
+    if standing.hold is Hold.MASS and target is Role.JUNK:
         target = None  # taking a slip back is no correction
     if _was_just_read(message) and moved.evidence is None and moved.home in WITH_GOOD_MAIL:
         moved = replace(moved, since=situation.now)  # the owner may yet junk or delete it
@@ -103,7 +103,10 @@ def _at_home(standing: Standing, home: Role, since: float) -> Standing:
         left_junk = standing.left_junk or standing.home in JUNKED | {Role.UNSURE}
         standing = replace(standing, home=home, since=since, left_junk=left_junk and home not in JUNKED)
         if standing.hold:  # what was held back rested on where it lay
-            left_junk = standing.left_junk and standing.hold is not Hold.MASS
+            is_slip = standing.hold is Hold.MASS
+            left_junk = home not in JUNKED and (
+                standing.evidence is Evidence.RESCUED if is_slip else left_junk
+            )
             standing = replace(
                 standing, evidence=standing.former, former=None, hold=None, left_junk=left_junk
             )

@@ -59,16 +59,19 @@ class Learner:
         for identity in review_folders(store, self._reader, get_judge):
             log_correction(store, identity, self._log)
         started, tried = time.monotonic(), set[bytes]()
-        self.has_more = False
-        while not self.has_more and self._read_slice(tried, tries_in_pass(is_thorough)):
-            self.has_more = seconds is not None and time.monotonic() - started > seconds
+        is_hurried = seconds == 0 and store.messages.has_new_mail()
+        self.has_more &= is_hurried
+        while self._read_slice(tried, tries_in_pass(is_thorough), is_hurried) >= LESSON_SLICE:
+            if seconds is not None and time.monotonic() - started > seconds:
+                self.has_more = True
+                break
         if is_thorough or store.lessons.revision()[0] != self._reviewed_revision:
             hold_trusted(store, self._judge_with(EMPTY))
             self._reviewed_revision = store.lessons.revision()[0]
 
-    def _read_slice(self, tried: set[bytes], tries: int) -> bool:
-        """Read lessons that have no clues, then those with older ones. Return whether there were any."""
-        store, is_urgent = self._store, self._reader.allowance() <= 0
+    def _read_slice(self, tried: set[bytes], tries: int, is_hurried: bool) -> int:
+        """Read lessons that have no clues, then those with older ones. Return how many."""
+        store, is_urgent = self._store, is_hurried or self._reader.allowance() <= 0
         unread = {
             identity
             for label in LABELS
@@ -83,7 +86,7 @@ class Learner:
                     store.lessons.save_features(read.identity, read.features)
                     store.messages.save_author(read.identity, read.envelope.author)
                     tried.remove(read.identity)
-        return bool(unread)
+        return len(unread)
 
     def _tidy(self) -> None:
         store, now = self._store, time.time()

@@ -20,7 +20,7 @@ from mailfilter.account.observe.survey import Reach, Survey, Surveyor
 from mailfilter.account.observe.whereabouts import Arrival, Situation, Whereabouts
 from mailfilter.account.reading import allowance
 from mailfilter.config import Account
-from mailfilter.domain.places import TOUCHED, Flags, Role
+from mailfilter.domain.places import Flags, Role
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import fetch
 from mailfilter.imap.folders import Layout
@@ -65,7 +65,10 @@ class Observer:
     def observe(
         self, seconds: float | None, *, is_thorough: bool, is_rationed: bool = True
     ) -> Iterator[Observation]:
-        """A look at all that is new, then at old mail for up to `seconds`. Record each before the next."""
+        """A look at all that is new, then at old mail for `seconds`. Record each look before the next.
+
+        With 0 seconds, old mail gets one look, and only if no new mail waits.
+        """
         server, store, started = self._server, self._store, time.monotonic()
         if any(
             folder.looked_at > time.time() + CLOCK_SLACK_SECONDS for folder in store.folders.all().values()
@@ -75,22 +78,22 @@ class Observer:
         creates = not (self._account.watch_only or server.is_read_only)
         self.layout = update_layout(server, store, self._account.folders, self._log, creates=creates)
         limit = None if seconds is None else SURVEY_SECONDS
-        reach, backlog = Reach(tries_in_pass(is_thorough), False, is_thorough, True, limit), None
+        reach = Reach(tries_in_pass(is_thorough), seconds != 0, is_thorough, True, limit)
         while True:
             may_index = allowance(server, store) + HEADER_BYTES > 0 or not is_rationed
-            yield (seen := self.look(replace(reach, reads_backlog=may_index)))
+            reach = replace(reach, reads_backlog=reach.reads_backlog and may_index)
+            yield (seen := self.look(reach))
             if reach.opens_pass:
                 self._report(seen.survey)
-            left = store.folders.backlog_count() if may_index else 0
-            # A folder may refuse to open.
-            self._has_backlog = left > 0 and bool(seen.survey.sights or any(seen.survey.gone.values()))
-            if (
-                not self._has_backlog
-                or left == backlog
-                or (seconds is not None and time.monotonic() - started > seconds)
-            ):
+            is_stuck = reach.reads_backlog and not (seen.survey.sights or any(seen.survey.gone.values()))
+            self._has_backlog = may_index and not is_stuck and store.folders.backlog_count() > 0
+            if reach.reads_backlog:
+                is_over = seconds is not None and time.monotonic() - started > seconds
+            else:
+                is_over = store.messages.has_new_mail()
+            if is_over or not self._has_backlog:
                 break
-            reach, backlog = Reach(seconds=limit), left
+            reach = Reach(reads_backlog=True, seconds=limit)
         if is_thorough:
             self._drop_unreadable_that_left()
 
@@ -131,6 +134,7 @@ class Observer:
                 received=seen[0].received if seen else now,
                 arrival=arrivals.get(identity, Arrival.UNCLEAR),
                 was_delivered=bool(seen) and seen[0].envelope.delivered is not None,
+                is_twin=bool(seen) and _has_twin(seen, seen[0].received),
             )
             return self._with_past(identity, new, seen) if standing else new
 
@@ -150,12 +154,11 @@ class Observer:
 
     def _with_past(self, identity: bytes, message: Whereabouts, seen: list[Sight]) -> Whereabouts:
         [entry] = self._store.journal.find(identity)
-        unread = [one for one in seen if not one.place.flags & TOUCHED]
         return replace(
             message,
             intents=self._store.intents.of(identity),
             was_delivered=entry.delivered is not None,
-            is_twin=any(one.received > entry.received and one.place.role is Role.INBOX for one in unread),
+            is_twin=_has_twin(seen, entry.received),
             verdict=entry.verdict,
             rule=entry.rule,
         )
@@ -199,8 +202,7 @@ class Observer:
             return False
         if messages.count_punctual(RECENT_SECONDS, PUNCTUAL_PROOF) < PUNCTUAL_PROOF:
             return False
-        unread = [one for one in late if one.place.role is Role.INBOX and not one.place.flags & TOUCHED]
-        if count := sum(not one.is_backlog for one in unread):
+        if count := sum(one.place.is_new_mail and not one.is_backlog for one in late):
             what = counted(count, "unread message")
             self._log.info("%s left unsorted, as an import. To sort them: mailfilter sweep", what)
         return True
@@ -220,3 +222,7 @@ class Observer:
         with self._store.transaction():
             for name, uid in [place for place, flags in checked.items() if flags is None]:
                 folders.drop_places(name, [uid])
+
+
+def _has_twin(seen: Iterable[Sight], received: float) -> bool:
+    return any(one.received > received and one.place.is_new_mail for one in seen)

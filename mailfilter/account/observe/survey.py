@@ -118,7 +118,7 @@ class Surveyor:
                 self.pending[name] = self.pending.get(name, False) or reach.is_thorough
 
         seconds = reach.seconds
-        if any(sight.place.role is Role.INBOX and not sight.place.flags for sight in found.sights):
+        if any(sight.place.is_new_mail for sight in found.sights):
             seconds = HURRIED_SECONDS if seconds is None else min(seconds, HURRIED_SECONDS)
         started = time.monotonic()
         while self.pending and (seconds is None or time.monotonic() - started < seconds):

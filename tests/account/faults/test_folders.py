@@ -8,6 +8,7 @@ from tests.support.servers import Dovecot, wait_for
 
 
 def assert_is_junk_folder(owner, name):
+    owner.put(owner.letters.ham(), f"{name}{name}")
     owner.move(owner.junk(name), name, "INBOX")
     owner.run_once()
     assert owner.corrections() == (0, 1)
@@ -27,6 +28,7 @@ def test_an_awkward_name_works_for_junk_and_for_a_rescue(proxied, bare_dovecot, 
     for folder in (name, f"{name}{name}"):
         owner.imap.create_folder(folder)
     owner.configure(account={"folders": {"junk": name}})
+    owner.put(owner.letters.ham(), f"{name}{name}")
     owner.move(owner.junk(name), name, f"{name}{name}")
     owner.run_once()
     assert owner.corrections() == (0, 1)

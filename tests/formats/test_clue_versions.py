@@ -1,0 +1,60 @@
+"""When the clues change, lessons are read again from the server, and those whose message is gone stay."""
+
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from mailfilter.account import reading
+from mailfilter.clues.groups import CLUE_VERSION
+from mailfilter.mail.envelope import read_envelope
+from mailfilter.store.state import open_store
+from tests.support.letters import OWNER
+from tests.support.owner import SEEN
+from tests.support.servers import Dovecot
+
+STORED = Path(__file__).parent
+RESCUED = (STORED / "1" / "rescued.eml").read_bytes()
+
+
+@pytest.fixture
+def upgrader(new_owner):
+    """Of the 24 lessons that the first release stored, the server still has the rescued one's message."""
+    with Dovecot() as server:
+        owner = new_owner(server, user=OWNER)
+        shutil.copytree(STORED / "1" / "state", owner.state_dir)
+        owner.state_file("model.joblib").chmod(0o600)
+        owner.put(RESCUED, flags=[SEEN])
+        yield owner
+
+
+def versions(owner):
+    with open_store(owner.state_file("state.db").parent, "read") as store:
+        return {identity: lesson.features.version for identity, lesson in store.lessons.all().items()}
+
+
+def test_what_is_on_the_server_is_read_again_and_the_rest_is_kept(upgrader, letters):
+    mail = [letters.spam("lottery"), letters.ham("work"), letters.ham("receipt")]
+    assert upgrader.sorts(*mail) == ["Junk", "INBOX", "INBOX"]
+    assert (upgrader.lessons(), upgrader.corrections()) == ((9, 15), (1, 1))
+    assert Counter(versions(upgrader).values()) == {1: 23, CLUE_VERSION: 1}
+    assert versions(upgrader)[read_envelope(RESCUED).identity] == CLUE_VERSION
+
+
+def test_past_the_days_allowance_the_reading_waits_and_sorting_does_not(upgrader, letters, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(reading, "DAILY_BYTES", 0)
+        assert upgrader.sorts(letters.spam("lottery")) == ["Junk"]
+        assert set(versions(upgrader).values()) == {1}
+    upgrader.run_once()
+    assert set(versions(upgrader).values()) == {1, CLUE_VERSION}
+
+
+def test_a_starter_that_the_first_release_trained_still_sorts(new_owner, dovecot, letters, tmp_path):
+    starter = Path(shutil.copy(STORED / "starter-1" / "starter.joblib", tmp_path))
+    starter.chmod(0o600)
+    owner = new_owner(dovecot, starter=str(starter))
+    assert owner.sorts(letters.spam("lottery"), letters.ham("work")) == ["Junk", "INBOX"]
+    owner.file_history(ham=100, spam=50)
+    assert owner.sorts(letters.spam("pills"), letters.ham("newsletter")) == ["Junk", "INBOX"]
