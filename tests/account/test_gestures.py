@@ -106,7 +106,7 @@ def test_archiving_all_of_junk_is_held_back(taught, letters):
     taught.move_all("Archive", "Junk", 50)
     taught.move_all("Archive", "INBOX", 1)
     taught.run_once()
-    assert taught.corrections()[0] == 0
+    assert taught.corrections() == (0, 1)
 
 
 def test_junking_much_unread_spam_or_one_whole_newsletter_is_no_slip(taught, letters):
