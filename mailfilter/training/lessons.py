@@ -17,7 +17,6 @@ _BODY_AFTER_SUBJECT = re.compile(rb"\A(Subject:[^\n]*\n)(?![\w-]+:|\s)")
 _SHORTEST_WHOLE_WORD = 5
 # All nines is the shape of a number, and no one's number.
 _ADDRESS_OR_NUMBER = re.compile(r"@\w|(?!9{5})\d{5}")
-_LIST_ADDRESS = re.compile(r"mailto:([\w.+-]{4,64})@([\w.-]{4,100})")
 _RULE = re.compile(r"^[-_]{20,}$", re.MULTILINE)
 _NO_MESSAGE = text_message("")
 
@@ -55,10 +54,9 @@ def lesson_of(example: Example, *, headers: bool = True) -> Lesson:
 
 def _before_the_list(message: Message) -> Message:
     """Without a mailing list's name, tag and footer, which would tell the data set and so the label."""
-    found = _LIST_ADDRESS.search(dict(message.headers).get("list-post", ""))
-    if not found:
+    name, _, host = map(re.escape, message.envelope.list_address.partition("@"))
+    if not (name and host):
         return message
-    name, host = map(re.escape, found.groups())
-    marks = re.compile(rf"\[{name}\] ?|(?:https?://)?(?:{name}|{host})\S*(?: mailing list)?", re.IGNORECASE)
+    marks = re.compile(rf"\[{name}\] ?|{name}(?: mailing list|@\S+)?|(?:https?://)?{host}\S*", re.IGNORECASE)
     subject, text = marks.sub("", message.envelope.subject), marks.sub("", _RULE.sub("", message.text))
     return replace(message, envelope=replace(message.envelope, subject=subject), text=text)

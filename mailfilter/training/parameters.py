@@ -16,16 +16,17 @@ FAMILIAR_TEXT = 0.6  # has this share of familiar words
 
 # The world's clues, by what they add to a score
 FEWEST_SENDERS = 30  # of each kind, to learn them at all; and authenticated, to stand for today's good mail
-USUAL_SIGN = 0.4
+USUAL_SIGN = 0.5
 STRONGEST_SIGN = 0.6
-PULL_TO_USUAL = 0.005
+STRONGEST_MILD_SIGN = 0.35  # so that not even two move a message by themselves
+PULL_TO_USUAL = 0.01
 LOG_ODDS_A_POINT = 3.0
 DISGUISE = 0.5  # data sets hardly hold any
 
 # The threshold
 HAM_OVER_THRESHOLD = 0.0005  # not none, since data sets hold some spam that is labelled as ham
-MARGIN = 0.25
-LOWEST_THRESHOLD = STRONGEST_SIGN + 0.2  # so that no sign moves a message by itself
+MARGIN = 0.2
+LOWEST_THRESHOLD = STRONGEST_SIGN + MARGIN  # so that no sign moves a message by itself
 LOWEST_UNSURE_THRESHOLD = STRONGEST_SIGN + 0.1  # a mailbox's good mail can lower the threshold to this
 EVERYDAY_MARGIN = 0.75  # in standard deviations of everyday mail
 LOWEST_UNPROVEN_THRESHOLD = 1.0

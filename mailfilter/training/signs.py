@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from mailfilter.clues.keys import Keys, keys_of
 from mailfilter.clues.wording import DISGUISED
-from mailfilter.clues.world.answers import ASSURANCES, QUESTION_COUNT, WARNINGS
+from mailfilter.clues.world.answers import ASSURANCES, MILD_WARNINGS, QUESTION_COUNT, WARNINGS
 from mailfilter.model.scoring import Model
 from mailfilter.model.table import Floats, Table
 from mailfilter.training import parameters as tuned
@@ -47,9 +47,15 @@ def weigh_signs(signs: Floats, wording: Floats, is_spam: Floats, voices: Floats)
         loss = voices @ np.logaddexp(0, -margins) + tuned.PULL_TO_USUAL * stray @ stray
         return float(loss), 2 * tuned.PULL_TO_USUAL * stray - (voices * expit(-margins)) @ columns
 
-    limits = [(0, tuned.STRONGEST_SIGN)] * (len(_SIGNS) - 1) + [(tuned.DISGUISE,) * 2, (-np.inf, np.inf)]
+    limits = [*map(_limits, _SIGNS), (-np.inf, np.inf)]
     found = minimize(loss_and_slope, np.zeros(len(limits)), jac=True, bounds=Bounds(*np.transpose(limits)))
     return np.asarray(found.x[:-1] * _DIRECTIONS, np.float32)
+
+
+def _limits(sign: str) -> tuple[float, float]:
+    if sign == DISGUISED:
+        return tuned.DISGUISE, tuned.DISGUISE
+    return 0, tuned.STRONGEST_MILD_SIGN if sign in MILD_WARNINGS else tuned.STRONGEST_SIGN
 
 
 def with_signs(model: Model, table: Table, added: Floats) -> Model:

@@ -2,12 +2,14 @@
 
 from enum import StrEnum
 
-from mailfilter.clues.world.standing import OBSCURE, REPUTABLE, Standing
+from mailfilter.clues.world.standing import DISPOSABLE, OBSCURE, REPUTABLE, Standing
 
 QUESTION_COUNT = 8
 
 
 class Answer(StrEnum):
+    LIKE_A_FORGERY = "world:not authenticated, from a known domain, with a link to an obscure one"
+
     NO_OTHER_SIGNER = "world:no other signer"
 
     NO_LINKS = "world:no links"
@@ -52,25 +54,29 @@ def linked_to(standing: Standing) -> str:
     return f"world:links to {standing}"
 
 
-# An answer in neither set is as common in good mail as in spam: above all, an unknown domain and free mail.
-WARNINGS = frozenset(
+# Good mail often shows these too.
+MILD_WARNINGS = frozenset(
     {
-        sent_from(Standing.THROW_AWAY),
-        sent_from(Standing.FREE_HOSTING),
-        *map(linked_to, OBSCURE),
-        Answer.MASKED_LINK,
-        Answer.BRAND_IN_NAME,
+        linked_to(Standing.UNKNOWN),
+        Answer.LIKE_A_FORGERY,
         Answer.BRAND_IN_SUBJECT,
         Answer.GOOD_SENDERS_NAME,
-        Answer.OWNERS_DOMAIN_IN_NAME,
         Answer.REPLIES_ELSEWHERE,
-        Answer.REPLIES_TO_FREE_MAIL,
-        Answer.ADDRESS_IN_SUBJECT,
         Answer.TO_NOBODY,
         Answer.TO_OTHERS,
-        Answer.UNDECLARED_BULK,
     }
 )
+# What neither warns nor assures has no weight in a starter: above all an unknown domain, and free mail.
+WARNINGS = MILD_WARNINGS | {
+    *map(sent_from, DISPOSABLE),
+    *map(linked_to, OBSCURE),
+    Answer.MASKED_LINK,
+    Answer.BRAND_IN_NAME,
+    Answer.OWNERS_DOMAIN_IN_NAME,
+    Answer.REPLIES_TO_FREE_MAIL,
+    Answer.ADDRESS_IN_SUBJECT,
+    Answer.UNDECLARED_BULK,
+}
 ASSURANCES = frozenset(
     {
         *map(sent_from, REPUTABLE),

@@ -6,6 +6,7 @@ from mailfilter.clues.disguises import plain_text
 from mailfilter.clues.world import names
 
 _BRANDS = frozenset(names.BRANDS.split())
+_UNSPACED_BRAND = re.compile("|".join(names.UNSPACED_BRANDS.split()))
 _MOST_WORDS, _LONGEST_BRAND = 16, 3  # in words
 _LONGEST_TEXT = 120
 _WORD = re.compile(r"[a-zA-Z0-9\xc0-\u024f]+")  # a brand may stand amid another script, with no space
@@ -15,8 +16,11 @@ def latin_words(text: str) -> list[str]:
     return _WORD.findall(plain_text(text[:_LONGEST_TEXT]))[:_MOST_WORDS]
 
 
-def brand_in(words: list[str]) -> str:
-    """The first brand among `words`, as it is written there, or ""."""
+def brand_in(text: str) -> str:
+    """The first brand in `text`, as a reader sees it there, or ""."""
+    if not text.isascii() and (found := _UNSPACED_BRAND.search(text)):
+        return found[0]
+    words = latin_words(text)
     lower = [word.lower() for word in words]
     for start in range(len(words)):
         joined = ""

@@ -67,3 +67,9 @@ BRANDS = """
     usaa usps venmo verizon vodafone volksbank volksbanken walgreens walmart wellsfargo westernunion
     wetransfer whatsapp xfinity zelle
 """
+
+# The same in scripts that put no space between words.
+UNSPACED_BRANDS = """
+    えきねっと アマゾン イオン エポスカード セゾン メルカリ ヤマト運輸 ゆうちょ みずほ りそな 三井住友 三菱UFJ
+    佐川急便 国税庁 日本郵便 東京電力 楽天 京东 中国邮政 工商银行 建设银行 招商银行 支付宝 淘宝 顺丰 順豐
+"""

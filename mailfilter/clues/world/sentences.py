@@ -2,8 +2,8 @@
 
 from mailfilter.clues.wording import DISGUISED
 from mailfilter.clues.world.answers import Answer, linked_to, sent_from, signed_by, signed_too_by
-from mailfilter.clues.world.claims import brand_in, latin_words
-from mailfilter.clues.world.questions import Facts, facts_of, other_signers, telling_links
+from mailfilter.clues.world.claims import brand_in
+from mailfilter.clues.world.questions import Facts, facts_of, linked_hosts, other_signers
 from mailfilter.clues.world.standing import REPUTABLE, Standing, standing_of
 from mailfilter.mail.domains import registered_domain
 from mailfilter.mail.message import Message
@@ -20,6 +20,7 @@ _DESCRIBED = {
 }
 _SENTENCES = {
     DISGUISED: "Some of its text is disguised.",
+    Answer.LIKE_A_FORGERY: "It claims to come from {domain}, without proof, and links to an obscure site.",
     Answer.OWN_LINKS: "All of its links lead to {domain}, the sender's own domain.",
     Answer.MASKED_LINK: "A link shows a well-known site, but leads somewhere else.",
     Answer.FITTING_NAME: "The sender's name fits its domain, {domain}.",
@@ -50,14 +51,14 @@ def in_words(token: str, message: Message) -> str:
         name=facts.name,
         domain=facts.domain,
         source=source,
-        named=brand_in(latin_words(facts.name)),
-        mentioned=brand_in(latin_words(message.envelope.subject)),
-        reply=facts.reply_address.rpartition("@")[2],
+        named=brand_in(facts.name),
+        mentioned=brand_in(message.envelope.subject),
+        reply=facts.reply_host,
     )
 
 
 def _about_another_host(token: str, facts: Facts) -> str:
-    linked = sorted((link.host for link in telling_links(facts)), key=lambda host: facts.domain in host)
+    linked = sorted(host for host in linked_hosts(facts) if registered_domain(host) != facts.domain)
     for hosts, token_for, verb in (
         (linked, linked_to, "links to"),
         (other_signers(facts), signed_too_by, "is also signed by"),
