@@ -1,3 +1,4 @@
+import itertools
 import os
 import sys
 
@@ -6,6 +7,8 @@ import pytest
 
 from mailfilter.cli.offline import progress
 from mailfilter.clues.keys import extract, keys_of
+from mailfilter.clues.world.answers import sent_from
+from mailfilter.clues.world.standing import Standing
 from mailfilter.model.file import load_model
 from tests.support.lessons import content_of
 from tests.training.verdicts import day_one_mail, moved
@@ -128,3 +131,45 @@ def test_a_model_that_would_know_nothing_is_not_written(cli, tmp_path, ham, opti
     table, output = write_table(tmp_path / "a", ["win cash"] * 2, [ham] * 2), tmp_path / "model.joblib"
     assert cause in cli("train", table, *options, "--output", output, exit_code=1).output
     assert not output.exists()
+
+
+def write_mail(folder, mail):
+    folder.mkdir()
+    for number, raw in enumerate(mail):
+        (folder / f"{number}.eml").write_bytes(raw)
+    return folder
+
+
+def test_a_lists_marks_are_not_learned_and_the_worlds_signs_are(train, letters, tmp_path):
+    footer = "\nZanzibar-talk mailing list\nhttps://lists.quagga.example/leave"
+    posted = {"headers": {"List-Post": "<mailto:zanzibar-talk@lists.quagga.example>"}}
+    spam = [
+        letters.write(f"a@x{n}.shop", "[Zanzibar-talk] Win", f"jackpot {'x' * n}{footer}", **posted)
+        for n in range(40)
+    ]
+    ham = [letters.write(f"b@firm{n}.example", body=f"lunch {'y' * n}") for n in range(40)]
+    spam, ham = (
+        [raw.replace(b"Subject: ", b"Subject: " + b"!" * n) for n, raw in enumerate(x)] for x in (spam, ham)
+    )
+    model = train("--spam", write_mail(tmp_path / "spam", spam), "--ham", write_mail(tmp_path / "ham", ham))
+    assert [knows(model, token) for token in ("jackpot", "zanzibar", "mailing")] == [True, False, False]
+    cheap, unknown = model.weights_of(keys_of([sent_from(Standing.THROW_AWAY), sent_from(Standing.UNKNOWN)]))
+    assert cheap > unknown == 0
+
+
+def test_a_language_that_the_good_mail_lacks_is_not_learned(train, tmp_path):
+    words = "we will meet you at the office for lunch today and talk about prize work".split()  # noqa: SIM905
+    ham = [" ".join(some) for some in itertools.combinations(words, 5)][:2000]
+    spam = [f"you will meet the prize today jackpot {word}" for word in words]
+    spam += [f"sie haben heute einen preis gewonnen {word}" for word in words]
+    model = train(write_table(tmp_path / "t.tsv", spam, ham))
+    assert (knows(model, "jackpot"), knows(model, "haben")) == (True, False)
+
+
+def test_a_favoured_data_set_outvotes_another(train, tmp_path):
+    one, other = (
+        write_table(tmp_path / spam, [f"{spam} {spam}x"], [f"{ham} {spam}y"])
+        for spam, ham in (("red", "blue"), ("blue", "red"))
+    )
+    assert train(one, "--favour", other).score(extract({"blue"})) > 0
+    assert train(other, "--favour", one).score(extract({"blue"})) < 0

@@ -21,3 +21,7 @@ def moved(model, mail):
         for message in map(read_message, mail)
         if model.verdict(model.score(extract(tokenize(message))), authenticated=False) == "spam"
     ]
+
+
+def score_of(model, raw):
+    return model.score(extract(tokenize(read_message(raw))))

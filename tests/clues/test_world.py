@@ -1,0 +1,138 @@
+import mmap
+import pickle
+
+import pytest
+
+from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance, name_key
+from mailfilter.clues.world import compiler, register
+from mailfilter.clues.world.answers import QUESTION_COUNT, WARNINGS, Answer, linked_to, sent_from, signed_by
+from mailfilter.clues.world.compiler import LISTS, TABLE_NAME, Listing, names_in
+from mailfilter.clues.world.questions import world_tokens
+from mailfilter.clues.world.register import open_register
+from mailfilter.clues.world.sentences import in_words
+from mailfilter.clues.world.standing import Standing, standing_of
+from mailfilter.errors import MailfilterError
+from mailfilter.mail.message import read_message, text_message
+from tests.support.letters import OWNER, Letters
+
+KNOWN = Acquaintance(frozenset({OWNER}), {name_key("Ann Lee"): frozenset({"lee.example"})})
+LIST = {"List-Post": "<mailto:talk@lists.club.example>", "To": "talk@lists.club.example"}
+MASKED = '<a href="https://pay.thief.example/">https://www.paypal.com/</a>'
+LEAVE = '<a href="https://qzvx1.shop/out">Unsubscribe</a>'
+
+
+def read(sender="Bo <bo@firm.example>", **details):
+    return read_message(Letters().write(sender, **details))
+
+
+@pytest.mark.parametrize(
+    ("standing", "hosts"),
+    {
+        Standing.FAMOUS: "amazon.com mail.paypal.com www.bbc.co.uk youtu.be",
+        Standing.KNOWN: "email.filtersfast.com clerk.qzvx1.gov qzvx1.gov.uk qzvx1.ac.jp",
+        Standing.FREE_MAIL: "gmail.com yahoo.co.jp hotmail.fr 163.com gmx.de",
+        Standing.BULK_MAILER: "u1.ct.sendgrid.net shop.us1.list-manage.com",
+        Standing.SHORTENER: "bit.ly t.co",
+        Standing.FREE_HOSTING: "a.pages.dev a.onmicrosoft.com a.blob.core.windows.net 192.0.2.1 2001:db8::1",
+        Standing.THROW_AWAY: "qzvx1.shop a.qzvx1.xyz qzvx1.sa.com",
+        Standing.UNKNOWN: "qzvx1.com qzvx1.cn qzvx1.co.uk qzvx1.ac yahoo.example paypal.com.qzvx1.net localhost",
+    }.items(),
+)
+def test_a_host_has_a_standing(standing, hosts):
+    assert {host: standing_of(host) for host in hosts.split()} == dict.fromkeys(hosts.split(), standing)
+
+
+@pytest.mark.parametrize(
+    ("token", "details", "sentence"),
+    [
+        (
+            Answer.BRAND_IN_NAME,
+            {"sender": "Costco Gifts <a@costco-gift.example>"},
+            "The name says Costco, but",
+        ),
+        (Answer.BRAND_IN_NAME, {"sender": "𝗛𝗼𝗺𝗲 𝗗𝗲𝗽𝗼𝘁 <a@gmail.com>"}, "The name says Home Depot, but"),
+        (Answer.BRAND_IN_NAME, {"sender": "PayPal <a@filtersfast.com>"}, "filtersfast.com"),
+        (Answer.BRAND_IN_NAME, {"sender": "楽天カード <a@firm.example>"}, "楽天"),
+        (Answer.BRAND_IN_SUBJECT, {"subject": "Your Netflix plan"}, "The subject says Netflix"),
+        (Answer.GOOD_SENDERS_NAME, {"sender": '"LEE, Ann" <ann@gmail.com>'}, "not from gmail.com"),
+        (Answer.OWNERS_DOMAIN_IN_NAME, {"sender": '"example.org admin" <a@firm.example>'}, "your own domain"),
+        (Answer.REPLIES_TO_FREE_MAIL, {"headers": {"Reply-To": "x@yahoo.com"}}, "yahoo.com"),
+        (Answer.REPLIES_ELSEWHERE, {"headers": {"Reply-To": "x@other.example"}}, "other.example"),
+        (Answer.TO_NOBODY, {"to": "undisclosed-recipients:;"}, "no recipient"),
+        (Answer.TO_OTHERS, {"to": "else@other.example"}, "not addressed to you"),
+        (Answer.ADDRESS_IN_SUBJECT, {"subject": f"{OWNER} is full"}, "repeats the address"),
+        (Answer.MASKED_LINK, {"body": MASKED, "is_html": True}, "leads somewhere else"),
+        (Answer.UNDECLARED_BULK, {"sender": "a@qzvx1.shop", "body": LEAVE, "is_html": True}, "bulk mail"),
+        (Answer.LIKE_A_FORGERY, {"sender": "a@paypal.com", "body": "https://thief.example"}, "without proof"),
+        (linked_to(Standing.SHORTENER), {"body": "https://amazon.com https://bit.ly/x"}, "links to bit.ly"),
+        (sent_from(Standing.THROW_AWAY), {"sender": "a@qzvx1.shop", "is_signed": True}, "qzvx1.shop"),
+        (
+            signed_by(Standing.FAMOUS),
+            {"sender": "a@paypal.com", "is_signed": True},
+            "really came from paypal.com",
+        ),
+    ],
+)
+def test_a_sign_is_found_and_told(token, details, sentence):
+    message = read(**details)
+    tokens = world_tokens(message, KNOWN)
+    assert token in tokens
+    assert len(set(tokens)) == QUESTION_COUNT
+    assert sentence in in_words(token, message)
+
+
+@pytest.mark.parametrize(
+    "details",
+    [
+        {"body": "https://www.firm.example/ and https://en.wikipedia.org/ and https://example.org/ours"},
+        {"sender": "PayPal <service@paypal.com>", "subject": "Your eBay order"},
+        {"sender": "Ann Lee <ann@mail.lee.example>"},
+        {"sender": "Costcoe Upshaw <cu@gmail.com>"},
+        {"sender": "Bo <bo@firm.example>", "headers": {"Reply-To": "desk@help.firm.example"}},
+        {"to": "alias@other.example", "headers": {"Delivered-To": "alias@other.example"}},
+        {
+            "body": "https://lists.club.example/leave",
+            "headers": LIST | {"Reply-To": "talk@lists.club.example"},
+        },
+        {"sender": "Bo via Talk <talk@lists.club.example>", "headers": LIST | {"Reply-To": "bo@gmail.com"}},
+    ],
+)
+def test_ordinary_mail_raises_no_warning(details):
+    assert not WARNINGS.intersection(world_tokens(read(**details), KNOWN))
+
+
+def test_nothing_is_assumed_of_an_unknown_owner_or_a_bare_text():
+    assert Answer.ADDRESSED in world_tokens(read(to="else@other.example"), NO_ACQUAINTANCE)
+    assert world_tokens(text_message("https://bit.ly/x"), KNOWN) == []
+    assert pickle.loads(pickle.dumps(KNOWN)) == KNOWN
+
+
+def test_braces_in_a_name_stay_text():
+    message = read('"{0} {name.x}" <a@firm.example>')
+    assert "{0} {name.x}" in in_words(Answer.GOOD_SENDERS_NAME, message)
+
+
+def test_the_table_is_compiled_once_mapped_and_mended(tmp_path, monkeypatch):
+    blocked, cache = tmp_path / "file" / "cache", tmp_path / "cache"
+    blocked.parent.touch()  # unwritable even for root
+    assert open_register([blocked, cache]).listing("bit.ly") == Listing.SHORTENER
+    table = (cache / TABLE_NAME).read_bytes()
+    compiled = []
+    monkeypatch.setattr(register, "_compile_apart", lambda: compiled.append(1) or table)
+
+    assert isinstance(open_register([blocked, cache])._cells.obj, mmap.mmap)
+    assert not compiled
+    for damaged in (b"", table[:-2], table[:-9] + b"different"):
+        (cache / TABLE_NAME).write_bytes(damaged)
+        open_register([cache])
+        assert (cache / TABLE_NAME).read_bytes() == table
+    in_memory = open_register([blocked])
+    assert all(in_memory.listing(name) is not None for name in names_in("tranco10k", 20250115))
+    assert sum(in_memory.listing(f"no-{n}.example") is not None for n in range(20_000)) < 60
+
+
+def test_lists_of_another_date_are_refused(monkeypatch):
+    (name, edition), listing = next(iter(LISTS.items()))
+    monkeypatch.setattr(compiler, "LISTS", {(name, edition + 1): listing})
+    with pytest.raises(MailfilterError, match="Install pymispwarninglists=="):
+        compiler.compile_table()
