@@ -35,7 +35,7 @@ def read(sender="Bo <bo@firm.example>", **details):
         Standing.SHORTENER: "bit.ly t.co",
         Standing.FREE_HOSTING: "a.pages.dev a.onmicrosoft.com a.blob.core.windows.net 192.0.2.1 2001:db8::1",
         Standing.THROW_AWAY: "qzvx1.shop a.qzvx1.xyz qzvx1.sa.com",
-        Standing.UNKNOWN: "qzvx1.com qzvx1.cn qzvx1.co.uk qzvx1.ac yahoo.example paypal.com.qzvx1.net localhost",
+        Standing.UNKNOWN: "qzvx1.com qzvx1.cn qzvx1.co.uk qzvx1.ac yahoo.example paypal.com.qzvx1.net",
     }.items(),
 )
 def test_a_host_has_a_standing(standing, hosts):

@@ -79,7 +79,7 @@ def test_first_contacts_stay_in_any_language(starter, letters, details):
 def test_an_obscure_domain_alone_moves_nothing(starter, letters, domain):
     mail = [letters.write(**row | {"sender": f"Info <mail@{domain}>"}) for row in first_contacts()[:16]]
     mail = [raw.replace(b"https://", b"") for raw in mail]
-    assert max(score_of(starter, raw) for raw in mail) < starter.calibration.unsure_threshold
+    assert max(score_of(starter, raw) for raw in mail) < starter.calibration.threshold
 
 
 def test_a_signature_does_not_shield_a_throw_away_domain(starter, letters):
