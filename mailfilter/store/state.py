@@ -44,7 +44,7 @@ class Store:
     def may_be_restored(self) -> bool:
         """If so, mail may have been moved since that this state knows nothing of."""
         found = self._seal.stat().st_ctime_ns if self._seal.exists() else None
-        return found != self.facts.get(Upkeep).seal
+        return self.facts.get(Upkeep).seal not in (None, found)
 
 
 @contextmanager

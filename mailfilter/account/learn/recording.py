@@ -10,6 +10,7 @@ from mailfilter.account.observe.whereabouts import Whereabouts
 from mailfilter.domain.intent import Purpose
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import Role
+from mailfilter.store.facts import Upkeep
 from mailfilter.store.state import Store
 from mailfilter.text import counted
 
@@ -25,7 +26,7 @@ def record(store: Store, seen: Observation, log: Logger) -> list[bytes]:
             _record_message(store, identity, seen.messages[identity], conclusion, now)
         kinds = {Evidence.JUNKED, Evidence.RESCUED}.intersection(said.values())
         held = sum(hold_mass_gesture(store, evidence, now) for evidence in kinds)
-        if seen.is_restored:
+        if seen.is_restored or store.facts.get(Upkeep).seal is None:
             store.renew_seal()
     if held:
         what = counted(held, "message")

@@ -11,7 +11,8 @@ DAY = 86400
 RECENT_SECONDS = 3 * DAY  # older mail is not sorted...
 OUTAGE_SECONDS = 30 * DAY  # ...unless it came while we were down
 CLOCK_SLACK_SECONDS = 600
-SAVE_SLACK_SECONDS = {Role.INBOX: 2, Role.JUNK: 60}  # a wrong guess spares a spam there, and teaches here
+SAVE_SLACK_SECONDS = 60
+RESCUE_SLACK_SECONDS = 2  # less, since a wrong guess only spares a spam
 BULK_JUNKED = 200  # more unknown old messages at once in Junk are a restore, not the owner's word
 BULK_LATE = 50  # in a day, messages stored long after their delivery are an import
 PUNCTUAL_PROOF = 20  # messages that show that this server's Received dates can be believed
@@ -82,13 +83,13 @@ class Interval:
 
         def arrival(sight: Sight) -> Arrival:
             role, lay_elsewhere = sight.place.role, self._lay_elsewhere(sight)
-            if role is Role.JUNK and lay_elsewhere and is_junking and not sight.is_backlog:
+            if role is Role.JUNK and lay_elsewhere and is_junking:
                 return Arrival.JUNKED_BY_OWNER
             if role not in (Role.INBOX, Role.JUNK) or self._is_old(sight):
                 return Arrival.UNCLEAR
             if role is Role.INBOX:
                 lay_elsewhere |= sight.is_late and late_ones_fit and not sight.is_backlog
-                may_be_rescued = rescues_are_hidden or (lay_elsewhere and (left_junk or sight.is_backlog))
+                may_be_rescued = rescues_are_hidden or (lay_elsewhere and left_junk > 0)
                 return Arrival.UNCLEAR if may_be_rescued else Arrival.DELIVERED
             if sight.is_backlog or sight.received < self.now - RECENT_SECONDS:
                 return Arrival.UNCLEAR
@@ -102,12 +103,12 @@ class Interval:
         return change.before.looked_at if change and not sight.is_backlog else self.now
 
     def _lay_elsewhere(self, sight: Sight) -> bool:
-        if self.is_restored and sight.saved is not None and sight.place.role is Role.INBOX:
-            return sight.saved > sight.received
         if sight.is_backlog:
             return False
         if sight.saved is not None:
-            return sight.saved - sight.received > SAVE_SLACK_SECONDS.get(sight.place.role, 0)
+            in_inbox = 0 if self.is_restored else RESCUE_SLACK_SECONDS
+            slack = in_inbox if sight.place.role is Role.INBOX else SAVE_SLACK_SECONDS
+            return sight.saved - sight.received > slack
         return sight.received < self._last_look(sight) - CLOCK_SLACK_SECONDS
 
     def _is_old(self, sight: Sight) -> bool:

@@ -8,7 +8,6 @@ from tests.support.servers import Dovecot, wait_for
 
 
 def assert_is_junk_folder(owner, name):
-    owner.put(owner.letters.ham(), f"{name}{name}")
     owner.move(owner.junk(name), name, "INBOX")
     owner.run_once()
     assert owner.corrections() == (0, 1)
