@@ -74,11 +74,14 @@ class Places:
             ((name, uid, is_backlog) for uid in uids),
         )
 
-    def unknown(self, tries: int) -> dict[str, dict[int, bool]]:
+    def unknown(self, tries: int, with_backlog: bool) -> dict[str, dict[int, bool]]:
         """For each folder, the UIDs whose header is yet to be read, and whether each is backlog."""
         found: dict[str, dict[int, bool]] = {}
         for name, uid, is_backlog in self._db.rows(
-            "SELECT folder, uid, is_backlog FROM places WHERE identity IS NULL AND failures < ?", tries
+            "SELECT folder, uid, is_backlog FROM places "
+            "WHERE identity IS NULL AND failures < ? AND is_backlog <= ?",
+            tries,
+            with_backlog,
         ):
             found.setdefault(name, {})[uid] = bool(is_backlog)
         return found

@@ -1,5 +1,6 @@
 """Look at the folders for arrivals and new flags. The cost follows what changed, not the mailbox's size."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Mapping
@@ -36,6 +37,7 @@ FILING_LIMIT = 1000  # in the folders that are not sorted and not Junk
 WATCHED_MESSAGES = 2000  # of a folder have their flags read again, where the server cannot tell what changed
 QUICK_FOLDERS = 10  # so few of the owner's own folders are looked at in every pass
 HURRIED_SECONDS = 0.5  # for those folders, while new mail waits
+_LEFT_FOR_ANYWHERE = (Role.JUNK, Role.UNSURE, Role.BLOCK)
 
 
 @dataclass(slots=True)
@@ -71,33 +73,20 @@ class Surveyor:
         store, roles, found = self._store, layout.roles, Survey()
         own = [name for name, role in roles.items() if role is Role.OTHER]
         told = self._server.summaries() if len(own) > QUICK_FOLDERS else {}
-        known = store.folders.all()
-        unknown = {
-            name: {
-                uid: is_backlog for uid, is_backlog in uids.items() if reach.reads_backlog or not is_backlog
-            }
-            for name, uids in store.folders.unknown(reach.tries).items()
-        }
+        known, unknown = store.folders.all(), store.folders.unknown(reach.tries, reach.reads_backlog)
         essential = ("INBOX", layout.junk)
         # STATUS is cheaper for a server than opening a large folder, but a move is judged on the surer look.
         opened = essential if store.messages.unfinished() else ("INBOX",)
 
         def visit(name: str, is_thorough: bool) -> None:
             try:
-                summary = self._server.open(name) if name in opened else told.get(name)
-                summary, folder, wanted = (
-                    summary or self._server.summary(name),
-                    known.get(name),
-                    unknown.get(name),
-                )
+                ask = self._server.open if name in opened else self._server.summary
+                summary = told[name] if name in told and name not in opened else ask(name)
+                folder, wanted = known.get(name), unknown.get(name, {})
                 if folder is None or folder.summary.uidvalidity != summary.uidvalidity:
                     folder, backlog = self._index_afresh(layout, name, summary)
-                    summary, wanted, is_thorough = (
-                        folder.summary,
-                        backlog if reach.reads_backlog else {},
-                        False,
-                    )
-                self._look(folder, summary, wanted or {}, found, is_thorough)
+                    summary, wanted = folder.summary, backlog if reach.reads_backlog else {}
+                self._look(folder, summary, wanted, found, is_thorough)
             except RefusedError as error:
                 if name in essential:
                     raise
@@ -105,23 +94,13 @@ class Surveyor:
 
         for name in sorted(roles.keys() - set(own), key=lambda name: (list(Role).index(roles[name]), name)):
             visit(name, reach.is_thorough)
-        suspects = [
-            one for one in found.changes.values() if one.after.role in (Role.JUNK, Role.UNSURE, Role.BLOCK)
-        ]
-        is_due = reach.is_thorough or any(one.lost or one.skipped for one in suspects)  # it may be anywhere
-        is_due |= reach.opens_pass and not self.pending and len(own) <= QUICK_FOLDERS
-        for name in own:
-            summary, folder = told.get(name), known.get(name)
-            is_unchanged = folder and summary == folder.summary and (folder.summary.modseq or not is_due)
-            is_new = folder is None and ((reach.opens_pass and not self.pending) or is_due)
-            if unknown.get(name) or (not is_unchanged and (is_due or summary or is_new)):
-                self.pending[name] = self.pending.get(name, False) or reach.is_thorough
+        for name in self._due(own, known, told, found, reach) + [name for name in own if name in unknown]:
+            self.pending[name] = self.pending.get(name, False) or reach.is_thorough
 
-        seconds = reach.seconds
+        seconds, started = math.inf if reach.seconds is None else reach.seconds, time.monotonic()
         if any(sight.place.is_new_mail for sight in found.sights):
-            seconds = HURRIED_SECONDS if seconds is None else min(seconds, HURRIED_SECONDS)
-        started = time.monotonic()
-        while self.pending and (seconds is None or time.monotonic() - started < seconds):
+            seconds = min(seconds, HURRIED_SECONDS)
+        while self.pending and time.monotonic() - started < seconds:
             name = next(iter(self.pending))
             if roles.get(name) is Role.OTHER:
                 visit(name, self.pending[name])
@@ -129,6 +108,30 @@ class Surveyor:
         if not self.pending:
             store.facts.update(Upkeep, has_baseline=True)
         return found
+
+    def _due(
+        self,
+        own: list[str],
+        known: Mapping[str, Folder],
+        told: Mapping[str, Summary],
+        found: Survey,
+        reach: Reach,
+    ) -> list[str]:
+        """Those of the owner's own folders that need a look."""
+        begins_round = reach.opens_pass and not self.pending
+        may_be_anywhere = any(
+            one.lost or one.skipped for one in found.changes.values() if one.after.role in _LEFT_FOR_ANYWHERE
+        )
+        all_are_due = reach.is_thorough or may_be_anywhere or (begins_round and len(own) <= QUICK_FOLDERS)
+
+        def is_due(name: str) -> bool:
+            if name not in known:
+                return all_are_due or begins_round
+            if name not in told:
+                return all_are_due
+            return told[name] != known[name].summary or (reach.is_thorough and not told[name].modseq)
+
+        return list(filter(is_due, own))
 
     def _index_afresh(self, layout: Layout, name: str, summary: Summary) -> tuple[Folder, dict[int, bool]]:
         store, role = self._store, layout.roles[name]
