@@ -22,12 +22,12 @@ def registered_domain(host: str) -> str:
     return _registered_domain(host[-LONGEST_HOST:])
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=4096)
 def _registered_domain(host: str) -> str:
     host = ascii_host(host)
     if ":" in host or host.rpartition(".")[2].isdigit():
         return host
-    return _suffixes().privatesuffix(host) or host
+    return _suffixes("xn--" in host).privatesuffix(host) or host
 
 
 def _ascii_label(label: str) -> str:
@@ -38,5 +38,6 @@ def _ascii_label(label: str) -> str:
 
 
 @cache
-def _suffixes() -> PublicSuffixList:
-    return PublicSuffixList()
+def _suffixes(with_punycode: bool) -> PublicSuffixList:
+    """Encoding the foreign suffixes takes most of the time to load, and few hosts need them."""
+    return PublicSuffixList(accept_encoded_idn=with_punycode)

@@ -18,6 +18,7 @@ _MEDIA_TYPE = re.compile(r"[a-z0-9.+_-]{1,30}/[a-z0-9.+_-]{1,100}")
 _ONE_PARAMETER = re.compile(r'[\w/.+-]+;\s*([a-zA-Z]+)=(?:"([\w =.+/-]+)"|([\w=.+/-]+))', re.ASCII)
 _LABEL = re.compile(r"[a-z0-9._:-]{1,40}")
 _NOT_BASE64 = bytes(set(range(256)) - set(f"{string.ascii_letters}{string.digits}+/=".encode()))
+_JOINT = "\u0100"  # stands for a line break while parsing: no byte is read as this character
 _LIST_FOOTER = re.compile(rb"\n(?=--|__)")
 
 
@@ -63,6 +64,9 @@ class _Entity(email.message.Message):
         payload.depth = self.depth + 1
         _count_part(self._body, payload.depth)
         super().attach(payload)
+
+    def set_payload(self, payload: Any, charset: Any = None) -> None:
+        self._payload = payload.replace(_JOINT, "\n")
 
     def set_raw(self, name: str, value: str) -> None:
         if name.lower() not in _MIME_HEADERS or name in self:
@@ -136,7 +140,7 @@ def _parse(message: Split, body: Body, depth: int) -> _Entity:
 
     parser = FeedParser(begin)
     try:
-        parser.feed(f"Content-Type: {root['content-type']}\n\n{content}")
+        parser.feed(f"Content-Type: {root['content-type']}\n\n{_with_long_lines(content)}")
         parser.close()
     except _LimitError:
         body.defects.add("too many parts")
@@ -144,6 +148,12 @@ def _parse(message: Split, body: Body, depth: int) -> _Entity:
         return begun[0]
     root.set_payload(content)
     return root
+
+
+def _with_long_lines(content: str) -> str:
+    """The parser's time goes by lines, and only boundaries and the headers under them matter to it."""
+    pieces = [piece.partition("\n\n") for piece in content.split("\n--")]
+    return "\n--".join([head + gap + rest.replace("\n", _JOINT) for head, gap, rest in pieces])
 
 
 def _read_message(message: Split, body: Body, depth: int) -> list[Text]:

@@ -203,3 +203,8 @@ def test_a_raw_japanese_subject_is_decoded():
 
 def test_a_subject_obeys_no_meta_charset():
     assert read_envelope("Subject: <meta charset=koi8-r> Grüße".encode()).subject.endswith("Grüße")
+
+
+@pytest.mark.parametrize("host", ["www.shop.公司.cn", "www.shop.xn--55qx5d.cn"])
+def test_a_foreign_suffix_is_known_in_either_form(host):
+    assert registered_domain(host) == "shop.xn--55qx5d.cn"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from mailfilter.account.judge import likeness
@@ -10,7 +10,7 @@ from mailfilter.account.judge.policy import Policy
 from mailfilter.account.judge.reputation import Reputation
 from mailfilter.account.judge.rules import is_vouched_for, may_leave_junk, rules_that_hold
 from mailfilter.clues.groups import Group
-from mailfilter.domain.author import Author, PastMail
+from mailfilter.domain.author import Answered, Author, PastMail
 from mailfilter.domain.decision import Decision
 from mailfilter.domain.lesson import Features
 from mailfilter.domain.rule import Rule
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 CLUES = 10
 JUNKED_COMPARED = 500
 GOOD_COMPARED = 2000
+AUTHORS_REMEMBERED = 2000
 
 
 class Judge:
@@ -38,7 +39,8 @@ class Judge:
     ) -> None:
         self.model, self.policy, self.is_cautious = model, policy or Policy(), is_cautious
         self._store = store
-        self._past_mail = cache(store.senders.past_mail) if store else None
+        self._past_mail = lru_cache(AUTHORS_REMEMBERED)(store.senders.past_mail) if store else None
+        self._reputations: dict[tuple[Author, Answered | None], Reputation] = {}
 
     def decide(self, author: Author, features: Features, clues: int = CLUES) -> Decision:
         who = self.reputation(author)
@@ -69,14 +71,19 @@ class Judge:
         if not self._store or not self._past_mail:
             return Reputation(author, self.policy)
         senders = self._store.senders
-        named = (author.address, author.behind) if senders.was_written_to(author.address) else ()
-        return Reputation(
-            author,
-            self.policy,
-            self._past_mail(author.address) if author.address else (),
-            list(filter(senders.was_written_to, named)),
-            senders.answered(author.references),
-        )
+        answered, author = senders.answered(author.references), author._replace(references=())
+        if (known := self._reputations.get((author, answered))) is None:
+            if len(self._reputations) >= AUTHORS_REMEMBERED:
+                self._reputations.clear()
+            named = (author.address, author.behind) if senders.was_written_to(author.address) else ()
+            known = self._reputations[author, answered] = Reputation(
+                author,
+                self.policy,
+                self._past_mail(author.address) if author.address else (),
+                list(filter(senders.was_written_to, named)),
+                answered,
+            )
+        return known
 
     def latest_features(self, mail: Sequence[PastMail]) -> list[Features]:
         store, latest = self._store, mail[: likeness.COMPARED]
