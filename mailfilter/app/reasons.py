@@ -1,27 +1,31 @@
 """Say why a message got its verdict, in a few plain sentences. Pure."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mailfilter.clues.groups import Group
 from mailfilter.clues.keys import GROUP_SHIFT
+from mailfilter.clues.world.sentences import in_words
 from mailfilter.domain.decision import Clue, Decision
+from mailfilter.domain.rule import Rule
 from mailfilter.mail.message import Message
 from mailfilter.text import counted
 
 MOST_SENTENCES = 5
 SLIGHTEST_WEIGHT = 0.05
+_FROM = re.compile(r"from:(?:\*\.)?(\S+)")
 
 RULES = {
-    "blocked": "The sender is on your block list.",
-    "allowed": "The sender is on your allow list.",
-    "reply": "It answers a message of yours.",
-    "correspondent": "You write to this sender, and it really comes from them.",
-    "rescued sender": "You rescued a message from this sender.",
-    "regular sender": "You keep this sender's mail, and this came the same way.",
-    "junked sender": "You junked several like it from this sender.",
-    "near copy": "It is nearly the same as a message that you junked.",
+    Rule.BLOCKED: "The sender is on your block list.",
+    Rule.ALLOWED: "The sender is on your allow list.",
+    Rule.REPLY: "It answers a message of yours.",
+    Rule.CORRESPONDENT: "You write to this sender, and it really comes from them.",
+    Rule.RESCUED_SENDER: "You rescued a message from this sender.",
+    Rule.REGULAR_SENDER: "You keep this sender's mail, and this came the same way.",
+    Rule.JUNKED_SENDER: "You junked several like it from this sender.",
+    Rule.NEAR_COPY: "It is nearly the same as a message that you junked.",
 }
 THEMES = {
     Group.WORDS: "wording",
@@ -35,7 +39,7 @@ THEMES = {
 # How a theme's sentence goes, given what the message is like.
 _LIKENESSES = {
     "wording": "Worded like {}",
-    "sender": "Its sender's name and address are like those of {}",
+    "sender": "Its sender resembles those of {}",
     "headers": "Addressed and sent in the same way as {}",
     "layout": "Its links and layout are like those of {}",
     "reputation": "Its domains are about as well known as those of {}",
@@ -58,7 +62,7 @@ _KIND_NAMES = {
     "header": "has the header {}",
     "domain": "domain in {}",
     "to": "addressed to {}",
-    "id": "made by software with the pattern {}",
+    "id": "pattern in its headers: {}",
     "mailer": "mail program: {}",
     "list": "mailing list {}",
     "date": "sender's clock: {}",
@@ -97,32 +101,36 @@ def reasons_for(decision: Decision, message: Message | None, names: Mapping[int,
     """The weightiest first. `names` gives the clues' tokens, as far as the message is still at hand."""
     themes = theme_weights(decision)
     weights: dict[str, float] = defaultdict(float)
+    if message:  # each of the world's clues is a theme of its own
+        themes.pop("reputation", None)
+        for clue in decision.clues:
+            if theme_of(clue) == "reputation" and (sentence := in_words(names.get(clue.key, ""), message)):
+                weights[sentence] += clue.weight
     for theme, weight in themes.items():
         agreeing = [clue for clue in decision.clues if theme_of(clue) == theme and clue.weight * weight > 0]
         weights[_likeness(theme, weight > 0, agreeing, names)] += weight
     reasons = [Reason(*pair) for pair in weights.items() if abs(pair[1]) >= SLIGHTEST_WEIGHT]
     reasons.sort(key=lambda reason: -abs(reason.weight or 0))
-    ruled = [Reason(RULES[decision.rule], None)] if decision.rule else []
+    ruled = [Reason(RULES[Rule(decision.rule)], None)] if decision.rule else []
     return (ruled + reasons)[:MOST_SENTENCES] or [Reason("Nothing in it speaks for spam or against.", 0.0)]
 
 
 def _likeness(theme: str, is_spammy: bool, clues: Sequence[Clue], names: Mapping[int, str]) -> str:
-    """The count is that of the theme's strongest clue that earlier mail bears out."""
-    noun, typical = ("spam", "spam") if is_spammy else ("good message", "good mail")
+    """The count is that of one strong clue that earlier mail bears out, best of all a word or a sender."""
     tokens = {clue: names.get(clue.key, "") for clue in clues}
     words = {clue: word for clue, token in tokens.items() if (word := _telling_word(token))}
-    for clue in [*words, *clues]:
+    origins = {clue: found[1] for clue, token in tokens.items() if (found := _FROM.match(token))}
+    for clue in [*words, *origins, *clues]:
         own, other = (clue.spam_count, clue.ham_count)[:: 1 if is_spammy else -1]
         if own > other:
-            others = counted(own, f"earlier {noun}")
-            if tokens[clue].startswith("from:"):
-                origin = tokens[clue].removeprefix("from:").removeprefix("*.").partition(" ")[0]
-                return f"It comes from {origin}, as {others} did."
-            return _LIKENESSES[theme].format(others) + (
-                f", which also said “{words[clue]}”." if clue in words else "."
-            )
+            others = counted(own, "earlier spam" if is_spammy else "earlier good message")
+            if clue in origins:
+                return f"It says that it is from {origins[clue]}, as {others} did."
+            ending = f", which also said “{words[clue]}”." if clue in words else "."
+            return _LIKENESSES[theme].format(others) + ending
     quoted = ", ".join(f"“{word}”" for word in list(dict.fromkeys(words.values()))[:3])
-    return _LIKENESSES[theme].format(f"typical {typical}") + (f": {quoted}." if quoted else ".")
+    typical = "typical spam" if is_spammy else "typical good mail"
+    return _LIKENESSES[theme].format(typical) + (f": {quoted}." if quoted else ".")
 
 
 def _telling_word(token: str) -> str:

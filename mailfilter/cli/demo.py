@@ -12,8 +12,8 @@ from mailfilter.demo.story import tell
 def command() -> None:
     """Watch it work on an embedded IMAP server.
 
-    The real daemon sorts made-up mail and learns from two corrections. It needs no account, reaches no
-    other machine, and leaves nothing behind.
+    The real daemon catches an imitation of a brand, learns from two corrections, and returns good mail
+    from Junk. It needs no account, reaches no other machine, and leaves nothing behind.
 
     \b
     Examples:

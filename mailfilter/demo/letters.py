@@ -1,4 +1,4 @@
-"""The made-up mail of the demo: a mailbox's past, and two days of new messages."""
+"""The made-up mail of the demo: a first day, a mailbox's past, and two days of new messages."""
 
 import random
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from email.utils import formatdate, make_msgid, parseaddr
 from typing import NamedTuple
 
 OWNER = "you@example.org"
+NEWCOMER = "new@example.org"
 
 
 class Letter(NamedTuple):
@@ -14,12 +15,13 @@ class Letter(NamedTuple):
     text: str
     is_spam: bool = False
     is_signed: bool = True
+    headers: tuple[str, ...] = ()
 
     @property
     def address(self) -> str:
         return parseaddr(self.sender)[1]
 
-    def delivered(self, when: float) -> bytes:
+    def delivered(self, to: str, when: float) -> bytes:
         """The message as a receiving server would have stored it."""
         domain, date = self.address.partition("@")[2], formatdate(when)
         proof = f"dkim=pass header.d={domain}; dmarc=pass header.from={domain}"
@@ -29,8 +31,9 @@ class Letter(NamedTuple):
             f"Message-ID: {make_msgid(domain=domain)}",
             f"Date: {date}",
             f"From: {self.sender}",
-            f"To: {OWNER}",
+            f"To: {to}",
             f"Subject: {self.subject}",
+            *self.headers,
             "",
             self.text,
             "",
@@ -103,6 +106,25 @@ RAFFLE = Letter(
     "You have WON the school raffle!!!",
     "CONGRATULATIONS, lucky winner! Your ticket has WON a prize in our draw! Claim your prize now!",
 )
+# Signed, as most of today's spam is, by a domain that only borrows a name.
+IMITATION = Letter(
+    "Costco <rewards@member-gifts.example>",
+    "Your Costco reward is waiting",
+    "Dear customer, you have been selected for a free gift. Claim your reward today, before the offer "
+    "expires: https://claim.gift-portal.example/start",
+    is_spam=True,
+    headers=("Reply-To: claims@gift-desk.example",),
+)
+QUESTION = (
+    f"From: {OWNER}\r\nTo: viewings@lettings.example\r\nSubject: The flat on Mill Road\r\n"
+    "Message-ID: <flat@example.org>\r\n\r\nIs it still free?\r\n"
+).encode()
+REPLY = Letter(
+    "Lettings <viewings@lettings.example>",
+    "Re: The flat on Mill Road",
+    "It is! You can see it on Friday at ten. Shall I put you down?",
+    headers=("In-Reply-To: <flat@example.org>",),
+)
 
 
 def sent_by(letter: Letter, number: int | str) -> Letter:
@@ -118,6 +140,7 @@ def past() -> Iterator[Letter]:
             yield sent_by(letter, number)._replace(text=" ".join(words))
 
 
+DAY_ONE = [sent_by(FAMILY, ""), IMITATION]
 FIRST_DAY = [sent_by(letter, "") for letter in (MEETING, PILLS, RECEIPT, PHISH, PITCH, RAFFLE)]
 SECOND_DAY = [
     sent_by(PITCH, "-now")._replace(

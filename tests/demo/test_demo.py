@@ -31,15 +31,17 @@ def demo(tmp_path):
 def test_the_story(demo):
     output = demo.stdout.read()
     assert demo.wait() == 0, output
-    _, first_day, corrections, second_day, ending = output.split("\n\n")
+    _, day_one, first_day, corrections, second_day, rescue, ending = output.split("\n\n")
+    assert re.search("Junk +Your Costco reward", day_one) and "The name says Costco" in day_one
     assert re.findall(r"(?m)^ +(INBOX|Junk) ", first_day) == ["INBOX", "Junk"] * 3
     assert re.findall("a miss|a false alarm", output) == ["a miss", "a false alarm"]
     assert "You correct 2 mistakes" in corrections
     assert re.findall(r"(?m)^ +(INBOX|Junk) ", second_day) == ["Junk", "INBOX", "INBOX", "Junk"]
-    assert ending.startswith("4 of 4 ")
+    assert re.search("INBOX +Re: .*returned from Junk", rescue)
+    assert ending.startswith("This week: caught 4, missed 1, returned 1 from Junk")
 
 
 def test_an_interrupted_demo_tidies_up(demo):
-    assert any("It learned" in line for line in demo.stdout)
+    assert any("Lunch" in line for line in demo.stdout)
     demo.send_signal(signal.SIGINT)
     assert "Traceback" not in demo.stdout.read()

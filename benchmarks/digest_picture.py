@@ -1,0 +1,51 @@
+"""Photograph the digest of the demo's mailbox at a phone's width, light and dark. Needs Chromium and Pillow.
+
+python -m benchmarks.digest_picture docs/digest.png
+"""
+
+import email
+import email.policy
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from PIL import Image
+
+from mailfilter.account.visits import glance
+from mailfilter.app.digest import PERIODS, find_topics, gather_digest
+from mailfilter.app.digest_mail import compose_digest
+from mailfilter.demo.letters import NEWSLETTER, OWNER, sent_by
+from mailfilter.demo.story import tell
+
+WIDTH, GAP, TALLEST, SCALE = 375, 8, 2000, 1.5
+
+
+def photograph(client, daemon):
+    client.put(sent_by(NEWSLETTER, ""), "Junk")
+    daemon.wait_for(OWNER, lambda store: store.journal.left_in_junk(0))
+    account, now = replace(*daemon.settings.select(OWNER), digest="weekly"), time.time()
+    since = now - PERIODS["weekly"]
+    with glance(daemon.settings, account, "read") as sorter:
+        digest = gather_digest(sorter, find_topics(sorter.store, since), since, now, is_first=False)
+    page = email.message_from_bytes(compose_digest(digest), policy=email.policy.default).get_body(["html"])
+    style = f"border:0;flex:none;width:{WIDTH}px;height:{TALLEST}px;background:Canvas;color-scheme:"
+    frames = "".join(
+        f'<iframe src="page.html" style="{style}{scheme}"></iframe>' for scheme in ("light", "dark")
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "page.html").write_text(page.get_content())
+        Path(folder, "both.html").write_text(f'<body style="margin:0;display:flex;gap:{GAP}px">{frames}')
+        options = ["--headless", "--no-sandbox", "--hide-scrollbars", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        options += [f"--window-size={2 * WIDTH + GAP},{TALLEST}", f"--force-device-scale-factor={SCALE}"]
+        options += [f"--user-data-dir={folder}", "--screenshot=both.png", f"file://{folder}/both.html"]
+        subprocess.run(["chromium", *options], cwd=folder, check=True, capture_output=True)
+        picture = Image.open(Path(folder, "both.png")).convert("RGB")
+    ink = picture.crop((0, 0, WIDTH, picture.height)).point(lambda level: 255 - level).getbbox()
+    picture.crop((0, 0, picture.width, ink[3] + 24)).quantize(32).save(sys.argv[1], optimize=True)
+
+
+if __name__ == "__main__":
+    tell(photograph)
