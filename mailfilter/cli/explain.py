@@ -52,8 +52,6 @@ def command(
     if message is None and text is None and sys.stdin.isatty():
         raise click.UsageError("Give an id from mailfilter history, a file or --text, or pipe a message in.")
 
-    from mailfilter.app.choosing import is_id
-
     if message and is_id(message) and not Path(message).exists():
         settings = load_settings(config_path)
         [(account, [entry])] = find_messages(settings, account_name, [message]).items()
