@@ -5,7 +5,7 @@ FREE_MAIL = """
     aol.* gmx.* hotmail.* live.* outlook.* yahoo.* yandex.* 126.com 139.com 163.com 189.cn 21cn.com abv.bg
     aim.com alice.it aliyun.com arcor.de att.net bellsouth.net bigpond.com bk.ru bluewin.ch bol.com.br
     btinternet.com centrum.cz charter.net citromail.hu comcast.net consultant.com cox.net daum.net
-    docomo.ne.jp duck.com earthlink.net email.com email.cz excite.com ezweb.ne.jp fastmail.com fastmail.fm
+    docomo.ne.jp earthlink.net email.com email.cz excite.com ezweb.ne.jp fastmail.com fastmail.fm
     foxmail.com free.fr freemail.hu freenet.de gmail.com googlemail.com hanmail.net hey.com hushmail.com
     icloud.com ig.com.br inbox.lv inbox.ru interia.pl juno.com laposte.net libero.it list.ru lycos.com
     mac.com mail.com mail.de mail.ee mail.ru mailbox.org mailfence.com me.com msn.com nate.com naver.com
@@ -37,7 +37,7 @@ FREE_HOSTING = """
 """
 
 # Listed as shorteners, but they lead only to their owner's site.
-OWN_SHORT_NAMES = "amzn.to db.tt wp.me youtu.be"
+OWN_SHORT_NAMES = "amzn.to db.tt maps.app.goo.gl wp.me youtu.be"
 
 # A first year costs next to nothing, or did. No country's own ending belongs here unless it was given away.
 CHEAP_ENDINGS = """
