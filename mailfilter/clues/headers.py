@@ -1,15 +1,16 @@
 """Tokens for who sent a message, how well its claims agree, and the software and route that carried it."""
 
 import re
+from itertools import dropwhile
 
-from mailfilter.clues.wording import about, disguises, lower_words
+from mailfilter.clues.wording import DISGUISED, about, disguises, lower_words, masked
 from mailfilter.mail.domains import registered_domain
-from mailfilter.mail.envelope import Envelope
+from mailfilter.mail.envelope import Envelope, _timestamp
 from mailfilter.mail.message import Message
 
 _MOST_HEADERS = 100
 _LONGEST_VALUE = 200
-_LONGEST_HOP = 300
+_LONGEST_HOP = 500
 _MOST_HOPS = 8
 
 _MAILER = (
@@ -21,6 +22,19 @@ _MAILER = (
     "importance",
     "content-language",
 )
+# Hosts' stamps cannot be listed, so a field counts only if mail programs write it or the sender signed it.
+_SENDERS_FIELDS = frozenset(
+    """
+    from sender reply-to to cc bcc subject date message-id in-reply-to references organization errors-to
+    mime-version content-type content-transfer-encoding content-disposition content-description content-class
+    accept-language x-accept-language thread-index thread-topic x-ms-has-attach x-msmail-priority x-sender
+    list-id list-help list-post list-archive list-subscribe list-unsubscribe list-unsubscribe-post
+    mailing-list x-mailing-list x-mailman-version x-beenthere x-loop mail-followup-to resent-from
+    dkim-signature domainkey-signature feedback-id auto-submitted disposition-notification-to autocrypt
+    """.split()  # noqa: SIM905
+).union(_MAILER)
+_SIGNED_FIELDS = re.compile(r"; *h *=([^;]*)")
+_INNER_HOP = re.compile(r"(?!from )|.*?(?:\[127\.| with lmtp)")  # within the host, as to and from its filter
 _WITH_DOMAIN = ("reply-to", "return-path", "sender", "message-id")
 _PUNCTUATED = ("from", "to", "reply-to", "content-type")
 _PHRASE = re.compile(r"[\w.-]+(?: [\w.-]+)*")
@@ -30,6 +44,7 @@ _NETWORK = re.compile(r"\[(\d+\.\d+)\.\d+\.\d+\]")
 _ZONE = re.compile(r" [+-]\d{4}")
 _BOUNDARY = re.compile(r'boundary="?([^";]+)')
 _LETTERS = re.compile(r"[a-z]{3,20}")
+_LONG_NUMBER = re.compile(r"\d{5,}")  # more likely an id than a version
 _RUN = re.compile(r"[a-zA-Z0-9]+")
 _SHAPES = bytes(
     ord(
@@ -53,25 +68,29 @@ def header_tokens(message: Message) -> list[str]:
     headers = message.headers[:_MOST_HEADERS]
     first = {name: value[:_LONGEST_VALUE] for name, value in reversed(headers)}
     envelope = message.envelope
-    received = [value[:_LONGEST_HOP].lower() for name, value in headers if name == "received"]
+    domain, name_words = sender_domain(envelope), lower_words(envelope.sender_name[:100])
+    hops = [value[:_LONGEST_HOP].lower() for name, value in headers if name == "received"]
+    outer_hops = list(dropwhile(_INNER_HOP.match, hops))
+    signed = _SIGNED_FIELDS.search(" ".join([value for name, value in headers if name == "dkim-signature"]))
+    written = _SENDERS_FIELDS.union(signed[1].lower().replace(" ", "").split(":") if signed else ())
     return [
-        *_sender(envelope),
-        *_agreement(envelope, first),
-        *_recipients(envelope, received),
+        *_sender(envelope, domain, name_words),
+        *_agreement(envelope, domain, name_words, first),
+        *_recipients(envelope, hops),
         *_software(first),
-        *_date(envelope, first.get("date", "")),
-        *_route(received),
-        *[f"header:{name[:40]}" for name in first],
+        *_date(envelope, first.get("date", ""), outer_hops),
+        *_route(outer_hops),
+        *[f"header:{name[:40]}" for name in first if name in written],
     ]
 
 
-def _sender(envelope: Envelope) -> list[str]:
+def _sender(envelope: Envelope, domain: str, name_words: list[str]) -> list[str]:
     """An address counts only together with how it arrived, so a forged one is a stranger's."""
-    origin, domain = envelope.origin, sender_domain(envelope)
+    origin = envelope.origin
     local, _, host = envelope.sender.rpartition("@")
     doubt = "" if origin.stamp_is_certain else " (claimed)"
     way = "proven" if origin.is_proven else f"via {origin.relay or 'unknown'}, {origin.authenticity}"
-    name = lower_words(envelope.sender_name[:100])[:6]
+    tricks = disguises(envelope.sender_name[:100])
     return [
         f"from:{envelope.sender} {way}",
         f"from:{host} {way}",
@@ -79,9 +98,10 @@ def _sender(envelope: Envelope) -> list[str]:
         f"relay:{origin.relay}",
         *[f"signer:{registered_domain(signer)}{doubt}" for signer in origin.signers[:4]],
         *[f"auth:{result}{doubt}" for result in (origin.authenticity, *origin.results[:6])],
-        *[f"name:{word}" for word in name or ["(none)"]],
-        *[f"name:with {trick}" for trick in disguises(envelope.sender_name[:100])],
-        *[f"address:{word}@" for word in _LETTERS.findall(local)[:3]],
+        *[f"name:{word}" for word in name_words[:6] or ["(none)"]],
+        *[f"name:with {trick}" for trick in tricks],
+        *([DISGUISED] if tricks else []),
+        *[f"address:{word}@" for word in _LETTERS.findall(masked(local))[:3]],
         f"address:ends in .{domain.rpartition('.')[2]}",
         f"address:starts like {_shape(local)[:6]}",
         f"address:{min(3, host.count('.') - domain.count('.'))} subdomains",
@@ -89,11 +109,11 @@ def _sender(envelope: Envelope) -> list[str]:
     ]
 
 
-def _agreement(envelope: Envelope, first: dict[str, str]) -> list[str]:
+def _agreement(envelope: Envelope, domain: str, name_words: list[str], first: dict[str, str]) -> list[str]:
     """A brand's own mail names one domain throughout. An imitation cannot."""
-    domain, origin = sender_domain(envelope), envelope.origin
+    origin = envelope.origin
     tokens = [
-        f"agreement:name {_name_against_address(envelope, domain)}",
+        f"agreement:name {_name_against_address(name_words, envelope.sender, domain)}",
         f"agreement:relay {'in' if origin.relay == domain else 'outside'} sender's domain",
     ]
     if origin.signers:
@@ -110,14 +130,13 @@ def _agreement(envelope: Envelope, first: dict[str, str]) -> list[str]:
     return tokens
 
 
-def _name_against_address(envelope: Envelope, domain: str) -> str:
-    words = lower_words(envelope.sender_name[:100])
+def _name_against_address(words: list[str], address: str, domain: str) -> str:
     if not words:
         return "missing"
     label = domain.partition(".")[0].replace("-", "")
     if label and label in "".join(words):
         return "is the domain's"
-    local, _, host = envelope.sender.rpartition("@")
+    local, _, host = address.rpartition("@")
     for part, text in (("part of the domain", label), ("in a subdomain", host), ("before the @", local)):
         if any(word in text for word in words if len(word) > 2):
             return part
@@ -130,7 +149,7 @@ def _recipients(envelope: Envelope, received: list[str]) -> list[str]:
     self_too = ", the sender too" if envelope.sender in recipients else ""
     is_greeted = any(address.partition("@")[0] in subject for address in recipients[:3])
     return [
-        *[f"to:{address}" for address in recipients[:4]],
+        *[f"to:{masked(address)}" for address in recipients[:4]],
         *[f"to:{address.rpartition('@')[2]}" for address in recipients[:4]],
         f"to:{about(len(recipients))} recipients{self_too}",
         f"agreement:delivered to {'a named' if is_addressed else 'an unnamed'} recipient",
@@ -145,22 +164,22 @@ def _software(first: dict[str, str]) -> list[str]:
         f"id:{name} like {_PHRASE.sub('x', first[name][:80])[:14]}" for name in _PUNCTUATED if name in first
     ]
     for header in _MAILER:
-        if value := first.get(header, "")[:50].lower():
+        if value := _LONG_NUMBER.sub("9", first.get(header, "")[:50].lower()):
             tokens += [f"mailer:{header} {value}", f"mailer:{header} {' '.join(_LETTERS.findall(value)[:2])}"]
     if name := first.get("list-id"):
-        tokens.append(f"list:{name[-60:].lower()}")
+        tokens.append(f"list:{masked(name[-60:].lower())}")
     if boundary := _BOUNDARY.search(first.get("content-type", "")):
         tokens.append(f"id:boundary {_outline(boundary[1])[:16]}")
     return tokens
 
 
-def _date(envelope: Envelope, date: str) -> list[str]:
+def _date(envelope: Envelope, date: str, hops: list[str]) -> list[str]:
     zone = _ZONE.search(date)
     tokens = [f"date:zone{zone[0] if zone else ' missing'}", f"date:ends like {_shape(date[-12:])}"]
     if envelope.written is None:
         tokens.append("date:unreadable")
-    elif envelope.delivered is not None:
-        hours = int((envelope.delivered - envelope.written) / 3600)
+    elif hops and (arrived := _timestamp(hops[0].rpartition(";")[2])):
+        hours = int((arrived - envelope.written) / 3600)
         span = "hours" if abs(hours) < 24 else "days"
         tokens.append(
             f"date:{span} {'before' if hours > 0 else 'after'} delivery" if hours else "date:on time"

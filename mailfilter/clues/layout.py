@@ -1,13 +1,14 @@
 """Clues from a message's links, images and parts."""
 
 from mailfilter.clues.headers import sender_domain
-from mailfilter.clues.wording import about
+from mailfilter.clues.wording import about, masked
 from mailfilter.mail.domains import registered_domain
 from mailfilter.mail.links import host_of
 from mailfilter.mail.message import Message
 
 _MOST_LINKS = 40
 _MOST_PARTS = 12
+_LONGEST_ENDING = 5  # of a file name: more could be a code or an account number
 _SEARCHED = 8000
 # Common tags all say the same thing, that this is HTML, and counting each would damn every newsletter.
 _ACTIVE_TAGS = frozenset({"base", "embed", "form", "iframe", "input", "object", "script", "svg"})
@@ -55,5 +56,6 @@ def _layout(message: Message) -> list[str]:
     for part in parts:
         tokens += [f"part:{part.content_type[:80]} {part.encoding[:20]}", f"part:charset {part.charset[:20]}"]
         if part.filename:
-            tokens.append(f"part:file .{part.filename.lower().rpartition('.')[2][:8]}")
+            _, dot, ending = part.filename.lower().rpartition(".")
+            tokens.append(f"part:file .{masked(ending) if dot and len(ending) <= _LONGEST_ENDING else ''}")
     return tokens

@@ -5,12 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mailfilter.clues.groups import Group
+from mailfilter.clues.keys import FIRST_KEYS
+from mailfilter.model import parameters as p
 from mailfilter.model.table import Floats, Mask, Table
-
-# Tokens within a group repeat each other's evidence, some groups more than others.
-GROUP_WEIGHTS = np.array([1.0, 0.5, 0.6, 1.5, 1.3, 0.6, 1.0], np.float32)  # in the order of Group
-_SMOOTHING = 0.15
-_DAMPING = 0.8
 
 
 class Odds(NamedTuple):
@@ -26,11 +23,23 @@ class Odds(NamedTuple):
 
 def log_odds(table: Table, rows: Mask) -> Odds:
     # A daily newsletter is little more evidence than a single letter.
-    votes = (np.maximum(table.sent_by_same(rows), 1) ** -_DAMPING * rows).astype(np.float32)
+    votes = (np.maximum(table.sent_by_same(rows), 1) ** -p.SENDER_DAMPING * rows).astype(np.float32)
     spam_votes, ham_votes = votes * table.is_spam, votes * ~table.is_spam
     spam, ham = table.counts(spam_votes), table.counts(ham_votes)
+    odds = _odds(spam, ham, spam_votes, ham_votes)
+    if not table.knows_world.all():
+        # A clue that an old lesson could not have had is not absent from it.
+        world = slice(table.keys.searchsorted(FIRST_KEYS[Group.WORLD]), None)
+        spam_votes, ham_votes = spam_votes * table.knows_world, ham_votes * table.knows_world
+        is_telling = spam_votes.sum() >= p.FEWEST_SPAM and ham_votes.sum() >= p.FEWEST_HAM
+        for whole, part in zip(odds, _odds(spam[world], ham[world], spam_votes, ham_votes), strict=True):
+            whole[world] = part * is_telling
+    return odds
+
+
+def _odds(spam: Floats, ham: Floats, spam_votes: Floats, ham_votes: Floats) -> Odds:
     spam_total, ham_total = max(1.0, float(spam_votes.sum())), max(1.0, float(ham_votes.sum()))
-    floor = _SMOOTHING / (spam_total * ham_total) ** 0.5
+    floor = p.SMOOTHING / (spam_total * ham_total) ** 0.5
 
     def log_share(count: Floats, total: float) -> Floats:
         share: Floats = np.log(np.maximum(count, 0) / total + floor)
@@ -42,8 +51,16 @@ def log_odds(table: Table, rows: Mask) -> Odds:
     )
 
 
-def group_scores(table: Table, odds: Odds) -> Floats:
-    """What each group of tokens says about each lesson."""
-    as_spam, as_ham = ((table.cells_by_group @ one).reshape(-1, len(Group)) for one in odds[1:])
-    scores: Floats = np.where(table.is_spam[:, None], as_spam, as_ham) * GROUP_WEIGHTS
-    return scores
+def group_scores(table: Table, odds: Odds, voters: Mask | None = None) -> Floats:
+    """What each group of tokens says about each lesson. One outside `voters` has no vote to take off."""
+
+    def by_group(weights: Floats) -> Floats:
+        scores: Floats = (table.cells_by_group @ weights).reshape(-1, len(Group))
+        return scores * np.array(p.GROUP_WEIGHTS, np.float32)
+
+    scores = np.where(table.is_spam[:, None], by_group(odds.for_spam), by_group(odds.for_ham))
+    return (
+        scores
+        if voters is None or voters.all()
+        else np.where(voters[:, None], scores, by_group(odds.for_new_mail))
+    )

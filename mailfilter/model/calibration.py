@@ -1,65 +1,129 @@
-"""Set the thresholds from the scores that the owner's mail gets when its senders are held out."""
+"""Set the thresholds from scores that owe nothing to a message's own lesson: held-out and first scores.
 
-from math import log, sqrt
+Only ranks and quantiles enter, so a few wrong lessons move nothing far, however they score.
+"""
+
+from collections.abc import Sequence
+from math import exp, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mailfilter.domain.calibration import Calibration
-from mailfilter.model.tail import fit_tail
+from mailfilter.domain.lesson import Lesson
+from mailfilter.model import parameters as p
 
-_FIRST_MESSAGES = 3  # after these a sender is a regular, and no longer at the model's mercy
-# In a short past nearly every sender is new, unlike in the mail to come. Regulars make up for that.
-_REGULARS_TO_COME = 300
-_BUDGET_AIM = 0.85  # the estimate is noisy, and erring low costs more than erring high
-_CAUTIOUS_MARGIN = 1.0
+Scores = NDArray[np.floating]
 
 
 class HeldOut(NamedTuple):
     """One entry a lesson, oldest first. A score is NaN if too little was left to learn from."""
 
     scores: NDArray[np.float32]
-    is_spam: NDArray[np.bool_]
-    is_correction: NDArray[np.bool_]
+    is_trusted: NDArray[np.bool_]
     senders: NDArray[np.intp]
 
 
-def calibrate(held_out: HeldOut, budget: float, starter_weight: float) -> Calibration | None:
-    """None if no good mail or no spam could be held out."""
-    scores, is_spam, is_correction, senders = held_out
-    is_scored = ~np.isnan(scores)
-    spam, at_risk = scores[is_spam & is_scored], _first_of_sender(senders, ~is_spam) & is_scored
-    if not len(spam) or not at_risk.any():
+class Tail(NamedTuple):
+    """This `share` of good mail scores above `start`, and less by a factor of e with each `decay` further."""
+
+    start: float
+    share: float
+    decay: float
+
+    def above(self, score: float) -> float:
+        return self.share * exp(min(0.0, self.start - score) / self.decay)
+
+    def leaving(self, share: float) -> float:
+        return self.start + self.decay * log(self.share / share)
+
+
+def calibrate(
+    lessons: Sequence[Lesson],
+    held_out: HeldOut,
+    budget: float,
+    starter_weight: float,
+    borrowed_senders: int = 0,
+) -> Calibration | None:
+    """None if no good mail or no spam could be held out. `lessons` are in the order of `held_out`."""
+    scores, is_trusted, senders = held_out
+    is_spam, is_scored = np.array([x.is_spam for x in lessons]), ~np.isnan(scores)
+    is_good = ~is_spam & (is_trusted | np.array([x.is_correction for x in lessons]))
+    at_risk = _first_of_sender(senders, is_good) & is_scored
+    if not (is_spam & is_scored).any() or not at_risk.any():
         return None
-    ham_count = int((~is_spam).sum())
-    tail, good_mail = fit_tail(scores[at_risk], is_correction[at_risk], spam), ham_count + _REGULARS_TO_COME
-    threshold = max(
-        tail.start + tail.decay * log(tail.size / (_BUDGET_AIM * budget * good_mail)),
-        _lowest_threshold(len(np.unique(senders[at_risk]))),
-    )
+    tail = _tail_of(scores[at_risk], int(is_good.sum()))
+    lowest = _lowest_threshold(len(np.unique(senders[at_risk])) + borrowed_senders)
+    highest = p.HIGHEST_THRESHOLD + p.USUAL_DECAY * max(0.0, log(p.USUAL_BUDGET / budget))
+    threshold = min(highest, tail.leaving(budget))
+
+    # A threshold far above today's was a starter's or a much younger model's, whose scores say little now.
+    first_scores, thresholds = first_scores_of(lessons)
+    is_recorded = thresholds < max(threshold, lowest) + p.LIKE_THRESHOLD
+    recorded, count = np.sort(first_scores[at_risk & is_recorded]), int((is_good & is_recorded).sum())
+    rank = max(p.RECORD_RANK, int(4 * budget * count))
+    tails = [(1.0, tail)]
+    if len(recorded) > 2 * rank:
+        record = Tail(float(recorded[-rank]), rank / count, p.USUAL_DECAY)
+        say = count / (count + p.RECORD_WORTH)
+        threshold += say * (record.leaving(budget) - threshold)
+        tails = [(1 - say, tail), (say, record)]
+    threshold = max(threshold, lowest)
+
+    # Missed spam that the owner deletes is in no record, so the record may only raise this figure.
+    ham_count, missed = int((~is_spam).sum()), (scores[is_spam & is_scored] <= threshold).mean()
+    if len(spam := first_scores[is_spam & is_recorded]) >= p.FEWEST_RECORDED_SPAM:
+        latest = spam[-max(p.FEWEST_RECORDED_SPAM, int(is_spam.sum()) // 3) :]
+        missed = max(missed, (latest <= threshold).mean())
+    junked = sum(say * one.above(threshold) for say, one in tails)
     return Calibration(
         threshold=threshold,
         unsure_threshold=0.0,
-        cautious_threshold=threshold + _CAUTIOUS_MARGIN,
+        cautious_threshold=threshold + p.CAUTIOUS_MARGIN,
         calibrated=True,
         ham_count=ham_count,
         spam_count=int(is_spam.sum()),
         # So little mail cannot show a rate below the budget, or below one message.
-        expected_ham_junked=max(tail.above(threshold) / good_mail, min(budget, 1 / ham_count)),
-        expected_spam_missed=float((spam <= threshold).mean()),
+        expected_ham_junked=max(junked, min(budget, 1 / ham_count)),
+        expected_spam_missed=float(missed),
         starter_weight=starter_weight,
     )
 
 
+def starters_threshold(levels: Calibration, good: Sequence[Lesson], scores: Scores, budget: float) -> float:
+    """With too little spam to learn from. `scores` are the starter's own, for the owner's `good` mail."""
+    threshold, is_rescued = levels.threshold, np.array([x.is_correction for x in good], np.bool_)
+    if len(good) >= p.FEWEST_HAM:
+        names, senders = np.unique([x.sender for x in good], return_inverse=True)
+        tail = _tail_of(scores[_first_of_sender(senders, np.ones_like(is_rescued))], len(good))
+        room = threshold - max(tail.leaving(budget), levels.unsure_threshold)
+        threshold -= max(0.0, room) * len(names) / (len(names) + p.STARTER_THRESHOLD_WORTH)
+    # Above all rescued mail, and above the other good mail but for a few possible strays.
+    settled = np.sort(scores[~is_rescued])[: -max(2, int(p.STRAY_SHARE * len(good)))]
+    return max([threshold, *scores[is_rescued].tolist(), *settled[-1:].tolist()])
+
+
+def first_scores_of(lessons: Sequence[Lesson]) -> Scores:
+    """Two rows, the scores and their thresholds. NaN where there is none."""
+    return np.array([x.first_score or (np.nan, np.nan) for x in lessons]).T
+
+
+def _tail_of(at_risk: Scores, good_count: int) -> Tail:
+    middle, start = np.quantile(at_risk, (0.5, 1 - p.TAIL_SHARE)).tolist()
+    decay = p.DECAY_PER_SPREAD * (start - middle)
+    decay += (p.USUAL_DECAY - decay) * p.USUAL_DECAY_WORTH / (p.USUAL_DECAY_WORTH + len(at_risk))
+    return Tail(start, p.TAIL_SHARE * len(at_risk) / (good_count + p.REGULARS_TO_COME), decay)
+
+
 def _lowest_threshold(good_senders: int) -> float:
-    """A few senders show few kinds of good mail. Fitted to the false alarms of small mailboxes."""
-    return min(2.0, 5 / sqrt(good_senders) + 8 / good_senders)
+    """A few senders show few kinds of good mail."""
+    return min(p.HIGHEST_FLOOR, p.FLOOR[0] / sqrt(good_senders) + p.FLOOR[1] / good_senders)
 
 
 def _first_of_sender(senders: NDArray[np.intp], rows: NDArray[np.bool_]) -> NDArray[np.bool_]:
     first = np.zeros_like(rows)
-    for _ in range(_FIRST_MESSAGES):
+    for _ in range(p.FIRST_MESSAGES):
         left = np.flatnonzero(rows & ~first)
         first[left[np.unique(senders[left], return_index=True)[1]]] = True
     return first

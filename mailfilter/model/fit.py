@@ -4,40 +4,40 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mailfilter.domain.lesson import Lesson
-from mailfilter.model.calibration import calibrate
-from mailfilter.model.scoring import EMPTY, Model
-from mailfilter.model.tail import MOST_STRAYS, STRANGER_MESSAGES
+import numpy as np
 
-FEWEST_SPAM = 5
-FEWEST_HAM = 10
-_STARTER_WORTH = 150  # its weight is a half at this many lessons of the scarcer kind
-_STRAY_SHARE = 0.02  # of the good mail may be spam that was read and left
-_CHANCE_MISTAKES = 3
-_MOST_CHECKED = 3000  # rescued mail first, then the newest
+from mailfilter.clues.groups import Group
+from mailfilter.clues.keys import FIRST_KEYS
+from mailfilter.domain.lesson import Grade, Lesson
+from mailfilter.model import parameters as p
+from mailfilter.model.calibration import calibrate, starters_threshold
+from mailfilter.model.scoring import EMPTY, Model
 
 
 def fit(lessons: Sequence[Lesson], starter: Model | None = None, budget: float = 0.001) -> Model:
     """The same lessons give the same model, in any order. `budget` is the share of good mail to risk."""
     lessons = sorted(
-        lessons, key=lambda x: (x.received, x.features.tokens, x.sender, x.is_spam, x.is_correction)
+        lessons, key=lambda x: (x.received, x.features.tokens, x.sender, x.evidence, x.first_score or ())
     )
     spam = sum(lesson.is_spam for lesson in lessons)
     ham = len(lessons) - spam
     base = starter or EMPTY
-    if spam >= FEWEST_SPAM and ham >= FEWEST_HAM:
-        from mailfilter.model.study import study
+    if spam >= p.FEWEST_SPAM and ham >= p.FEWEST_HAM:
+        from mailfilter.model.holdout import learn_and_hold_out
 
-        weight = _STARTER_WORTH / (_STARTER_WORTH + min(spam, ham)) if starter else 0.0
-        model, held_out = study(lessons, base, weight)
-        if calibration := calibrate(held_out, budget, weight):
+        wording, world = (worth / (worth + min(spam, ham)) for worth in (p.WORDING_WORTH, p.WORLD_WORTH))
+        of_world = world * np.where(base.weights < 0, p.ASSURANCE_SHARE, p.WARNING_SHARE)
+        shares = np.where(base.keys < FIRST_KEYS[Group.WORLD], wording, of_world).astype(np.float32)
+        model, held_out = learn_and_hold_out(lessons, base, replace(base, weights=base.weights * shares))
+        borrowed = 0 if base.knows_only_wording else p.SENDERS_IN_A_STARTER
+        if calibration := calibrate(lessons, held_out, budget, wording if starter else 0.0, borrowed):
             return replace(model, calibration=calibration)
-    levels = base.calibration
-    rise = max(0.0, _highest_good_score(base, lessons) - levels.threshold)
+    levels, good = base.calibration, [x for x in lessons if not x.is_spam]
+    threshold = starters_threshold(levels, good, np.array([base.score(x.features) for x in good]), budget)
     levels = replace(
         levels,
-        threshold=levels.threshold + rise,
-        cautious_threshold=levels.cautious_threshold + rise,
+        threshold=threshold,
+        cautious_threshold=levels.cautious_threshold + (threshold - levels.threshold),
         calibrated=False,
         ham_count=ham,
         spam_count=spam,
@@ -50,28 +50,22 @@ def fit(lessons: Sequence[Lesson], starter: Model | None = None, budget: float =
 
 def fit_weights(lessons: Sequence[Lesson]) -> Model:
     """The weights alone, with no calibration: it moves only blatant spam, as a starter does."""
-    from mailfilter.model.study import weigh
+    from mailfilter.model.holdout import learn_all
 
-    return weigh(lessons) if lessons else EMPTY
+    return learn_all(lessons) if lessons else EMPTY
 
 
 def junks_good_mail(model: Model, lessons: Sequence[Lesson], budget: float) -> bool:
-    """Whether it goes beyond the budget. Mail from strangers that was merely read may hold some strays."""
+    """Whether it goes beyond the budget. Mail from strangers may hold some strays, and a few slips."""
     good = [lesson for lesson in lessons if not lesson.is_spam]
     sent, spammers = Counter(x.sender for x in good), {x.sender for x in lessons if x.is_spam}
-    checked = sorted(good, key=lambda x: (x.is_correction, x.received))[-_MOST_CHECKED:]
+    checked = sorted(good, key=lambda x: (x.is_correction, x.received))[-p.MOST_CHECKED :]
     junked = [x for x in checked if model.score(x.features) > model.calibration.threshold]
-    doubtful = sum(
-        not x.is_correction and (sent[x.sender] <= STRANGER_MESSAGES or not x.sender or x.sender in spammers)
+    doubtful = Counter(
+        x.evidence.grade is Grade.LEFT
         for x in junked
+        if sent[x.sender] <= p.STRANGER_MESSAGES or not x.sender or x.sender in spammers
     )
-    strays = max(_STRAY_SHARE * len(checked), MOST_STRAYS * (len(lessons) - len(good)))
-    return len(junked) - min(doubtful, strays, len(checked) / 4) > _CHANCE_MISTAKES + budget * len(checked)
-
-
-def _highest_good_score(model: Model, lessons: Sequence[Lesson]) -> float:
-    """Of all rescued mail, and of the other good mail but for a few possible strays."""
-    good = [(model.score(x.features), x.is_correction) for x in lessons if not x.is_spam]
-    settled = sorted((score for score, is_rescued in good if not is_rescued), reverse=True)
-    strays = max(2, int(_STRAY_SHARE * len(settled)))
-    return max([score for score, is_rescued in good if is_rescued] + settled[strays:], default=0.0)
+    strays = max(p.STRAY_SHARE * len(checked), p.MOST_STRAYS * (len(lessons) - len(good)))
+    excused = min(min(doubtful[True], strays) + min(doubtful[False], p.MOST_SLIPS), len(checked) / 4)
+    return len(junked) - excused > p.CHANCE_MISTAKES + budget * len(checked)

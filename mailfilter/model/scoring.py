@@ -1,6 +1,6 @@
 """Score a message, turn the score into a verdict, and list the clues that add up to it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,9 @@ from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, Keys, unpack
 from mailfilter.domain.calibration import Calibration
 from mailfilter.domain.decision import Clue, Decision, Verdict
 from mailfilter.domain.lesson import Features
+from mailfilter.model import parameters as p
+
+_TELLING_WORDS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,13 @@ class Model:
     ham_counts: NDArray[np.uint16]
     bias: float
     calibration: Calibration
+    _tells_languages: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        """Only the owner's good mail, and enough of it, shows which languages are strange."""
+        vocabulary = np.count_nonzero(self.ham_counts[: self.keys.searchsorted(FIRST_KEYS[Group.PAIRS])])
+        is_enough = self.calibration.calibrated and vocabulary >= p.LEAST_VOCABULARY
+        object.__setattr__(self, "_tells_languages", is_enough)
 
     @property
     def knows_only_wording(self) -> bool:
@@ -45,37 +55,44 @@ class Model:
         return self.score_keys(unpack(features.tokens))
 
     def score_keys(self, keys: Keys) -> float:
-        return self.bias + float(self._shares(keys)[1].sum())
+        return self.bias + float(self._shares(keys)[2].sum())
 
     def verdict(self, score: float, *, authenticated: bool, cautious: bool = False) -> Verdict:
         levels = self.calibration
-        threshold = levels.cautious_threshold if cautious else levels.threshold
-        if score > threshold and (levels.calibrated or not authenticated):
-            return "spam"
-        return "unsure" if score > levels.unsure_threshold else "ham"
+        if score <= (levels.cautious_threshold if cautious else levels.threshold):
+            return "unsure" if score > levels.unsure_threshold else "ham"
+        # Wording alone cannot tell a bank's own warning from its imitation.
+        return "unsure" if authenticated and not levels.calibrated and self.knows_only_wording else "spam"
 
     def decide(
         self, features: Features, clues: int, *, is_authenticated: bool, is_cautious: bool = False
     ) -> Decision:
-        """The model's own verdict, with its `clues` strongest clues."""
-        explanation, levels = self.explain(features, clues), self.calibration
+        """The model's own verdict. Any `clues` are the strongest, then the world's and a few words."""
+        rows, groups, shares = self._shares(unpack(features.tokens))
+        score, levels = self.bias + float(shares.sum()), self.calibration
+        listed: tuple[Clue, ...] = ()
+        if clues:
+            order = np.argsort(-np.abs(shares), kind="stable")
+            is_word = (groups[order] == Group.WORDS) & (shares[order] * score > 0)
+            is_wanted = (groups[order] == Group.WORLD) | (is_word & (is_word.cumsum() <= _TELLING_WORDS))
+            order = order[is_wanted | (np.arange(len(order)) < clues)]
+            listed = self._clues(rows[order], shares[order])
         return Decision(
-            self.verdict(explanation.score, authenticated=is_authenticated, cautious=is_cautious),
-            explanation.score,
+            self.verdict(score, authenticated=is_authenticated, cautious=is_cautious),
+            score,
             levels.cautious_threshold if is_cautious else levels.threshold,
             None,
             self.bias,
-            explanation.clues,
-            explanation.rest_count,
+            listed,
+            len(shares) - len(listed),
+            tuple(np.bincount(groups, shares, len(Group)).tolist()),
         )
 
     def explain(self, features: Features, limit: int) -> Explanation:
         """The `limit` strongest clues, the strongest first."""
-        rows, shares = self._shares(unpack(features.tokens))
-        strongest = np.argsort(-np.abs(shares), kind="stable")[:limit]
-        rows = rows[strongest]
-        columns = (self.keys[rows], shares[strongest], self.spam_counts[rows], self.ham_counts[rows])
-        clues = tuple(map(Clue, *(column.tolist() for column in columns)))
+        rows, _, shares = self._shares(unpack(features.tokens))
+        order = np.argsort(-np.abs(shares), kind="stable")[:limit]
+        clues = self._clues(rows[order], shares[order])
         return Explanation(self.bias + float(shares.sum()), clues, len(shares) - len(clues))
 
     def weights_of(self, keys: Keys) -> NDArray[np.float32]:
@@ -94,11 +111,28 @@ class Model:
             ham_counts=self.ham_counts[rows],
         )
 
-    def _shares(self, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        """The rows of those `keys` that are in the table, and what each adds to the score."""
+    def _clues(self, rows: NDArray[np.intp], shares: NDArray[np.float64]) -> tuple[Clue, ...]:
+        columns = (self.keys[rows], shares, self.spam_counts[rows], self.ham_counts[rows])
+        return tuple(map(Clue, *(column.tolist() for column in columns)))
+
+    def _shares(self, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.integer], NDArray[np.float64]]:
+        """For those `keys` that are in the table: the row, the group, and what it adds to the score."""
         known, rows = self._find(keys)
         groups = keys >> GROUP_SHIFT
-        return rows, self.weights[rows] / np.sqrt(np.bincount(groups))[groups[known]]
+        sizes, groups = np.bincount(groups), groups[known]
+        shares = self.weights[rows] / np.sqrt(sizes)[groups]
+        if self._tells_languages:
+            words, wording = groups.searchsorted((Group.PAIRS, Group.SENDER)).tolist()
+            if shares[:wording].sum() > 0:
+                shares[:wording] *= self._say_of_wording(rows[:words])
+        return rows, groups, shares
+
+    def _say_of_wording(self, words: NDArray[np.intp]) -> float:
+        """Less than 1 in a language that only spam has used: there every word looks like spam."""
+        in_ham = self.ham_counts[words]
+        seen = np.count_nonzero(in_ham | self.spam_counts[words])
+        familiar = (np.count_nonzero(in_ham) + 1) / (seen + 1)
+        return float(np.interp(familiar, p.FAMILIAR_SHARES, (p.FOREIGN_SAY, 1.0)))
 
     def _find(self, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         if not len(self.keys):

@@ -11,6 +11,8 @@ from mailfilter.clues.groups import Group
 from mailfilter.clues.keys import FIRST_KEYS, KEY, Keys, unpack
 from mailfilter.domain.lesson import Lesson
 
+_FIRST_WITH_WORLD = 2  # version of the clues
+
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.intp]
@@ -24,12 +26,19 @@ class Table:
     presence: csr_array  # the same cells, all 1
     is_spam: Mask
     is_correction: Mask
+    knows_world: Mask  # False for a lesson that was read before that group existed
     senders: Numbers  # from 0; without an address, each text is a sender
 
     def counts(self, rows: Mask | Floats) -> Floats:
         """How many of `rows` hold each token."""
         counts: Floats = self.presence.T @ rows.astype(np.float32)
         return counts
+
+    def erase(self, columns: Mask) -> None:
+        """As if no lesson held these tokens."""
+        erased = columns[self.cells.indices]
+        for cells in (self.cells, self.cells_by_group, self.presence):
+            cells.data[erased] = 0
 
     def sent_by_same(self, rows: Mask) -> Numbers:
         """For each lesson, how many of `rows` have its sender and its label."""
@@ -55,6 +64,7 @@ def tabulate(lessons: Sequence[Lesson]) -> Table:
         csr_array((np.ones_like(values), columns, row_starts), shape),
         np.array([x.is_spam for x in lessons], np.bool_),
         np.array([x.is_correction for x in lessons], np.bool_),
+        np.array([x.features.version >= _FIRST_WITH_WORLD for x in lessons], np.bool_),
         np.array([numbers[name] for name in names], np.intp),
     )
 

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from mailfilter.clues.keys import extract, names_of
+from mailfilter.clues.groups import Group
+from mailfilter.clues.keys import FIRST_KEYS, extract, names_of
 from mailfilter.clues.tokens import tokenize_wording
 from mailfilter.domain.lesson import Evidence
 from mailfilter.mail.message import read_message
@@ -28,6 +29,11 @@ def model(past):
 @pytest.fixture(scope="module")
 def starter():
     return load_model(SHIPPED_STARTER)
+
+
+@pytest.fixture(scope="module")
+def wording_starter(starter):
+    return starter.keeping(starter.keys < FIRST_KEYS[Group.SENDER])
 
 
 def verdicts(model, mail):
@@ -66,7 +72,7 @@ def test_spam_left_in_the_inbox_neither_stops_sorting_nor_fails_the_check(letter
 )
 def test_known_good_mail_is_never_excused_as_strays(model, past, letters, sender, is_rescued):
     details = {"sender": sender} if sender else {}
-    good = [lesson(letters.spam("lottery", **details), False, is_rescued) for _ in range(6)]
+    good = [lesson(letters.spam("lottery", **details), False, is_rescued) for _ in range(10)]
     assert junks_good_mail(model, past + good, BUDGET)
 
 
@@ -87,10 +93,17 @@ def test_the_starter_fades_as_lessons_grow(starter, letters):
     assert weights[0] == 1 > weights[1] > 3 * weights[2] > 0
 
 
-def test_with_too_few_lessons_authenticated_mail_stays(starter, letters):
-    model = fit(history(letters, ham=50, spam=2), starter)
-    score = model.score(features_of(letters.spam("lottery")))
-    assert [model.verdict(score, authenticated=proven) for proven in (False, True)] == ["spam", "unsure"]
+def test_a_starter_of_wording_alone_spares_authenticated_mail(starter, wording_starter):
+    score = starter.calibration.threshold + 1
+    assert starter.verdict(score, authenticated=True) == "spam"
+    assert wording_starter.verdict(score, authenticated=False) == "spam"
+    assert wording_starter.verdict(score, authenticated=True) == "unsure"
+
+
+def test_good_mail_alone_lowers_the_starters_threshold_within_bounds(starter, letters):
+    good = [lesson(letters.ham("work", sender=f"one@place{n}.example"), False) for n in range(100)]
+    few, many = (fit(good[:count], starter).calibration.threshold for count in (5, 100))
+    assert starter.calibration.threshold == few > many > starter.calibration.unsure_threshold
 
 
 def test_a_rescue_lifts_the_starters_threshold_over_it(starter, letters):
@@ -99,8 +112,8 @@ def test_a_rescue_lifts_the_starters_threshold_over_it(starter, letters):
     assert model.verdict(model.score(rescued.features), authenticated=False) != "spam"
 
 
-def test_wording_alone_gives_a_starters_whole_score(starter, model, letters):
-    raw = letters.spam("phish")
+def test_wording_alone_gives_a_starters_whole_score(wording_starter, model, letters):
+    starter, raw = wording_starter, letters.spam("phish")
     assert starter.score(extract(tokenize_wording(read_message(raw)))) == starter.score(features_of(raw))
     assert (starter.knows_only_wording, model.knows_only_wording) == (True, False)
 

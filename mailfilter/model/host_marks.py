@@ -1,0 +1,46 @@
+"""Find the tokens that the host's own filter wrote into the mail, such as a subject tag.
+
+They would explain all of Junk, and be missing from exactly the spam that is left for us. Real mail is varied,
+so a token that much of the host's catch shares, and other mail lacks, is taken for the host's.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mailfilter.clues.groups import Group
+from mailfilter.clues.keys import GROUP_SHIFT
+from mailfilter.domain.lesson import Evidence, Lesson
+from mailfilter.model import parameters as p
+from mailfilter.model.table import Mask, Table
+
+
+def host_marks(table: Table, lessons: Sequence[Lesson]) -> Mask:
+    """One entry a token."""
+    caught = np.array([x.evidence is Evidence.LEFT_BY_HOST for x in lessons])
+    passed = ~table.is_spam & ~table.is_correction  # rescued mail may bear the marks too
+    groups = table.keys >> GROUP_SHIFT
+    if caught.sum() < p.FEWEST_STAMPED or not passed.any():
+        return np.zeros(len(groups), np.bool_)
+    in_caught, in_passed = table.counts(caught) / caught.sum(), table.counts(passed) / passed.sum()
+    is_body, is_subject = groups < Group.SUBJECT, groups == Group.SUBJECT
+    is_writable = is_body | is_subject | (groups == Group.HEADERS)
+
+    is_odd = (in_caught > p.STAMP_RATIO * in_passed) & (in_caught * caught.sum() >= p.FEWEST_STAMPED)
+    marks = is_odd & is_writable & (in_caught >= np.where(is_subject, p.STAMP_SHARE, p.STAMP_COMPANY))
+    if marks.any():
+        # Junk also holds what the owner put there. The rest of a stamp goes with its commonest mark.
+        commonest = np.arange(len(groups)) == np.argmax(in_caught * marks)
+        stamped = caught & (table.presence @ commonest.astype(np.float32) > 0)
+        in_caught = table.counts(stamped) / stamped.sum()
+        marks |= is_writable & (in_caught >= p.STAMP_COMPANY) & (in_caught > 2 * in_passed)
+    # A mark on passed mail matters as much, since all the spam that we meet bears it.
+    is_pass = is_writable & (in_passed >= p.STAMP_COMPANY) & (in_passed > p.STAMP_RATIO * in_caught)
+    if marks.any() or (is_pass & is_subject).any():
+        marks |= is_pass
+    for shares in (in_caught, in_passed):
+        if shares @ (marks & is_body) > p.LARGEST_STAMP * (shares @ is_body):
+            marks &= ~is_body  # one campaign, or one newsletter
+    if (marks & is_subject).any():  # a tag also changes each subject's length and case
+        marks |= is_subject & (np.maximum(in_caught, in_passed) >= p.SUBJECT_SHAPE_SHARE)
+    return np.asarray(marks)
