@@ -40,6 +40,24 @@ def test_on_macos_it_is_a_launchd_agent(owner, cli, home, launchctl_calls):
     assert not file.exists()
 
 
+def set_up(cli, owner):
+    server = ["--host", owner.account["host"], "--port", owner.server.port, "--ca-file", owner.server.ca_file]
+    return cli(
+        "setup", "--address", owner.user, *server, "--no-backtest", "--yes", input=f"{owner.password}\n"
+    )
+
+
+def test_on_macos_setup_starts_the_agent(owner, cli, launchctl_calls):
+    assert "The service is started" in set_up(cli, owner)
+    assert launchctl_calls()[-1].startswith("bootstrap ")
+
+
+def test_in_a_container_setup_starts_nothing(owner, cli, home, monkeypatch):
+    monkeypatch.setenv("MAILFILTER_CONTAINER", "1")
+    assert "start the container" in set_up(cli, owner)
+    assert not list(home.rglob("daemon.lock"))
+
+
 def test_install_writes_a_unit_that_runs_this_installation(owner, systemctl, unit):
     systemctl.fail("stop")
     assert "loginctl enable-linger" in owner.cli("service", "install").output
