@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from mailfilter.app.choosing import account_if_any, find_messages
+from mailfilter.app.choosing import account_if_any, find_messages, is_id
 from mailfilter.app.explain import Grounds, explain_by_account, explain_by_model, explain_past, load_message
 from mailfilter.app.reasons import readable, theme_of, theme_weights
 from mailfilter.cli.options import account_option, config_option, json_option
