@@ -28,7 +28,7 @@ def distinct_keys(tokens: Collection[str]) -> Keys:
     """Sorted. Two tokens share a key so rarely that looking costs less than np.unique."""
     keys = keys_of(tokens)
     keys.sort()
-    return np.unique(keys) if (keys[1:] == keys[:-1]).any() else keys
+    return np.unique(keys) if np.count_nonzero(keys[1:] == keys[:-1]) else keys
 
 
 def names_of(tokens: Collection[str]) -> dict[int, str]:

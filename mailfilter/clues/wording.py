@@ -26,7 +26,10 @@ _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]{{2,}}")
 _SYMBOL = re.compile("([\x80-\xbf\u060c\u061f\u0964\u2010-\u2bff\u3000-\u303f\ufffd\U0001f000-\U0001faff])")
 _DASH = re.compile("[\u2010-\u2013\u2212]")
 _DIGITS = re.compile(r"[\d\u24eb-\u24ff\u2776-\u2793]|[〇零一二三四五六七八九]{3,}")
+_DIGIT = re.compile(r"\d")
+_WITH_NINE = re.compile(r"(?<![^\W_])[^\W_9]*+9[^\W_]*")
 _LETTER = re.compile(r"[^\s9-]")
+_NO_SMALL_LETTER = re.compile(r"[A-Z'](?<![^ ].)[^ a-z]{2,}+(?![^ ])")
 _DASHED_CAPITALS = re.compile(r"[A-Z]{3,5}(?:-[A-Z]{3,5})+")
 _LONGEST_GROUP = 5  # of a code that is written in even groups
 # Byte tables split a text many times faster than a pattern does.
@@ -43,7 +46,9 @@ def lower_words(text: str) -> list[str]:
 
 def masked(text: str) -> str:
     """`list-999@a9a.example` for `list-207@x7k.example`."""
-    return re.sub(r"[^\W_]*\d[^\W_]*", lambda run: _LETTER.sub("a", re.sub(r"\d", "9", run[0])), text)
+    if not _DIGIT.search(text):
+        return text
+    return _WITH_NINE.sub(lambda run: _LETTER.sub("a", run[0]), _DIGIT.sub("9", text))
 
 
 def disguises(text: str) -> list[str]:
@@ -64,7 +69,8 @@ def body_tokens(text: str) -> set[str]:
     tokens.difference_update(shapes)
     if max(map(len, tokens), default=0) > _LONGEST_WORD:
         tokens = {word[:_LONGEST_WORD] for word in tokens}
-    shouted = [word for word in filter(str.isupper, written.split()) if len(word) > 2]
+    maybe_shouted = _NO_SMALL_LETTER.findall(written) if written.isascii() else written.split()
+    shouted = [word for word in filter(str.isupper, maybe_shouted) if len(word) > 2]
     marks = set(
         text.encode(errors="replace").translate(_MARKS).decode().split(maxsplit=_MOST_WORDS)[:_MOST_WORDS]
     )
