@@ -20,7 +20,7 @@ from mailfilter.app.digest_mail import compose_digest
 from mailfilter.demo.letters import NEWSLETTER, OWNER, sent_by
 from mailfilter.demo.story import tell
 
-WIDTH, GAP, TALLEST, SCALE = 375, 8, 2000, 1.5
+WIDTH, GAP, TALLEST, SCALE = 375, 8, 2000, 1
 
 
 def photograph(client, daemon):

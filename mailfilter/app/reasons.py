@@ -39,7 +39,7 @@ THEMES = {
 # How a theme's sentence goes, given what the message is like.
 _LIKENESSES = {
     "wording": "Worded like {}",
-    "sender": "Its sender resembles those of {}",
+    "sender": "Its sender is like that of {}",
     "headers": "Addressed and sent in the same way as {}",
     "layout": "Its links and layout are like those of {}",
     "reputation": "Its domains are about as well known as those of {}",
@@ -112,7 +112,7 @@ def reasons_for(decision: Decision, message: Message | None, names: Mapping[int,
     reasons = [Reason(*pair) for pair in weights.items() if abs(pair[1]) >= SLIGHTEST_WEIGHT]
     reasons.sort(key=lambda reason: -abs(reason.weight or 0))
     ruled = [Reason(RULES[Rule(decision.rule)], None)] if decision.rule else []
-    return (ruled + reasons)[:MOST_SENTENCES] or [Reason("Nothing in it speaks for spam or against.", 0.0)]
+    return (ruled + reasons)[:MOST_SENTENCES] or [Reason("Little in it speaks for spam or against.", 0.0)]
 
 
 def _likeness(theme: str, is_spammy: bool, clues: Sequence[Clue], names: Mapping[int, str]) -> str:
@@ -120,10 +120,11 @@ def _likeness(theme: str, is_spammy: bool, clues: Sequence[Clue], names: Mapping
     tokens = {clue: names.get(clue.key, "") for clue in clues}
     words = {clue: word for clue, token in tokens.items() if (word := _telling_word(token))}
     origins = {clue: found[1] for clue, token in tokens.items() if (found := _FROM.match(token))}
+    noun = "earlier spam" if is_spammy else "earlier good message"
     for clue in [*words, *origins, *clues]:
         own, other = (clue.spam_count, clue.ham_count)[:: 1 if is_spammy else -1]
         if own > other:
-            others = counted(own, "earlier spam" if is_spammy else "earlier good message")
+            others = counted(own, noun) if own > 1 else f"an {noun}"
             if clue in origins:
                 return f"It says that it is from {origins[clue]}, as {others} did."
             ending = f", which also said “{words[clue]}”." if clue in words else "."

@@ -75,8 +75,8 @@ def show_backtest(settings: Settings, account: Account, limit: int = LISTED) -> 
     click.echo(f"\nBelow is what it would have done, and each score.\n{SCORES}")
     click.echo("It junks only well above 0, since a good message in Junk is the worse mistake.")
     titles = {
-        "ham": "Kept, yet like spam (move any spam among these to Junk)",
-        "spam": "In Junk, yet like good mail",
+        "ham": "You kept these, yet they are like spam (move any spam to Junk)",
+        "spam": "These lie in Junk, yet are like good mail",
     }
     for label, title in titles.items():
         if doubtful := [trial for trial in result.doubtful if trial.entry.label == label]:

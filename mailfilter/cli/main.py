@@ -1,5 +1,7 @@
 """The `mailfilter` command: finds each subcommand and turns errors into messages."""
 
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -52,7 +54,11 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"mailfilter.cli.{cmd_name}").command
+        gc.disable()  # importing makes many objects, and all of them stay
+        try:
+            command: click.Command = importlib.import_module(f"mailfilter.cli.{cmd_name}").command
+        finally:
+            gc.enable()
         return command
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
@@ -103,4 +109,5 @@ def mailfilter() -> None:
 def main() -> None:
     # Our arrays are small: BLAS threads would only cost memory and start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # a last collection would only delay the exit
     mailfilter(prog_name="mailfilter")

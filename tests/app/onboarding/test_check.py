@@ -1,9 +1,11 @@
 """`check` names the first step that fails, and its fix."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
+from mailfilter.app.providers import PROVIDERS
 from tests.support.servers import free_ports
 
 STEPS = ["config", "connection", "certificate", "login", "folders", "state", "model"]
@@ -40,6 +42,14 @@ def test_the_first_failure_is_the_last_line(owner, keys, step, fix):
     assert steps(output, "FAIL") == [step]
     assert fix in output.splitlines()[-1]
     assert "hunter2" not in output and owner.password not in output
+
+
+@pytest.mark.parametrize(("keys", "failed"), [({}, []), ({"password": "wrong"}, ["login"])])
+def test_a_providers_caution_is_shown_whether_or_not_the_login_works(owner, monkeypatch, keys, failed):
+    monkeypatch.setitem(PROVIDERS, "gmail", replace(PROVIDERS["gmail"], host=owner.account["host"]))
+    owner.configure(account=keys)
+    output = owner.cli("check", exit_code=len(failed)).output
+    assert (steps(output, "note"), steps(output, "FAIL")) == (["provider"], failed)
 
 
 def test_a_port_that_wants_starttls(owner):

@@ -1,0 +1,28 @@
+import json
+
+import pytest
+
+
+def total(report):
+    return report["bias"] + report["rest"] + sum(clue["weight"] for clue in report["clues"])
+
+
+def test_a_past_decision_is_explained_as_it_was_made(taught, letters, history, tmp_path):
+    spam = taught.put(letters.spam("lottery"))
+    taught.run_once()
+    [event] = history()
+    past = json.loads(taught.cli("explain", event["id"], "--json").stdout)
+    assert (past["verdict"], past["score"], event["moved_to"]) == ("spam", event["score"], "Junk")
+    assert total(past) == pytest.approx(past["score"])
+    (path := tmp_path / "spam.eml").write_bytes(spam)
+    whole = json.loads(taught.cli("explain", path, "--json", "--clues", 10_000).stdout)
+    assert whole["clues"][:10] == [pytest.approx(clue, abs=1e-4) for clue in past["clues"]]
+    assert whole["rest"] == pytest.approx(0, abs=0.01)
+    taught.delete(spam, "Junk")
+    assert "no longer" in taught.cli("explain", event["id"]).output
+
+
+def test_explain_names_the_rule_and_takes_text_and_standard_input(owner, letters):
+    assert "block list" in owner.cli("explain", input=letters.blocked()).output
+    assert "Verdict  ham" in owner.cli("explain", "--text", "See you at noon").output
+    assert "neither a file nor an id" in owner.cli("explain", "missing.eml", exit_code=1).output
