@@ -1,0 +1,20 @@
+"""The digest in our models of hosted providers, where one message can lie in several folders."""
+
+import pytest
+
+from tests.support.owner import SEEN
+from tests.support.providers import Gmail, ICloud, Microsoft, Yahoo
+
+
+@pytest.mark.parametrize("model", [Gmail, Microsoft, ICloud, Yahoo])
+def test_the_digest_comes_once_and_teaches_nothing(at_provider, letters, model):
+    owner = at_provider(model(), settle_hours=0)
+    owner.configure({"digest": "weekly"})
+    owner.put(letters.blocked(subject="Offer"))
+    owner.run_once()
+    [digest] = owner.messages("INBOX")
+    assert b"- Offer" in digest and b"on your block list" in digest
+    owner.flag(digest, SEEN)
+    owner.run_once()
+    owner.assert_at_rest()
+    assert (owner.messages("INBOX"), owner.lessons()) == ([digest], (0, 0))
