@@ -101,12 +101,8 @@ def _model_lines(model: Readiness, has_starter: bool) -> list[tuple[str, str]]:
             rate = f"{_odds(junked)} good messages junked (budget: {_odds(model.budget)})"
             lines.append(("Expected", f"{rate}, {how} {levels.ham_count:,} held out"))
         if (missed := levels.expected_spam_missed) is not None:
-            lines.append(
-                (
-                    "",
-                    f"{missed:.0%} of spam missed, from {levels.spam_count:,} held out or the latest, if worse",
-                )
-            )
+            evidence = f"{levels.spam_count:,} held out, or from the latest if that is worse"
+            lines.append(("", f"{missed:.0%} of spam missed, from {evidence}"))
             if missed > 0.5 and levels.ham_count >= PLENTY_OF_GOOD_MAIL:
                 lines.append(
                     ("", "Spam that you kept may hold the threshold up. mailfilter backtest lists it")
