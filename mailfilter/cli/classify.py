@@ -1,6 +1,5 @@
 """`mailfilter classify`: a verdict for each message in files, folders, mailboxes or standard input."""
 
-import gc
 import io
 import json
 import sys
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from mailfilter.app.classify import Choice, Failure, classify
 from mailfilter.cli.options import account_option, config_option, json_option
 from mailfilter.text import printable
 
@@ -31,7 +31,8 @@ def command(
 
     A PATH is a message, an mbox, a Maildir or a folder of them; - or none is standard input. Each message
     gets one line: verdict, score, name and subject, parted by tabs. The model is the account's own if there
-    is a config, and else the shipped starter. Nothing is moved or learned.
+    is a config, and else the shipped starter. An account's rules apply too.
+    Nothing is moved or learned.
 
     \b
     Examples:
@@ -46,9 +47,6 @@ def command(
         raise click.UsageError("A PATH is empty.")
     if model and account_name:
         raise click.UsageError("Give --model or --account, not both.")
-
-    gc.set_threshold(50_000)  # loading makes many objects, and all of them stay
-    from mailfilter.app.classify import Choice, Failure, classify
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace", write_through=False)  # it may lack a subject's script

@@ -8,7 +8,7 @@ from functools import partial
 
 from mailfilter.children import Child, ChildError
 from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance
-from mailfilter.clues.keys import extract
+from mailfilter.clues.keys import extract_many
 from mailfilter.clues.tokens import tokenize
 from mailfilter.clues.world.register import the_register
 from mailfilter.domain.lesson import Features
@@ -29,7 +29,9 @@ def read_batch(raws: list[bytes], acquaintance: Acquaintance = NO_ACQUAINTANCE) 
     the_register()  # if it cannot be made, that is no message's fault
 
     def read(some: list[bytes]) -> list[tuple[Envelope, Features]]:
-        return [(one.envelope, extract(tokenize(one, acquaintance=acquaintance))) for one in read_many(some)]
+        messages = read_many(some)
+        features = extract_many(tokenize(message, acquaintance) for message in messages)
+        return [(message.envelope, one) for message, one in zip(messages, features, strict=True)]
 
     return [type(one).__name__ if isinstance(one, Exception) else one for one in each_apart(read, raws)]
 

@@ -1,6 +1,6 @@
 """Reduce tokens to the hashes that a lesson keeps. Keys and sketches are stored formats."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from zlib import crc32
 
 import numpy as np
@@ -20,13 +20,17 @@ _FEWEST_SKETCHED = 30  # shorter texts are alike by chance
 
 
 def extract(tokens: Collection[str]) -> Features:
-    keys = distinct_keys(tokens)
-    return Features(keys.astype(KEY, copy=False).tobytes(), _sketch(keys), CLUE_VERSION)
+    return extract_many([tokens])[0]
 
 
-def distinct_keys(tokens: Collection[str]) -> Keys:
+def extract_many(messages: Iterable[Collection[str]]) -> list[Features]:
+    """One stage at a time, so that its code stays in the processor's caches."""
+    keys = list(map(_distinct, list(map(keys_of, messages))))
+    return [Features(each.astype(KEY, copy=False).tobytes(), _sketch(each), CLUE_VERSION) for each in keys]
+
+
+def _distinct(keys: Keys) -> Keys:
     """Sorted. Two tokens share a key so rarely that looking costs less than np.unique."""
-    keys = keys_of(tokens)
     keys.sort()
     return np.unique(keys) if np.count_nonzero(keys[1:] == keys[:-1]) else keys
 

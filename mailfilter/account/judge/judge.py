@@ -1,6 +1,6 @@
 """Give a message its decision: by a rule, else by the model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -43,10 +43,18 @@ class Judge:
         self._reputations: dict[tuple[Author, Answered | None], Reputation] = {}
 
     def decide(self, author: Author, features: Features, clues: int = CLUES) -> Decision:
-        who = self.reputation(author)
-        decision = self.model.decide(
-            features, clues, is_authenticated=who.is_proven, is_cautious=self.is_cautious
-        )
+        return self.decide_many([author], [features], clues)[0]
+
+    def decide_many(self, authors: Iterable[Author], mail: Sequence[Features], clues: int) -> list[Decision]:
+        """One stage at a time, so that its code stays in the processor's caches."""
+        senders = list(map(self.reputation, authors))
+        by_model = [
+            self.model.decide(features, clues, is_authenticated=who.is_proven, is_cautious=self.is_cautious)
+            for who, features in zip(senders, mail, strict=True)
+        ]
+        return list(map(self._by_rule, senders, mail, by_model))
+
+    def _by_rule(self, who: Reputation, features: Features, decision: Decision) -> Decision:
         rule = next(rules_that_hold(who, _Content(self, who, features, decision)), None)
         if rule is None or (rule is Rule.NEAR_COPY and decision.verdict == "spam"):
             return decision
