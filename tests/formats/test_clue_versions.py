@@ -22,7 +22,7 @@ RESCUED = (STORED / "1" / "rescued.eml").read_bytes()
 def upgrader(new_owner):
     """Of the 24 lessons that the first release stored, the server still has the rescued one's message."""
     with Dovecot() as server:
-        owner = new_owner(server, user=OWNER)
+        owner = new_owner(server, user=OWNER, starter=None)
         shutil.copytree(STORED / "1" / "state", owner.state_dir)
         owner.state_file("model.joblib").chmod(0o600)
         owner.put(RESCUED, flags=[SEEN])
