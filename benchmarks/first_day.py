@@ -12,7 +12,7 @@ from zlib import crc32
 import click
 
 from mailfilter.clues.world.questions import facts_of
-from mailfilter.clues.world.standing import Standing
+from mailfilter.clues.world.standing import Repute
 from mailfilter.model.file import save_model
 from mailfilter.training.datasets import Sources, read_examples
 from mailfilter.training.lessons import lesson_of, message_of
@@ -34,7 +34,7 @@ def fold_of(example):
     """A domain's mail stays together. At a free mail service, an address's does."""
     message = message_of(example)
     facts, author = facts_of(message), message.envelope.author
-    source = f"{author.address} {author.behind}" if facts.standing is Standing.FREE_MAIL else facts.domain
+    source = f"{author.address} {author.behind}" if facts.standing is Repute.FREE_MAIL else facts.domain
     return crc32(source.encode()) % FOLDS
 
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from mailfilter.clues.groups import Group
 from mailfilter.clues.keys import GROUP_SHIFT, keys_of
 from mailfilter.clues.world.answers import sent_from, signed_by
-from mailfilter.clues.world.standing import Standing
+from mailfilter.clues.world.standing import Repute
 from mailfilter.domain.lesson import Lesson
 from mailfilter.errors import MailfilterError
 from mailfilter.model.scoring import EMPTY, Model
@@ -80,7 +80,7 @@ def train(
     if not len(model.keys):
         raise MailfilterError(f"No token is in {min_count:,} messages. Lower --min-count, or add data.")
 
-    is_mail, is_signed = (_has_any(table, map(token_for, Standing)) for token_for in (sent_from, signed_by))
+    is_mail, is_signed = (_has_any(table, map(token_for, Repute)) for token_for in (sent_from, signed_by))
     knows_world = pool.has_enough_senders(is_mail & is_spam) and pool.has_enough_senders(is_mail & ~is_spam)
     if knows_world:
         signs, voices = signs_in(table), pool.voices(is_mail & is_spam) + pool.voices(is_mail & ~is_spam)

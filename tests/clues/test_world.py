@@ -6,11 +6,11 @@ import pytest
 from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance, name_key
 from mailfilter.clues.world import compiler, register
 from mailfilter.clues.world.answers import QUESTION_COUNT, WARNINGS, Answer, linked_to, sent_from, signed_by
-from mailfilter.clues.world.compiler import LISTS, TABLE_NAME, Listing, names_in
+from mailfilter.clues.world.compiler import LISTS, TABLE_NAME, ListKind, names_in
 from mailfilter.clues.world.questions import world_tokens
 from mailfilter.clues.world.register import open_register
 from mailfilter.clues.world.sentences import in_words
-from mailfilter.clues.world.standing import Standing, standing_of
+from mailfilter.clues.world.standing import Repute, standing_of
 from mailfilter.errors import MailfilterError
 from mailfilter.mail.message import read_message, text_message
 from tests.support.letters import OWNER, Letters
@@ -28,14 +28,14 @@ def read(sender="Bo <bo@firm.example>", **details):
 @pytest.mark.parametrize(
     ("standing", "hosts"),
     {
-        Standing.FAMOUS: "amazon.com mail.paypal.com www.bbc.co.uk youtu.be",
-        Standing.KNOWN: "email.filtersfast.com clerk.qzvx1.gov qzvx1.gov.uk qzvx1.ac.jp",
-        Standing.FREE_MAIL: "gmail.com yahoo.co.jp hotmail.fr 163.com gmx.de",
-        Standing.BULK_MAILER: "u1.ct.sendgrid.net shop.us1.list-manage.com",
-        Standing.SHORTENER: "bit.ly t.co",
-        Standing.FREE_HOSTING: "a.pages.dev a.onmicrosoft.com a.blob.core.windows.net 192.0.2.1 2001:db8::1",
-        Standing.THROW_AWAY: "qzvx1.shop a.qzvx1.xyz qzvx1.sa.com",
-        Standing.UNKNOWN: "qzvx1.com qzvx1.cn qzvx1.co.uk qzvx1.ac yahoo.example paypal.com.qzvx1.net",
+        Repute.FAMOUS: "amazon.com mail.paypal.com www.bbc.co.uk youtu.be",
+        Repute.KNOWN: "email.filtersfast.com clerk.qzvx1.gov qzvx1.gov.uk qzvx1.ac.jp",
+        Repute.FREE_MAIL: "gmail.com yahoo.co.jp hotmail.fr 163.com gmx.de",
+        Repute.BULK_MAILER: "u1.ct.sendgrid.net shop.us1.list-manage.com",
+        Repute.SHORTENER: "bit.ly t.co",
+        Repute.FREE_HOSTING: "a.pages.dev a.onmicrosoft.com a.blob.core.windows.net 192.0.2.1 2001:db8::1",
+        Repute.THROW_AWAY: "qzvx1.shop a.qzvx1.xyz qzvx1.sa.com",
+        Repute.UNKNOWN: "qzvx1.com qzvx1.cn qzvx1.co.uk qzvx1.ac yahoo.example paypal.com.qzvx1.net",
     }.items(),
 )
 def test_a_host_has_a_standing(standing, hosts):
@@ -64,10 +64,10 @@ def test_a_host_has_a_standing(standing, hosts):
         (Answer.MASKED_LINK, {"body": MASKED, "is_html": True}, "leads somewhere else"),
         (Answer.UNDECLARED_BULK, {"sender": "a@qzvx1.shop", "body": LEAVE, "is_html": True}, "bulk mail"),
         (Answer.LIKE_A_FORGERY, {"sender": "a@paypal.com", "body": "https://thief.example"}, "without proof"),
-        (linked_to(Standing.SHORTENER), {"body": "https://amazon.com https://bit.ly/x"}, "links to bit.ly"),
-        (sent_from(Standing.THROW_AWAY), {"sender": "a@qzvx1.shop", "is_signed": True}, "qzvx1.shop"),
+        (linked_to(Repute.SHORTENER), {"body": "https://amazon.com https://bit.ly/x"}, "links to bit.ly"),
+        (sent_from(Repute.THROW_AWAY), {"sender": "a@qzvx1.shop", "is_signed": True}, "qzvx1.shop"),
         (
-            signed_by(Standing.FAMOUS),
+            signed_by(Repute.FAMOUS),
             {"sender": "a@paypal.com", "is_signed": True},
             "really came from paypal.com",
         ),
@@ -115,7 +115,7 @@ def test_braces_in_a_name_stay_text():
 def test_the_table_is_compiled_once_mapped_and_mended(tmp_path, monkeypatch):
     blocked, cache = tmp_path / "file" / "cache", tmp_path / "cache"
     blocked.parent.touch()  # unwritable even for root
-    assert open_register([blocked, cache]).listing("bit.ly") == Listing.SHORTENER
+    assert open_register([blocked, cache]).listing("bit.ly") == ListKind.SHORTENER
     table = (cache / TABLE_NAME).read_bytes()
     compiled = []
     monkeypatch.setattr(register, "_compile_apart", lambda: compiled.append(1) or table)

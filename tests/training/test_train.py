@@ -8,7 +8,7 @@ import pytest
 from mailfilter.cli.offline import progress
 from mailfilter.clues.keys import extract, keys_of
 from mailfilter.clues.world.answers import sent_from
-from mailfilter.clues.world.standing import Standing
+from mailfilter.clues.world.standing import Repute
 from mailfilter.model.file import load_model
 from tests.support.lessons import content_of
 from tests.training.verdicts import day_one_mail, moved
@@ -37,7 +37,11 @@ def test_a_trained_model_moves_spam_like_its_lessons_and_no_good_mail(train, str
     model = train(stream)
     assert len(moved(model, [letters.spam() for _ in range(20)])) >= 15
     assert not moved(model, [letters.ham(is_signed=False) for _ in range(20)])
-    assert model.verdict(1000, authenticated=True) == "unsure"
+
+
+def test_a_model_of_wording_alone_never_moves_authenticated_mail(train, tmp_path):
+    model = train(write_table(tmp_path / "t.tsv", ["win cash"], ["see you"]))
+    assert [model.verdict(1000, authenticated=signed) for signed in (True, False)] == ["unsure", "spam"]
 
 
 def test_data_that_calls_all_commerce_spam_junks_no_everyday_mail(train, tmp_path, letters):
@@ -153,7 +157,7 @@ def test_a_lists_marks_are_not_learned_and_the_worlds_signs_are(train, letters, 
     )
     model = train("--spam", write_mail(tmp_path / "spam", spam), "--ham", write_mail(tmp_path / "ham", ham))
     assert [knows(model, token) for token in ("jackpot", "zanzibar", "mailing")] == [True, False, False]
-    cheap, unknown = model.weights_of(keys_of([sent_from(Standing.THROW_AWAY), sent_from(Standing.UNKNOWN)]))
+    cheap, unknown = model.weights_of(keys_of([sent_from(Repute.THROW_AWAY), sent_from(Repute.UNKNOWN)]))
     assert cheap > unknown == 0
 
 

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from mailfilter.clues.world.standing import DISPOSABLE, OBSCURE, REPUTABLE, Standing
+from mailfilter.clues.world.standing import DISPOSABLE, OBSCURE, REPUTABLE, Repute
 
 QUESTION_COUNT = 8
 
@@ -38,26 +38,26 @@ class Answer(StrEnum):
     ONE_CLICK = "world:one click unsubscribes"
 
 
-def sent_from(standing: Standing) -> str:
+def sent_from(standing: Repute) -> str:
     return f"world:sent from {standing}"
 
 
-def signed_by(standing: Standing, *, is_signed: bool = True) -> str:
+def signed_by(standing: Repute, *, is_signed: bool = True) -> str:
     return f"world:{'' if is_signed else 'not '}authenticated, from {standing}"
 
 
-def signed_too_by(standing: Standing) -> str:
+def signed_too_by(standing: Repute) -> str:
     return f"world:also signed by {standing}"
 
 
-def linked_to(standing: Standing) -> str:
+def linked_to(standing: Repute) -> str:
     return f"world:links to {standing}"
 
 
 # Good mail often shows these too.
 MILD_WARNINGS = frozenset(
     {
-        linked_to(Standing.UNKNOWN),
+        linked_to(Repute.UNKNOWN),
         Answer.LIKE_A_FORGERY,
         Answer.BRAND_IN_SUBJECT,
         Answer.GOOD_SENDERS_NAME,
@@ -81,7 +81,7 @@ ASSURANCES = frozenset(
     {
         *map(sent_from, REPUTABLE),
         *map(signed_by, REPUTABLE),
-        signed_too_by(Standing.BULK_MAILER),
+        signed_too_by(Repute.BULK_MAILER),
         Answer.FITTING_NAME,
         Answer.IN_THREAD,
         Answer.ONE_CLICK,

@@ -1,7 +1,7 @@
 """Compile the public lists of domains into a table that can be searched where it lies.
 
 The table is a CRC-32 of the rest, where each bucket starts, and the buckets' cells in order. A cell is 13
-more bits of a name's hash and 3 bits of `Listing`. Numbers are in this machine's byte order.
+more bits of a name's hash and 3 bits of `ListKind`. Numbers are in this machine's byte order.
 """
 
 import json
@@ -22,7 +22,7 @@ BUCKET_BITS, MARK_BITS, LISTING_BITS = 17, 13, 3
 SPARE_BITS = 32 - BUCKET_BITS - MARK_BITS
 
 
-class Listing(IntEnum):
+class ListKind(IntEnum):
     """Of two listings of one name, the lower holds."""
 
     SHORTENER = 0
@@ -35,21 +35,21 @@ class Listing(IntEnum):
 # Other editions would give other clues. To move on, also raise CLUE_VERSION and rebuild the starter.
 _PACKAGE, _RELEASE = "pymispwarninglists", "1.7.0"
 LISTS = {
-    ("url-shortener", 25): Listing.SHORTENER,
-    ("public-ipfs-gateways", 1): Listing.HOSTING,
-    ("tranco10k", 20250115): Listing.TOP_TEN_THOUSAND,
-    ("tranco", 20250115): Listing.TOP_MILLION,
-    ("google-chrome-crux-1million", 20251223): Listing.TOP_MILLION,
-    ("university_domains", 20251223): Listing.TOP_MILLION,
-    ("bank-website", 8): Listing.TOP_MILLION,
-    ("dynamic-dns", 2): Listing.DYNAMIC_DNS,
+    ("url-shortener", 25): ListKind.SHORTENER,
+    ("public-ipfs-gateways", 1): ListKind.HOSTING,
+    ("tranco10k", 20250115): ListKind.TOP_TEN_THOUSAND,
+    ("tranco", 20250115): ListKind.TOP_MILLION,
+    ("google-chrome-crux-1million", 20251223): ListKind.TOP_MILLION,
+    ("university_domains", 20251223): ListKind.TOP_MILLION,
+    ("bank-website", 8): ListKind.TOP_MILLION,
+    ("dynamic-dns", 2): ListKind.DYNAMIC_DNS,
 }
 TABLE_NAME = f"domains-1-{_RELEASE}-{sys.byteorder}.bin"  # the first number is the layout's
 
 
 def compile_table() -> bytes:
     entries = [_entries(names_in(name, edition), listing) for (name, edition), listing in LISTS.items()]
-    ordered = np.sort(np.concatenate([*entries, _entries(_shared_suffixes(), Listing.HOSTING)]))
+    ordered = np.sort(np.concatenate([*entries, _entries(_shared_suffixes(), ListKind.HOSTING)]))
     ordered = ordered[np.diff(ordered >> LISTING_BITS, prepend=-1) > 0]
     starts = ordered.searchsorted(np.arange((1 << BUCKET_BITS) + 1) << MARK_BITS + LISTING_BITS)
     content = starts.astype(np.uint32).tobytes() + ordered.astype(np.uint16).tobytes()
@@ -66,8 +66,8 @@ def names_in(name: str, edition: int) -> Iterator[str]:
     raise MailfilterError(f"The list {name} is missing or of another date. Install {_PACKAGE}=={_RELEASE}.")
 
 
-def _entries(names: Iterable[str], listing: Listing) -> NDArray[np.int64]:
-    if listing is Listing.TOP_MILLION:
+def _entries(names: Iterable[str], listing: ListKind) -> NDArray[np.int64]:
+    if listing is ListKind.TOP_MILLION:
         names = _with_parents(names)
     return np.fromiter(map(crc32, map(str.encode, names)), np.int64) >> SPARE_BITS << LISTING_BITS | listing
 

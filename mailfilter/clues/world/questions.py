@@ -5,7 +5,7 @@ from typing import NamedTuple
 from mailfilter.clues.acquaintance import Acquaintance, name_key
 from mailfilter.clues.world.answers import WARNINGS, Answer, linked_to, sent_from, signed_by, signed_too_by
 from mailfilter.clues.world.claims import brand_in, latin_words
-from mailfilter.clues.world.standing import DISPOSABLE, OBSCURE, REPUTABLE, Standing, standing_of
+from mailfilter.clues.world.standing import DISPOSABLE, OBSCURE, REPUTABLE, Repute, standing_of
 from mailfilter.mail.domains import registered_domain
 from mailfilter.mail.links import host_of
 from mailfilter.mail.message import Message
@@ -13,17 +13,17 @@ from mailfilter.mail.message import Message
 _MOST_LINKS = 40
 _MOST_SIGNERS = 4
 _MOST_SOUGHT = 20  # recipients
-_RANK = {standing: rank for rank, standing in enumerate(Standing)}
+_RANK = {standing: rank for rank, standing in enumerate(Repute)}
 _DELIVERY_HEADERS = ("delivered-to", "x-original-to", "received")
 
 
-class Facts(NamedTuple):
+class Source(NamedTuple):
     """Who wrote a message, seen past a mailing list that sent it under its own address."""
 
     message: Message
     name: str
     domain: str
-    standing: Standing
+    standing: Repute
     is_signed: bool
     reply_host: str  # "" if replies go to the author, a list or a recipient
     recipient_host: str  # of the list, or else of the first recipient
@@ -48,7 +48,7 @@ def world_tokens(message: Message, acquaintance: Acquaintance) -> list[str]:
     ]
 
 
-def facts_of(message: Message) -> Facts:
+def facts_of(message: Message) -> Source:
     envelope = message.envelope
     name, host, is_signed = (
         envelope.sender_name,
@@ -59,12 +59,12 @@ def facts_of(message: Message) -> Facts:
     if reply_host and envelope.sender == envelope.list_address:
         name, host, is_signed, reply_host = name.rpartition(" via ")[0] or name, reply_host, False, ""
     recipient_host = _host(envelope.list_address or "".join(envelope.recipients[:1]))
-    return Facts(
+    return Source(
         message, name, registered_domain(host), standing_of(host), is_signed, reply_host, recipient_host
     )
 
 
-def linked_hosts(facts: Facts) -> set[str]:
+def linked_hosts(facts: Source) -> set[str]:
     """Not those of a list's footer, or of the owner's own site."""
     hosts, home = (
         {link.host for link in facts.message.links[:_MOST_LINKS]},
@@ -73,7 +73,7 @@ def linked_hosts(facts: Facts) -> set[str]:
     return {host for host in hosts if host and registered_domain(host) != home}
 
 
-def other_signers(facts: Facts) -> list[str]:
+def other_signers(facts: Source) -> list[str]:
     signers = facts.message.envelope.origin.signers[:_MOST_SIGNERS]
     return [signer for signer in signers if registered_domain(signer) != facts.domain]
 
@@ -82,12 +82,12 @@ def _host(address: str) -> str:
     return address.rpartition("@")[2] if "@" in address else ""
 
 
-def _other_signer(facts: Facts) -> str:
+def _other_signer(facts: Source) -> str:
     standings = list(map(standing_of, other_signers(facts)))
     return signed_too_by(min(standings, key=_RANK.__getitem__)) if standings else Answer.NO_OTHER_SIGNER
 
 
-def _links(facts: Facts) -> str:
+def _links(facts: Source) -> str:
     """The least reassuring one counts, since spam pads itself with links to famous sites."""
     links, hosts = facts.message.links[:_MOST_LINKS], linked_hosts(facts)
     standings = {host: standing_of(host) for host in hosts if registered_domain(host) != facts.domain}
@@ -95,12 +95,12 @@ def _links(facts: Facts) -> str:
         return Answer.OWN_LINKS if hosts else Answer.NO_LINKS
     worst = max(standings.values(), key=_RANK.__getitem__)
     if worst not in OBSCURE:
-        return linked_to(worst if worst is Standing.BULK_MAILER else Standing.KNOWN)
+        return linked_to(worst if worst is Repute.BULK_MAILER else Repute.KNOWN)
     shown = [host_of(link.text) for link in links if "." in link.text and standings.get(link.host) in OBSCURE]
     return Answer.MASKED_LINK if any(standing_of(host) in REPUTABLE for host in shown) else linked_to(worst)
 
 
-def _claim(facts: Facts, acquaintance: Acquaintance) -> str:
+def _claim(facts: Source, acquaintance: Acquaintance) -> str:
     """What the display name, or else the subject, says about the author."""
     usual = acquaintance.domains_by_name.get(name_key(facts.name)) if acquaintance.domains_by_name else None
     if usual and facts.domain not in usual:
@@ -110,10 +110,10 @@ def _claim(facts: Facts, acquaintance: Acquaintance) -> str:
     fits = (len(label) > 1 and label in "".join(lower)) or any(
         word in label for word in lower if len(word) > 3
     )
-    if facts.standing is not Standing.FAMOUS and (brand := brand_in(facts.name)):
+    if facts.standing is not Repute.FAMOUS and (brand := brand_in(facts.name)):
         # Anyone can register a brand's name with something added. Only the brand gets it known.
         may_own = fits or not brand.isascii() or brand.lower() in label
-        if not (may_own and facts.standing is Standing.KNOWN):
+        if not (may_own and facts.standing is Repute.KNOWN):
             return Answer.BRAND_IN_NAME
     home = facts.recipient_host
     if "." in home and home in facts.name.lower() and registered_domain(home) != facts.domain:
@@ -125,14 +125,14 @@ def _claim(facts: Facts, acquaintance: Acquaintance) -> str:
     return Answer.NO_CLAIM
 
 
-def _replies(facts: Facts) -> str:
+def _replies(facts: Source) -> str:
     if not facts.reply_host:
         return Answer.REPLIES_HOME
     # The form on the owner's own site sends for its visitors.
-    is_form = facts.standing is not Standing.FREE_MAIL and facts.domain == registered_domain(
+    is_form = facts.standing is not Repute.FREE_MAIL and facts.domain == registered_domain(
         facts.recipient_host
     )
-    if standing_of(facts.reply_host) is Standing.FREE_MAIL and not is_form:
+    if standing_of(facts.reply_host) is Repute.FREE_MAIL and not is_form:
         return Answer.REPLIES_TO_FREE_MAIL
     return (
         Answer.REPLIES_HOME
@@ -156,7 +156,7 @@ def _addressee(message: Message, own: frozenset[str]) -> str:
     return Answer.ADDRESSED if any(address in route for address in named[:_MOST_SOUGHT]) else Answer.TO_OTHERS
 
 
-def _manner(facts: Facts, header_names: set[str]) -> str:
+def _manner(facts: Source, header_names: set[str]) -> str:
     envelope = facts.message.envelope
     if "list-unsubscribe-post" in header_names and not envelope.list_address:
         return Answer.ONE_CLICK

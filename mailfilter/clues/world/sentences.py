@@ -3,20 +3,20 @@
 from mailfilter.clues.wording import DISGUISED
 from mailfilter.clues.world.answers import Answer, linked_to, sent_from, signed_by, signed_too_by
 from mailfilter.clues.world.claims import brand_in
-from mailfilter.clues.world.questions import Facts, facts_of, linked_hosts, other_signers
-from mailfilter.clues.world.standing import REPUTABLE, Standing, standing_of
+from mailfilter.clues.world.questions import Source, facts_of, linked_hosts, other_signers
+from mailfilter.clues.world.standing import REPUTABLE, Repute, standing_of
 from mailfilter.mail.domains import registered_domain
 from mailfilter.mail.message import Message
 
 _DESCRIBED = {
-    Standing.FAMOUS: "one of the best-known domains",
-    Standing.KNOWN: "a well-known domain",
-    Standing.FREE_MAIL: "a mail service where anyone can have an address",
-    Standing.BULK_MAILER: "a service that sends mail for others",
-    Standing.UNKNOWN: "a domain that nobody knows",
-    Standing.SHORTENER: "a shortener that hides where a link leads",
-    Standing.FREE_HOSTING: "a place that anyone can use",
-    Standing.THROW_AWAY: "a cheap domain that nobody knows",
+    Repute.FAMOUS: "one of the best-known domains",
+    Repute.KNOWN: "a well-known domain",
+    Repute.FREE_MAIL: "a mail service where anyone can have an address",
+    Repute.BULK_MAILER: "a service that sends mail for others",
+    Repute.UNKNOWN: "a domain that nobody knows",
+    Repute.SHORTENER: "a shortener that hides where a link leads",
+    Repute.FREE_HOSTING: "a place that anyone can use",
+    Repute.THROW_AWAY: "a cheap domain that nobody knows",
 }
 _SENTENCES = {
     DISGUISED: "Some of its text is disguised.",
@@ -57,7 +57,7 @@ def in_words(token: str, message: Message) -> str:
     )
 
 
-def _about_another_host(token: str, facts: Facts) -> str:
+def _about_another_host(token: str, facts: Source) -> str:
     linked = sorted(host for host in linked_hosts(facts) if registered_domain(host) != facts.domain)
     for hosts, token_for, verb in (
         (linked, linked_to, "links to"),

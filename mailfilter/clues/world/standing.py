@@ -4,12 +4,12 @@ from enum import StrEnum
 from functools import lru_cache
 
 from mailfilter.clues.world import names
-from mailfilter.clues.world.compiler import Listing
+from mailfilter.clues.world.compiler import ListKind
 from mailfilter.clues.world.register import the_register
 from mailfilter.mail.domains import registered_domain
 
 
-class Standing(StrEnum):
+class Repute(StrEnum):
     """From the most reassuring to the least. The values are part of tokens."""
 
     FAMOUS = "a famous domain"
@@ -22,26 +22,26 @@ class Standing(StrEnum):
     THROW_AWAY = "an unknown domain with a cheap ending"
 
 
-REPUTABLE = frozenset({Standing.FAMOUS, Standing.KNOWN})
-DISPOSABLE = frozenset({Standing.FREE_HOSTING, Standing.THROW_AWAY})
-OBSCURE = DISPOSABLE | {Standing.UNKNOWN, Standing.SHORTENER}
+REPUTABLE = frozenset({Repute.FAMOUS, Repute.KNOWN})
+DISPOSABLE = frozenset({Repute.FREE_HOSTING, Repute.THROW_AWAY})
+OBSCURE = DISPOSABLE | {Repute.UNKNOWN, Repute.SHORTENER}
 
 _NAMED = {
     name: standing
     for standing, listed in {
-        Standing.FAMOUS: names.OWN_SHORT_NAMES,
-        Standing.FREE_MAIL: names.FREE_MAIL,
-        Standing.BULK_MAILER: names.BULK_MAILERS,
-        Standing.FREE_HOSTING: names.FREE_HOSTING,
+        Repute.FAMOUS: names.OWN_SHORT_NAMES,
+        Repute.FREE_MAIL: names.FREE_MAIL,
+        Repute.BULK_MAILER: names.BULK_MAILERS,
+        Repute.FREE_HOSTING: names.FREE_HOSTING,
     }.items()
     for name in listed.split()
 }
-_LISTED: dict[int | None, Standing] = {
-    Listing.SHORTENER: Standing.SHORTENER,
-    Listing.HOSTING: Standing.FREE_HOSTING,
-    Listing.TOP_TEN_THOUSAND: Standing.FAMOUS,
-    Listing.TOP_MILLION: Standing.KNOWN,
-    Listing.DYNAMIC_DNS: Standing.FREE_HOSTING,
+_LISTED: dict[int | None, Repute] = {
+    ListKind.SHORTENER: Repute.SHORTENER,
+    ListKind.HOSTING: Repute.FREE_HOSTING,
+    ListKind.TOP_TEN_THOUSAND: Repute.FAMOUS,
+    ListKind.TOP_MILLION: Repute.KNOWN,
+    ListKind.DYNAMIC_DNS: Repute.FREE_HOSTING,
 }
 _CHEAP_ENDINGS = frozenset(names.CHEAP_ENDINGS.split())
 _INSTITUTIONS = frozenset(names.INSTITUTIONS.split())
@@ -49,26 +49,26 @@ _MOST_LABELS = 5  # of a shared suffix
 
 
 @lru_cache(maxsize=2048)
-def standing_of(host: str) -> Standing:
+def standing_of(host: str) -> Repute:
     """A service that anyone can use is a class of its own, since its fame says nothing of its users."""
     if "." not in host and ":" not in host:
-        return Standing.UNKNOWN
+        return Repute.UNKNOWN
     domain, labels, register = registered_domain(host), host.rsplit(".", _MOST_LABELS), the_register()
     name, _, ending = domain.partition(".")
     parents = [".".join(labels[at:]) for at in range(len(labels) - 1)]
     if named := next(filter(None, map(_NAMED.get, parents)), None):
         return named
     if labels[-1].isdigit() or ":" in host:  # a bare IP address
-        return Standing.FREE_HOSTING
+        return Repute.FREE_HOSTING
     if "." in ending and ending not in _CHEAP_ENDINGS and not _is_institution(labels):
         above = [parent for parent in parents if len(parent) < len(domain)]
-        if Listing.HOSTING in map(register.listing, above):
-            return Standing.FREE_HOSTING
+        if ListKind.HOSTING in map(register.listing, above):
+            return Repute.FREE_HOSTING
     if listed := _LISTED.get(register.listing(domain)):
         return _NAMED.get(f"{name}.*", listed)
     if _is_institution(labels):
-        return Standing.KNOWN
-    return Standing.THROW_AWAY if ending in _CHEAP_ENDINGS else Standing.UNKNOWN
+        return Repute.KNOWN
+    return Repute.THROW_AWAY if ending in _CHEAP_ENDINGS else Repute.UNKNOWN
 
 
 def _is_institution(labels: list[str]) -> bool:
