@@ -40,11 +40,7 @@ class Tail(NamedTuple):
 
 
 def calibrate(
-    lessons: Sequence[Lesson],
-    held_out: HeldOut,
-    budget: float,
-    starter_weight: float,
-    borrowed_senders: int = 0,
+    lessons: Sequence[Lesson], held_out: HeldOut, budget: float, starter_weight: float, lent_senders: int = 0
 ) -> Calibration | None:
     """None if no good mail or no spam could be held out. `lessons` are in the order of `held_out`."""
     scores, is_trusted, senders = held_out
@@ -54,22 +50,20 @@ def calibrate(
     if not (is_spam & is_scored).any() or not at_risk.any():
         return None
     tail = _tail_of(scores[at_risk], int(is_good.sum()))
-    lowest = _lowest_threshold(len(np.unique(senders[at_risk])) + borrowed_senders)
+    lowest = _lowest_threshold(len(np.unique(senders[at_risk])) + lent_senders, int(is_good.sum()))
     highest = p.HIGHEST_THRESHOLD + p.USUAL_DECAY * max(0.0, log(p.USUAL_BUDGET / budget))
-    threshold = min(highest, tail.leaving(budget))
+    threshold, tails = tail.leaving(budget), [(1.0, tail)]
 
     # A threshold far above today's was a starter's or a much younger model's, whose scores say little now.
     first_scores, thresholds = first_scores_of(lessons)
-    is_recorded = thresholds < max(threshold, lowest) + p.LIKE_THRESHOLD
+    is_recorded = thresholds < max(lowest, min(threshold, highest)) + p.LIKE_THRESHOLD
     recorded, count = np.sort(first_scores[at_risk & is_recorded]), int((is_good & is_recorded).sum())
-    rank = max(p.RECORD_RANK, int(4 * budget * count))
-    tails = [(1.0, tail)]
-    if len(recorded) > 2 * rank:
+    if len(recorded) > 2 * (rank := p.LEAST_RANK + int(2 * budget * count)):
         record = Tail(float(recorded[-rank]), rank / count, p.USUAL_DECAY)
         say = count / (count + p.RECORD_WORTH)
         threshold += say * (record.leaving(budget) - threshold)
-        tails = [(1 - say, tail), (say, record)]
-    threshold = max(threshold, lowest)
+        highest, tails = max(highest, record.start), [(1 - say, tail), (say, record)]
+    threshold = max(lowest, min(threshold, highest))
 
     # Missed spam that the owner deletes is in no record, so the record may only raise this figure.
     ham_count, missed = int((~is_spam).sum()), (scores[is_spam & is_scored] <= threshold).mean()
@@ -110,15 +104,16 @@ def first_scores_of(lessons: Sequence[Lesson]) -> Scores:
 
 
 def _tail_of(at_risk: Scores, good_count: int) -> Tail:
-    middle, start = np.quantile(at_risk, (0.5, 1 - p.TAIL_SHARE)).tolist()
+    share = min(0.5, max(p.TAIL_SHARE, p.LEAST_RANK / len(at_risk)))
+    middle, start = np.quantile(at_risk, (0.5, 1 - share)).tolist()
     decay = p.DECAY_PER_SPREAD * (start - middle)
     decay += (p.USUAL_DECAY - decay) * p.USUAL_DECAY_WORTH / (p.USUAL_DECAY_WORTH + len(at_risk))
-    return Tail(start, p.TAIL_SHARE * len(at_risk) / (good_count + p.REGULARS_TO_COME), decay)
+    return Tail(start, share * len(at_risk) / (good_count + p.REGULARS_TO_COME), decay)
 
 
-def _lowest_threshold(good_senders: int) -> float:
+def _lowest_threshold(good_senders: int, good_count: int) -> float:
     """A few senders show few kinds of good mail."""
-    return min(p.HIGHEST_FLOOR, p.FLOOR[0] / sqrt(good_senders) + p.FLOOR[1] / good_senders)
+    return min(p.HIGHEST_FLOOR, p.FLOOR / sqrt(good_senders)) * p.FLOOR_WORTH / (p.FLOOR_WORTH + good_count)
 
 
 def _first_of_sender(senders: NDArray[np.intp], rows: NDArray[np.bool_]) -> NDArray[np.bool_]:

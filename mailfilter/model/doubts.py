@@ -31,7 +31,7 @@ def doubted_lessons(table: Table, lessons: Sequence[Lesson], prior: Floats | Non
     was_unsure = first_scores > 0
     is_unheeded = (was_unsure & may_stray).sum() > (was_unsure & is_spam & ~is_left).sum()
     at_once = may_stray & (is_blatant | (was_unsure & (is_unread | is_unheeded)))
-    least_spam = np.where(good_mail > 0, 0, p.LEAST_LEFT_SPAM)
+    least_spam = np.where((first_scores > thresholds) & (good_mail == 0), p.LEAST_OWN_CATCH, 0)
 
     doubted = _sparing(table, at_once)
     for _ in range(p.SCREENING_ROUNDS):

@@ -26,9 +26,7 @@ def fit(lessons: Sequence[Lesson], starter: Model | None = None, budget: float =
         from mailfilter.model.holdout import learn_and_hold_out
 
         wording, world = (worth / (worth + min(spam, ham)) for worth in (p.WORDING_WORTH, p.WORLD_WORTH))
-        of_world = world * np.where(base.weights < 0, p.ASSURANCE_SHARE, p.WARNING_SHARE)
-        shares = np.where(base.keys < FIRST_KEYS[Group.WORLD], wording, of_world).astype(np.float32)
-        model, held_out = learn_and_hold_out(lessons, base, replace(base, weights=base.weights * shares))
+        model, held_out = learn_and_hold_out(lessons, base, _prior(base, wording, world))
         borrowed = 0 if base.knows_only_wording else p.SENDERS_IN_A_STARTER
         if calibration := calibrate(lessons, held_out, budget, wording if starter else 0.0, borrowed):
             return replace(model, calibration=calibration)
@@ -46,6 +44,15 @@ def fit(lessons: Sequence[Lesson], starter: Model | None = None, budget: float =
         starter_weight=float(starter is not None),
     )
     return replace(base, calibration=levels)
+
+
+def _prior(starter: Model, wording_share: float, world_share: float) -> Model:
+    """The starter's weights as far as they still count."""
+    weights, first = starter.weights * wording_share, starter.keys.searchsorted(FIRST_KEYS[Group.WORLD])
+    signs = starter.weights[first:]
+    warnings = np.minimum(signs * p.WARNING_SHARE, p.HEAVIEST_WARNING)
+    weights[first:] = world_share * np.where(signs < 0, signs * p.ASSURANCE_SHARE, warnings)
+    return replace(starter, weights=weights)
 
 
 def fit_weights(lessons: Sequence[Lesson]) -> Model:

@@ -12,7 +12,7 @@ from mailfilter.clues.groups import Group
 from mailfilter.clues.keys import GROUP_SHIFT
 from mailfilter.domain.lesson import Evidence, Lesson
 from mailfilter.model import parameters as p
-from mailfilter.model.table import Mask, Table
+from mailfilter.model.table import Floats, Mask, Table
 
 
 def host_marks(table: Table, lessons: Sequence[Lesson]) -> Mask:
@@ -26,21 +26,25 @@ def host_marks(table: Table, lessons: Sequence[Lesson]) -> Mask:
     is_body, is_subject = groups < Group.SUBJECT, groups == Group.SUBJECT
     is_writable = is_body | is_subject | (groups == Group.HEADERS)
 
+    def is_template(tokens: Mask, shares: Floats) -> bool:
+        """One campaign or one newsletter, whose messages share far more than a stamp."""
+        return bool(shares @ (tokens & is_body) > p.LARGEST_STAMP * (shares @ is_body))
+
     is_odd = (in_caught > p.STAMP_RATIO * in_passed) & (in_caught * caught.sum() >= p.FEWEST_STAMPED)
-    marks = is_odd & is_writable & (in_caught >= np.where(is_subject, p.STAMP_SHARE, p.STAMP_COMPANY))
-    if marks.any():
-        # Junk also holds what the owner put there. The rest of a stamp goes with its commonest mark.
-        commonest = np.arange(len(groups)) == np.argmax(in_caught * marks)
+    marks = is_odd & is_writable & (in_caught >= p.STAMP_COMPANY)
+    if (signs := marks | (is_odd & is_subject & (in_caught >= p.STAMP_SHARE))).any():
+        # Junk also holds what the owner put there. The rest of a stamp goes with its commonest sign.
+        commonest = np.arange(len(groups)) == np.argmax(in_caught * signs)
         stamped = caught & (table.presence @ commonest.astype(np.float32) > 0)
-        in_caught = table.counts(stamped) / stamped.sum()
-        marks |= is_writable & (in_caught >= p.STAMP_COMPANY) & (in_caught > 2 * in_passed)
+        in_stamped = table.counts(stamped) / stamped.sum()
+        stamp = signs | (is_writable & (in_stamped >= p.STAMP_COMPANY) & (in_stamped > 2 * in_passed))
+        if is_template(stamp, in_stamped):
+            return np.asarray(marks & ~is_body)
+        marks = stamp
     # A mark on passed mail matters as much, since all the spam that we meet bears it.
     is_pass = is_writable & (in_passed >= p.STAMP_COMPANY) & (in_passed > p.STAMP_RATIO * in_caught)
     if marks.any() or (is_pass & is_subject).any():
-        marks |= is_pass
-    for shares in (in_caught, in_passed):
-        if shares @ (marks & is_body) > p.LARGEST_STAMP * (shares @ is_body):
-            marks &= ~is_body  # one campaign, or one newsletter
+        marks |= is_pass & ~is_body if is_template(is_pass, in_passed) else is_pass
     if (marks & is_subject).any():  # a tag also changes each subject's length and case
         marks |= is_subject & (np.maximum(in_caught, in_passed) >= p.SUBJECT_SHAPE_SHARE)
     return np.asarray(marks)

@@ -5,9 +5,9 @@ The starter's trainer has its numbers in training/parameters.py.
 """
 
 # Naive Bayes (bayes.py)
-GROUP_WEIGHTS = (1.0, 0.5, 0.6, 1.5, 1.3, 0.6, 0.5)  # by Group: some repeat their own evidence more
-SMOOTHING = 0.3  # of a vote
-SENDER_DAMPING = 0.8  # n messages of one sender have n ** (1 - this) votes
+GROUP_WEIGHTS = (1.0, 0.5, 0.6, 1.1, 1.3, 0.6, 0.3)  # by Group: some repeat their own evidence more
+SMOOTHING = 0.2  # of a vote
+SENDER_DAMPING = 0.65  # n messages of one sender have n ** (1 - this) votes
 
 # The learned correction (weights.py)
 BAYES_SHARE = 0.06  # of the log-odds, to start from
@@ -36,8 +36,8 @@ STRANGER_MESSAGES = 2  # a sender with more good mail than this is no stranger
 MOST_STRAYS = 0.2  # spam that was read and left, for each spam in Junk
 MISFILED_FOR_EACH_OBVIOUS = 1.8
 LOWEST_MISFILED = 0.05  # as a quantile of the kind that it resembles
-LEAST_LEFT_SPAM = -0.4  # mail left in Junk that scores lower is always doubted,
-MOST_FALSE_ALARM = 0.3  # and mail that scores higher never
+LEAST_OWN_CATCH = -0.7  # what we left in Junk is doubted below this, and what the host left below 0
+MOST_FALSE_ALARM = 0.3  # or up to this, where false alarms are common
 MOST_UNREAD = -0.3  # a stranger's mail that was archived unread is good only below this
 SLIP_QUANTILE = 0.5  # of spam: a rescue from our own verdict may be a slip above this, any other above 0
 MOST_SLIPS = 5  # with more, the owner is believed
@@ -48,8 +48,9 @@ FEWEST_HAM = 10
 WORDING_WORTH = 150  # the starter's wording counts half at this many lessons of the scarcer kind,
 WORLD_WORTH = 1500  # and its knowledge of the world at this many
 # Lessons soon show what the owner's good mail is like, and spam forges most assurances. Warnings last.
-ASSURANCE_SHARE, WARNING_SHARE = 0.4, 1.3
-SENDERS_IN_A_STARTER = 55  # for the floor of the threshold, if it knows the world
+ASSURANCE_SHARE, WARNING_SHARE = 0.4, 1.9
+HEAVIEST_WARNING = 1.4  # adds 0.5 to a score, so that it takes a second sign to junk
+SENDERS_IN_A_STARTER = 70  # for the floor of the threshold, if it knows the world
 STARTER_THRESHOLD_WORTH = 30  # in good senders
 
 # The check of a new model (fit.py)
@@ -66,14 +67,15 @@ MOST_TOKENS = 600_000  # 12 bytes each
 # The threshold (calibration.py)
 FIRST_MESSAGES = 3  # after these a sender is a regular, and no longer at the model's mercy
 REGULARS_TO_COME = 300  # in a short past nearly every sender is new, unlike in the mail to come
-TAIL_SHARE = 0.1  # of the good mail at risk, from which the curve starts
-DECAY_PER_SPREAD = 0.33  # of the distance from the median to that start
+TAIL_SHARE = 0.05  # of the good mail at risk, from which the curve starts,
+LEAST_RANK = 8  # but never nearer the top than this many messages
+DECAY_PER_SPREAD = 0.27  # of the distance from the median to that start
 USUAL_DECAY, USUAL_DECAY_WORTH = 0.43, 15  # in messages
 USUAL_BUDGET = 0.001
-HIGHEST_THRESHOLD = 1.0  # at that budget, unless the record asks for more: the fit puts spam just above it
-FLOOR = 5, 8  # with n good senders the threshold is at least a / sqrt(n) + b / n,
-HIGHEST_FLOOR = 2.0  # up to this
-RECORD_RANK = 8  # the record's curve starts no higher than this many from the top
+HIGHEST_THRESHOLD = 0.92  # at that budget, unless the record asks for more: the fit puts spam just above it
+FLOOR = 6.5  # the threshold is at least this, over the root of the number of good senders,
+HIGHEST_FLOOR = 2.0  # up to this,
+FLOOR_WORTH = 1500  # and half of it with this many good messages
 RECORD_WORTH = 1000  # the record counts half at this many good messages
 LIKE_THRESHOLD = 0.5  # a first score counts if its threshold was at most this far above today's
 FEWEST_RECORDED_SPAM = 20
