@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mailfilter.account.judge.judge import Judge
 from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance
 from mailfilter.clues.keys import extract_many
-from mailfilter.clues.tokens import tokenize
+from mailfilter.clues.tokens import tokenize_many
 from mailfilter.clues.world.register import the_register
 from mailfilter.mail.batches import each_apart
 from mailfilter.mail.limits import MAX_FIELD_LENGTH
@@ -131,7 +131,7 @@ def _judged(item: _Input, outcome: Judgement | Exception) -> Judgement | Failure
 def _judge_together(judge: Judge, acquaintance: Acquaintance, inputs: list[_Input]) -> list[Judgement]:
     mail = iter(read_many(raw for _, raw in inputs if isinstance(raw, bytes)))
     messages = [text_message(text) if isinstance(text, str) else next(mail) for _, text in inputs]
-    features = extract_many(tokenize(message, acquaintance) for message in messages)
+    features = extract_many(tokenize_many(messages, acquaintance))
     decisions = judge.decide_many([message.envelope.author for message in messages], features, 0)
     return [
         Judgement(

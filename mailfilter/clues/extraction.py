@@ -9,7 +9,7 @@ from functools import partial
 from mailfilter.children import Child, ChildError
 from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance
 from mailfilter.clues.keys import extract_many
-from mailfilter.clues.tokens import tokenize
+from mailfilter.clues.tokens import tokenize_many
 from mailfilter.clues.world.register import the_register
 from mailfilter.domain.lesson import Features
 from mailfilter.mail.batches import each_apart
@@ -30,7 +30,7 @@ def read_batch(raws: list[bytes], acquaintance: Acquaintance = NO_ACQUAINTANCE) 
 
     def read(some: list[bytes]) -> list[tuple[Envelope, Features]]:
         messages = read_many(some)
-        features = extract_many(tokenize(message, acquaintance) for message in messages)
+        features = extract_many(tokenize_many(messages, acquaintance))
         return [(message.envelope, one) for message, one in zip(messages, features, strict=True)]
 
     return [type(one).__name__ if isinstance(one, Exception) else one for one in each_apart(read, raws)]

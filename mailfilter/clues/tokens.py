@@ -4,6 +4,8 @@ Lessons keep the hashes of these names, so they are a stored format: a renamed t
 every mailbox has to learn again.
 """
 
+from collections.abc import Iterator, Sequence
+
 from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance
 from mailfilter.clues.headers import header_tokens
 from mailfilter.clues.layout import layout_tokens
@@ -17,10 +19,19 @@ _MOST_IMAGES = 40
 
 def tokenize(message: Message, acquaintance: Acquaintance = NO_ACQUAINTANCE) -> set[str]:
     """Words of the body are bare; every other token is `kind:value`."""
-    tokens = tokenize_wording(message)
-    if message.headers:
-        tokens.update(header_tokens(message), layout_tokens(message), world_tokens(message, acquaintance))
-    return tokens
+    return next(tokenize_many([message], acquaintance))
+
+
+def tokenize_many(messages: Sequence[Message], acquaintance: Acquaintance) -> Iterator[set[str]]:
+    """One stage at a time, so that its code stays in the processor's caches."""
+    mail = [message for message in messages if message.headers]
+    world = [world_tokens(message, acquaintance) for message in mail]
+    beyond_wording = zip(list(map(header_tokens, mail)), list(map(layout_tokens, mail)), world, strict=True)
+    for message in messages:
+        tokens = tokenize_wording(message)
+        if message.headers:
+            tokens.update(*next(beyond_wording))
+        yield tokens
 
 
 def tokenize_wording(message: Message) -> set[str]:

@@ -8,7 +8,6 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from mailfilter.app import classify as classify_work
 from mailfilter.cli.main import mailfilter
 from mailfilter.clues.keys import extract
 from mailfilter.clues.tokens import tokenize
@@ -132,12 +131,12 @@ def test_what_cannot_be_read_does_not_stop_the_rest(tmp_path, letters):
 
 
 def test_a_fault_in_one_message_is_reported_without_its_text(tmp_path, monkeypatch):
-    def fragile(message, _):
+    def fragile(message):
         if message.text == "private":
             raise ValueError(message.text)
         return {message.text}
 
-    monkeypatch.setattr(classify_work, "tokenize", fragile)
+    monkeypatch.setattr("mailfilter.clues.tokens.tokenize_wording", fragile)
     result = classify(write(tmp_path / "a", b"To: a\n\nprivate").name, write(tmp_path / "b", b"\nfine").name)
     assert (result.exit_code, len(rows(result))) == (1, 1)
     assert result.stderr == "a: Cannot be read as mail (ValueError).\n"

@@ -48,11 +48,11 @@ def test_a_few_messages_and_a_second_account_do_without(helpers):
 
 
 def test_a_fault_costs_one_message_and_tells_nothing_of_it(batch, monkeypatch):
-    def fragile(message, acquaintance):
+    def fragile(message):
         if message.text == "private":
             raise ValueError(message.text)
         return {"word"}
 
-    monkeypatch.setattr(extraction, "tokenize", fragile)
+    monkeypatch.setattr("mailfilter.clues.tokens.tokenize_wording", fragile)
     outcomes = read_batch([batch[0], b"\nprivate", batch[1]])
     assert [one if isinstance(one, str) else "read" for one in outcomes] == ["read", "ValueError", "read"]
