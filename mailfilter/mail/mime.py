@@ -56,7 +56,7 @@ class _Entity(email.message.Message):
         super().__init__()
         self.depth = depth
         self._parameters: dict[str, dict[str, Any]] = {}
-        self._headers_text = ""  # a quick way to tell that a parameter is absent
+        self.mime_headers: dict[str, str] = {}  # the stock class searches a list, again and again
         self._body = body
         self._type = ""  # the parser asks for it again and again
 
@@ -69,15 +69,18 @@ class _Entity(email.message.Message):
         self._payload = payload.replace(_JOINT, "\n")
 
     def set_raw(self, name: str, value: str) -> None:
-        if name.lower() not in _MIME_HEADERS or name in self:
+        if (name := name.lower()) not in _MIME_HEADERS or name in self.mime_headers:
             return
         # Reading parameters takes time quadratic in the number of semicolons.
         pieces = [piece for piece in value.replace("\n", "").split(";") if piece.strip()]
-        super().set_raw(name, ";".join(pieces[:MAX_PARAMETERS]).strip())
-        self._headers_text += value.lower()
-        if name.lower() == "content-type":
+        self.mime_headers[name] = ";".join(pieces[:MAX_PARAMETERS]).strip()
+        super().set_raw(name, self.mime_headers[name])
+        if name == "content-type":
             found = _MEDIA_TYPE.match(super().get_content_type())
             self._type = found[0] if found else "text/plain"
+
+    def get(self, name: str, failobj: Any = None) -> Any:
+        return self.mime_headers.get(name, failobj)
 
     def declared_type(self) -> str:
         return self._type or self.get_default_type()
@@ -93,14 +96,15 @@ class _Entity(email.message.Message):
 
     def parameter(self, name: str, header: str = "content-type") -> str:
         charset, value = self._raw_parameter(name, header)
-        value = value[: 4 * MAX_FIELD_LENGTH]
+        if not (value := value[: 4 * MAX_FIELD_LENGTH]):
+            return ""
         return decode_text(value.encode("latin-1"), charset) if charset else decode_words(decode_raw(value))
 
     def _raw_parameter(self, name: str, header: str) -> tuple[str, str]:
         """The charset, if RFC 2231 gives one, and the value. The stock getters would run any codec."""
-        if name not in self._headers_text:
+        if name not in (written := self.get(header, "")).lower():
             return "", ""
-        if simple := _ONE_PARAMETER.fullmatch(self.get(header, "")):
+        if simple := _ONE_PARAMETER.fullmatch(written):
             return "", simple[2] or simple[3] if simple[1].lower() == name else ""
         if header not in self._parameters:
             try:
@@ -226,7 +230,7 @@ def _content(entity: _Entity, encoding: str) -> bytes:
     if encoding in ("", "7bit", "8bit", "binary"):
         return cast(str, entity.get_payload() or "").encode("latin-1")
     if encoding != "base64":
-        entity.replace_header("content-transfer-encoding", encoding)
+        entity.mime_headers["content-transfer-encoding"] = encoding
         return cast(bytes, entity.get_payload(decode=True) or b"")
     # The email package gives up on base64 that is cut off, padded midway or followed by a list's footer.
     content = cast(str, entity.get_payload() or "").encode("latin-1")

@@ -13,6 +13,7 @@ from mailfilter.domain.lesson import Features
 from mailfilter.model import parameters as p
 
 _TELLING_WORDS = 3
+_ENDS_OF_WORDING = np.array([Group.PAIRS, Group.SENDER], np.uint32)  # of the words, and of all wording
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +123,7 @@ class Model:
         sizes, groups = np.bincount(groups), groups[known]
         shares = self.weights[rows] / np.sqrt(sizes)[groups]
         if self._tells_languages:
-            words, wording = groups.searchsorted((Group.PAIRS, Group.SENDER)).tolist()
+            words, wording = groups.searchsorted(_ENDS_OF_WORDING).tolist()
             if shares[:wording].sum() > 0:
                 shares[:wording] *= self._say_of_wording(rows[:words])
         return rows, groups, shares
@@ -137,8 +138,8 @@ class Model:
     def _find(self, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         if not len(self.keys):
             keys = keys[:0]
-        rows = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
-        known = np.flatnonzero(self.keys[rows] == keys)
+        rows = self.keys.searchsorted(keys)
+        known = (self.keys.take(rows, mode="clip") == keys).nonzero()[0]
         return known, rows[known]
 
 
