@@ -9,12 +9,12 @@ from mailfilter.clues.keys import GROUP_SHIFT, extract, unpack
 from mailfilter.clues.tokens import tokenize
 from mailfilter.clues.world import compiler, names
 from mailfilter.clues.world.answers import Answer
-from mailfilter.clues.world.standing import Standing
+from mailfilter.clues.world.standing import Repute
 from mailfilter.mail.message import read_message, text_message
 
 # Never change a released line. Raise CLUE_VERSION, add a line, and rebuild the starter.
 FINGERPRINTS = {
-    2: "",
+    2: "e99de1b2641174aa",
 }
 
 OWNER = Acquaintance(frozenset({"owner@home.example"}), {name_key("Ann Lee"): frozenset({"lee.example"})})
@@ -127,6 +127,6 @@ def test_tokens_change_only_with_their_version():
     lessons = [(features.tokens.hex(), features.sketch.hex()) for features in map(extract, tokens_of_all())]
     # No few messages could show every answer, name and list.
     listed = [value.split() for name, value in sorted(vars(names).items()) if name.isupper()]
-    meanings = [sorted(map(sorted, listed)), sorted(map(str, [*Answer, *Standing])), sorted(compiler.LISTS)]
+    meanings = [sorted(map(sorted, listed)), sorted(map(str, [*Answer, *Repute])), sorted(compiler.LISTS)]
     assert sha256(repr([lessons, meanings]).encode()).hexdigest()[:16] == FINGERPRINTS[CLUE_VERSION]
     assert max(FINGERPRINTS) == CLUE_VERSION
