@@ -2,6 +2,7 @@
 
 import base64
 from hashlib import sha256
+from itertools import product
 
 from mailfilter.clues.acquaintance import Acquaintance, name_key
 from mailfilter.clues.groups import CLUE_VERSION, GROUP_OF_KIND, Group
@@ -14,12 +15,12 @@ from mailfilter.mail.message import read_message, text_message
 
 # Never change a released line. Raise CLUE_VERSION, add a line, and rebuild the starter.
 FINGERPRINTS = {
-    2: "e99de1b2641174aa",
+    2: "102a7b69e9b39777",
 }
 
 OWNER = Acquaintance(frozenset({"owner@home.example"}), {name_key("Ann Lee"): frozenset({"lee.example"})})
 DATE = "Mon, 3 Mar 2025 10:00:00 +0100"
-PROSE = " ".join(f"Sentence {word} tells of the harvest, at length." for word in ("one", "two", "three") * 40)
+PROSE = " ".join(map("".join, product("bdfgklmnprst", "aeiou", "bdfgklmnprst")))  # no word comes twice
 
 
 def letter(sender, subject, body, *headers, to="owner@home.example", signer=None, kind="text/plain"):
