@@ -8,7 +8,6 @@ from pathlib import Path
 
 from mailfilter.config import Settings
 from mailfilter.errors import MailfilterError
-from mailfilter.logs import describe
 from mailfilter.store.facts import Health, LastFit, Upkeep
 from mailfilter.store.state import Store, open_store
 from mailfilter.text import counted
@@ -26,10 +25,10 @@ def record_pass(store: Store, *, by_daemon: bool) -> Health:
     return before
 
 
-def record_problem(account_dir: Path, error: Exception) -> None:
+def record_problem(account_dir: Path, problem: str) -> None:
     try:
         with open_store(account_dir) as store:
-            store.facts.update(Health, problem=describe(error))
+            store.facts.update(Health, problem=problem)
     except (MailfilterError, OSError):
         with suppress(OSError):
             (account_dir / UNWRITABLE_NAME).touch(0o600)

@@ -35,6 +35,7 @@ class PastMail(NamedTuple):
     is_blocking: bool
     name: str | None  # None: stored before names were
     behind: str
+    is_bulk: bool
     received: float
     learned_at: float
     way: Way

@@ -12,6 +12,7 @@ class Rule(StrEnum):
     CORRESPONDENT = "correspondent"
     RESCUED_SENDER = "rescued sender"
     REGULAR_SENDER = "regular sender"
+    ANOTHER_KIND = "another kind"
     JUNKED_SENDER = "junked sender"
     NEAR_COPY = "near copy"
 

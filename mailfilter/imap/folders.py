@@ -22,6 +22,8 @@ _NAMES = {
     Role.TRASH: "trash|deleted items|deleted messages|deleted|bin|wastebasket|papierkorb|geloscht|"
     "geloschte elemente|geloschte objekte|corbeille|elements supprimes|papelera|elementos eliminados|cestino|"
     "posta eliminata|lixeira|lixo|itens excluidos|prullenbak|verwijderde items|papperskorg|papperskorgen|"
+    "borttaget|slettet post|slettede elementer|poistetut|elementy usuniete|odstranena posta|torolt elemek|"
+    "itens eliminados|silinmis ogeler|cop kutusu|elemente sterse|видалені|"
     "papirkurv|roskakori|kosz|kos|kuka|корзина|удаленные|"
     "已删除|已删除邮件|垃圾桶|ゴミ箱|削除済みアイテム|휴지통",
     Role.SENT: "sent|sent items|sent messages|sent mail|sent-mail|gesendet|gesendete elemente|"

@@ -44,6 +44,6 @@ def is_automatic(headers: Headers) -> bool:
         or not _AUTOMATIC_HEADERS.isdisjoint(headers)
         or headers.get("precedence", "").lower() in ("auto_reply", "bulk", "junk")
         or _AUTOMATIC_TYPE.match(headers.get("content-type", ""))
-        or _UNSUBSCRIBE.match(headers.get("subject", ""))
+        or _UNSUBSCRIBE.search(headers.get("subject", "")[:MAX_FIELD_LENGTH])
         or _UNSUBSCRIBE.search(headers.get("to", "")[:MAX_FIELD_LENGTH])
     )

@@ -35,7 +35,7 @@ def pass_once(settings: Settings, account: Account) -> str | None:
             send_notes(sorter, health.record_pass(sorter.store, by_daemon=False))
             outcome = health.lasting_problem(sorter.store)
     except (MailfilterError, OSError) as error:
-        health.record_problem(settings.account_dir(account), error)
+        health.record_problem(settings.account_dir(account), describe(error))
         send_failure_note(settings, account, error)
         outcome = error
     Alerts(settings, account).report(outcome, wait=True)

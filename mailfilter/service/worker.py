@@ -169,7 +169,7 @@ class Worker(threading.Thread):
         elif problem != self._reported and not self.stopping.is_set():
             self._reported = problem
             self._log.error("%s Trying again in %.0f s.", problem, pause)
-            health.record_problem(self._folder, error)
+            health.record_problem(self._folder, problem)
         if not self.stopping.is_set():
             self._alerts.report(error)
             if self._failures > 1:  # a single refusal may be a hiccup

@@ -36,7 +36,8 @@ class Senders:
             "AND label IS NOT NULL AND is_correction = {} ORDER BY received DESC LIMIT ?2"
         )
         rows = self._db.rows(
-            f"SELECT identity, {IN_FORCE}, is_blocking, sender_name, behind, received, learned_at, {_WAY} "
+            f"SELECT identity, {IN_FORCE}, is_blocking, sender_name, behind, is_bulk, received, "
+            f"coalesce(learned_at, 0), {_WAY} "
             f"FROM messages WHERE rowid IN ({latest.format(0)}) OR rowid IN ({latest.format(1)}) "
             "OR rowid IN (SELECT rowid FROM messages WHERE is_blocking AND sender = ?1) "
             "ORDER BY received DESC, rowid DESC",
@@ -44,10 +45,8 @@ class Senders:
             PAST_LIMIT,
         )
         return [
-            PastMail(
-                identity, evidence and Evidence(evidence), blocks, name, behind, came, at or 0, Way(*way)
-            )
-            for identity, evidence, blocks, name, behind, came, at, *way in rows
+            PastMail._make([identity, evidence and Evidence(evidence), *row[:-4], Way(*row[-4:])])
+            for identity, evidence, *row in rows
         ]
 
     def has_good_mail(self, address: str) -> bool:
@@ -134,6 +133,16 @@ class Senders:
     def blockers(self) -> list[Blocker]:
         sql = "SELECT identity, sender, behind, subject FROM messages WHERE is_blocking ORDER BY sender"
         return [Blocker(*row) for row in self._db.rows(sql)]
+
+    def lift_tidied_blocks(self, rescued: bytes) -> None:
+        """A rescue ends a block of that author whose message can no longer be moved out of the folder."""
+        self._db.run(
+            "UPDATE messages SET is_blocking = 0 WHERE is_blocking "
+            "AND (sender, behind) = (SELECT sender, behind FROM messages WHERE identity = ?) "
+            "AND NOT EXISTS (SELECT 1 FROM places JOIN folders ON name = folder "
+            "WHERE role = 'block' AND places.identity = messages.identity)",
+            rescued,
+        )
 
     def lift_block(self, identity: bytes) -> None:
         self._db.run("UPDATE messages SET is_blocking = 0 WHERE identity = ?", identity)

@@ -98,6 +98,31 @@ def test_of_a_banks_mail_only_the_kind_that_was_junked_goes(owner, letters, stat
         assert others == ["INBOX"] * 3
 
 
+def test_junking_a_shops_mailings_spares_its_notices(owner, letters):
+    def from_shop(subject, text, **headers):
+        return letters.write(BANK, subject, text + FOOTER, is_signed=True, headers=headers)
+
+    def mailing(size):
+        return from_shop(
+            "An offer", PROMOTION.format(size), **{"List-Unsubscribe": "<https://shop.example/u>"}
+        )
+
+    owner.correct(*map(mailing, ("double", "triple", "extra")))
+    mail = from_shop("Your code", CODE), from_shop("Was this you?", ALERT), mailing("more")
+    assert owner.sorts(*mail) == ["INBOX", "INBOX", "Junk"]
+
+
+def test_a_scam_through_a_payment_service_does_not_junk_real_invoices(owner, letters):
+    def invoice(note):
+        text = f"You have an invoice. Review it and pay by card or from your balance. The seller says: {note}"
+        return letters.write(BANK, "You have an invoice", text + FOOTER, is_signed=True)
+
+    scam = "your bitcoin purchase is complete, so call our helpline at once to cancel this charge"
+    read(owner, *(letters.write(BANK, "Receipt", STATEMENT + FOOTER, is_signed=True) for _ in range(5)))
+    owner.correct(invoice(scam))
+    assert owner.sorts(invoice("four piano lessons in June, with thanks"), invoice(scam)) == ["INBOX", "Junk"]
+
+
 NOT_WRITTEN = {
     "unsubscribe": {"subject": "Unsubscribe"},
     "in another language": {"subject": "Abmelden"},

@@ -40,6 +40,32 @@ def test_tidying_the_folder_lifts_no_block(owner, letters):
     assert owner.sorts(letters.ham("newsletter", sender=NEWS)) == ["Junk"]
 
 
+def test_a_rescue_lifts_a_block_whose_message_is_gone(owner, letters):
+    first = block(owner, letters.ham("newsletter", sender=NEWS))
+    owner.run_once()
+    owner.move(first, "Block", "Junk")
+    second = letters.ham("newsletter", sender=NEWS)
+    assert owner.sorts(second) == ["Junk"]
+    owner.move(second, "Junk", "INBOX")
+    assert owner.sorts(letters.ham("newsletter", sender=NEWS)) == ["INBOX"]
+
+
+def test_a_mailing_is_blocked_under_all_its_names_and_return_addresses(owner, letters):
+    def issue(name, reply_to):
+        headers = {"Reply-To": reply_to, "List-Unsubscribe": "<https://club.example/u>"}
+        return letters.ham("newsletter", sender=f"{name} <news@mail.club.example>", headers=headers)
+
+    owner.put(issue("Club Weekly", None), flags=[SEEN])
+    block(owner, issue("Club", None))
+    assert owner.sorts(issue("Club Offers", "help@club.example"), issue("Club Weekly", None)) == ["Junk"] * 2
+
+
+def test_authors_whom_only_a_name_tells_apart_are_spared(owner, letters):
+    seller, buyer = (f"{name} via Market <noreply@market.example>" for name in ("Coin King", "Buyer Seven"))
+    block(owner, letters.ham("work", sender=seller))
+    assert owner.sorts(*(letters.ham("work", sender=one) for one in (seller, buyer))) == ["Junk", "INBOX"]
+
+
 @pytest.mark.parametrize("told_by", ["reply-to", "name"])
 def test_other_authors_of_a_shared_address_are_spared(owner, letters, told_by):
     def by(author):

@@ -20,13 +20,13 @@ def test_spam_that_is_filed_away_from_junk_is_not_rescued(taught, letters, folde
 
 
 def test_a_clients_own_trash_shows_itself_by_the_spam_in_it(taught, letters):
-    taught.imap.create_folder("Elementy usunięte")
-    taught.move_all("INBOX", "Elementy usunięte", 30)
+    taught.imap.create_folder("Skraldespand")
+    taught.move_all("INBOX", "Skraldespand", 30)
     taught.run_once()
     for _ in range(4):
-        taught.move_all("Junk", "Elementy usunięte", 3)
+        taught.move_all("Junk", "Skraldespand", 3)
         taught.run_once()
-    assert (taught.corrections(), taught.lessons()[0]) == ((0, 0), 60)
+        assert (taught.corrections(), taught.lessons()[0]) == ((0, 0), 60)
     assert taught.sorts(letters.spam("lottery")) == ["Junk"]
 
 
@@ -107,6 +107,22 @@ def test_archiving_all_of_junk_is_held_back(taught, letters):
     taught.move_all("Archive", "INBOX", 1)
     taught.run_once()
     assert taught.corrections() == (0, 1)
+
+
+def test_archiving_a_page_of_junk_is_held_back(taught, letters):
+    taught.move_all("Junk", "Archive", 12)
+    assert taught.sorts(letters.spam("lottery")) == ["Junk"]
+    assert (taught.corrections(), taught.status()["held_back"]) == ((0, 0), 12)
+
+
+def test_doubtful_mail_that_is_filed_in_a_folder_of_its_own_is_no_good_lesson(taught, letters):
+    taught.imap.create_folder("Phishing")
+    for _ in range(3):
+        taught.put(letters.spam("phish", sender="desk@secure.example", is_signed=True), flags=[SEEN])
+    taught.run_once()
+    taught.move_all("INBOX", "Phishing", 3)
+    taught.run_once()
+    assert taught.lessons() == (60, 120)
 
 
 def test_junking_much_unread_spam_or_one_whole_newsletter_is_no_slip(taught, letters):

@@ -19,7 +19,7 @@ AS_OWNER = Policy(own_addresses={ADDRESS})
 
 
 def past(way, evidence=Evidence.READ, count=1, at=10):
-    return [PastMail(b"", evidence, False, "", "", at, at, way)] * count
+    return [PastMail(b"", evidence, False, "", "", False, at, at, way)] * count
 
 
 def rule(way, history=(), *, address=ADDRESS, policy=None, written=False, answers=False, content=""):

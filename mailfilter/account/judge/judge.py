@@ -60,9 +60,9 @@ class Judge:
             return decision
         return replace(decision, rule=rule, verdict=rule.verdict)
 
-    def is_spam(self, features: Features) -> bool:
+    def is_suspect(self, features: Features) -> bool:
         """Whoever wrote it."""
-        return self.decide(Author(""), features, 0).verdict == "spam"
+        return self.decide(Author(""), features, 0).verdict != "ham"
 
     def may_return(self, author: Author, decision: Decision) -> bool:
         """Whether a message that the host junked goes back to the inbox."""
@@ -131,7 +131,7 @@ class _Content:
             self.judge.latest_features(junked),
             self.judge.latest_features(good),
             is_doubtful=self.decision.verdict != "ham",
-            was_kept_since=bool(good) and good[0].received > junked[0].received,
+            was_kept_since=bool(good and junked) and good[0].received > junked[0].received,
         )
 
     def reads_as_spam(self) -> bool:

@@ -26,12 +26,15 @@ def is_like_junked(
     """What all of an author's mail says, such as its footer, tells nothing and is left out."""
     if not junked:
         return False
-    junked_words, good_words = list(map(_words, junked)), list(map(_words, good))
-    words, common, used = _words(message), set.intersection(*junked_words), set.union(*junked_words)
-    if not good and len(common) >= _ONE_TEXT * len(used):  # so its footer cannot be told from the rest
-        return len(words & common) >= _ONE_TEXT * len(common)
-    kept = Counter(word for each in good_words for word in each)
-    if not (own := words - {word for word in common if not good or 2 * kept[word] > len(good)}):
+    words, junked_words = _words(message), list(map(_words, junked))
+    common, used = set.intersection(*junked_words), set.union(*junked_words)
+    kept = Counter(word for features in good for word in _words(features))
+    if len(common) >= _ONE_TEXT * len(used):  # so only the good mail can tell its footer from the rest
+        footer = {word for word in common if 2 * kept[word] > len(good)}
+        if len(footer) >= _ONE_TEXT * len(common):  # the good mail says the same
+            return not was_kept_since and len(words & common) >= _ONE_TEXT * len(words)
+        return len((words & common) - footer) >= _ONE_TEXT * len((words | common) - footer)
+    if not (own := words - common):
         return not was_kept_since
     in_junked, in_good = len(own & used) / len(own), len(own & kept.keys()) / len(own)
     # Between equals, the owner's later word decides.

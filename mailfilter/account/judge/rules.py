@@ -22,6 +22,12 @@ class Content(Protocol):
         """By the model, on its wording alone."""
 
 
+def _is_a_copy(who: Reputation, content: Content) -> bool:
+    """A regular's mail shares its templates with what was junked, so its own words must match too."""
+    shares_templates = bool(who.junked) and (who.is_regular or who.is_notice_from_mailer)
+    return content.is_near_copy() and (not shares_templates or content.is_like_junked())
+
+
 def _is_another_kind(content: Content) -> bool:
     return not content.is_like_junked() and not content.reads_as_spam()
 
@@ -32,10 +38,11 @@ TABLE: tuple[tuple[Rule, Callable[[Reputation, Content], bool]], ...] = (
     (Rule.ALLOWED, lambda who, _: who.is_allowed),
     (Rule.REPLY, lambda who, _: who.answers_owner),
     (Rule.CORRESPONDENT, lambda who, _: who.is_genuine and who.was_written_to),
-    (Rule.NEAR_COPY, lambda who, what: not who.has_clean_record and what.is_near_copy()),
+    (Rule.NEAR_COPY, lambda who, what: not who.has_clean_record and _is_a_copy(who, what)),
     (Rule.RESCUED_SENDER, lambda who, _: who.was_rescued),
     (Rule.JUNKED_SENDER, lambda who, what: len(who.junked) >= JUNKED_MESSAGES and what.is_like_junked()),
     (Rule.REGULAR_SENDER, lambda who, what: who.is_regular and (not who.junked or _is_another_kind(what))),
+    (Rule.ANOTHER_KIND, lambda who, what: who.is_notice_from_mailer and _is_another_kind(what)),
 )
 
 

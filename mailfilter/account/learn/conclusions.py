@@ -204,8 +204,8 @@ def _with_duties(standing: Standing, event: Event, message: Whereabouts) -> Stan
     else:
         is_due = event.home is Role.JUNK
         is_due &= task in (Task.RETURN, Task.MARK_READ) or (is_untouched and not standing.is_correction)
-    # Deleting it is tidying up, and lifts no block.
-    still_blocks = Role.BLOCK in live or not live - {Role.TRASH}
+    # Deleting or junking it is tidying up, and lifts no block.
+    still_blocks = Role.BLOCK in live or not live - {Role.TRASH, Role.JUNK}
     is_blocking = Role.BLOCK in message.fresh or (standing.is_blocking and still_blocks)
     is_back = standing.home in (Role.INBOX, Role.TRAIN_HAM) or (
         standing.home is Role.ARCHIVE and not standing.hold

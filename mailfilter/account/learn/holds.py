@@ -15,12 +15,14 @@ from mailfilter.store.state import Store
 
 GESTURE_SECONDS = 600  # a client may take this long over one large move
 MASS_MESSAGES = 20
+MASS_ARCHIVED = 10  # straight from Junk, which is seldom meant as praise
 MASS_AUTHORS = 3  # junking every issue of a newsletter is no slip
 # The share of the opposite lessons that one gesture may overturn. A rescue is given more credit.
-MASS_SHARES = {Evidence.JUNKED: 0.25, Evidence.RESCUED: 0.75}
+MASS_SHARES = {Evidence.JUNKED: 0.25, Evidence.RESCUED: 0.5}
 REGULARS_AUTHORS = 5
 FOLDER_SAMPLE = 40  # a folder is judged by its newest messages
 MOST_RESCUES = 4  # among those; more, and it is where the owner keeps spam
+MOST_UNREAD_RESCUES = 1  # of those that still score as spam
 
 
 def hold_mass_gesture(store: Store, evidence: Evidence, now: float) -> int:
@@ -35,7 +37,12 @@ def hold_mass_gesture(store: Store, evidence: Evidence, now: float) -> int:
         and standing.former
         and standing.former.is_spam != evidence.is_spam
     }
-    if len(contrary) < MASS_MESSAGES or not _is_mass(store, evidence, contrary):
+    archived = {
+        one: s for one, s in recent.items() if s.home in (Role.ARCHIVE, Role.ALL) and not evidence.is_spam
+    }
+    if len(archived) >= MASS_ARCHIVED:
+        contrary = archived
+    elif len(contrary) < MASS_MESSAGES or not _is_mass(store, evidence, contrary):
         return 0
     began = min(standing.learned_at or 0 for standing in contrary.values())
     ended = max(standing.learned_at or 0 for standing in contrary.values())
@@ -98,21 +105,26 @@ def _rests_on_folder(standing: Standing) -> bool:
 def _holds_good_mail(
     store: Store, reader: Reader, judge: Judge, name: str, rescues: Collection[bytes]
 ) -> bool:
-    if len(rescues) > MOST_RESCUES:
-        return False
     known = store.folders.newest(name, FOLDER_SAMPLE)
-    others: list[tuple[Features | None, Flags]] = [
-        (store.lessons.features(one), flags) for one, flags in known.values() if one not in rescues
-    ]
-    if rescues:  # worth a look at what the folder held before we knew it
-        others = [(features, flags) for features, flags in others if features]
-        skipped = {uid for uid, (one, _) in known.items() if one in rescues or store.lessons.features(one)}
+    stored = {uid: store.lessons.features(identity) for uid, (identity, _) in known.items()}
+    from_junk = {uid for uid, (identity, _) in known.items() if identity in rescues}
+
+    def is_suspect(features: Features | None, flags: Flags) -> bool:
+        return bool(flags & JUNK_KEYWORDS or (features and judge.is_suspect(features)))
+
+    unread = [uid for uid in from_junk if Flags.SEEN not in known[uid][1]]
+    if (
+        len(rescues) > MOST_RESCUES
+        or sum(is_suspect(stored[u], Flags.NONE) for u in unread) > MOST_UNREAD_RESCUES
+    ):
+        return False
+    at_hand = {uid: features for uid, features in stored.items() if features and uid not in from_junk}
+    others = [(features, known[uid][1]) for uid, features in at_hand.items()]
+    if len(at_hand) < len(known):  # this also shows what the folder held before we knew it
         with suppress(RefusedError):
-            others += reader.sample(name, FOLDER_SAMPLE, skipped)
-    spam = sum(
-        bool(flags & JUNK_KEYWORDS or (features and judge.is_spam(features))) for features, flags in others
-    )
-    return len(rescues) + spam <= len(others) - spam
+            others += reader.sample(name, FOLDER_SAMPLE, {*at_hand, *from_junk})
+    suspects = sum(is_suspect(*other) for other in others)
+    return len(rescues) + suspects <= len(others) - suspects
 
 
 def hold_trusted(store: Store, judge: Judge) -> None:

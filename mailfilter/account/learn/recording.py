@@ -24,6 +24,8 @@ def record(store: Store, seen: Observation, log: Logger) -> list[bytes]:
         _record_survey(store, seen)
         for identity, conclusion in conclusions.items():
             _record_message(store, identity, seen.messages[identity], conclusion, now)
+            if said.get(identity) is Evidence.RESCUED and not conclusion.standing.hold:
+                store.senders.lift_tidied_blocks(identity)
         kinds = {Evidence.JUNKED, Evidence.RESCUED}.intersection(said.values())
         held = sum(hold_mass_gesture(store, evidence, now) for evidence in kinds)
         if seen.is_restored or store.facts.get(Upkeep).seal is None:
