@@ -51,6 +51,15 @@ def owner(new_owner, dovecot):
 
 
 @pytest.fixture
+def taught(owner):
+    """An owner whose model is ready."""
+    owner.file_history(ham=120, spam=60)
+    owner.run_once()
+    assert owner.status()["model"]["calibrated"]
+    return owner
+
+
+@pytest.fixture
 def proxied(new_owner, dovecot):
     """proxied(*rules, server=..., **settings) gives an owner, before the first run, with a `proxy`."""
 

@@ -4,9 +4,9 @@ from functools import partial
 
 from mailfilter.account.act.actor import Actor
 from mailfilter.account.judge.waiting import JUDGED_TASKS, judge_waiting
-from mailfilter.account.learn.learner import Learner
 from mailfilter.account.learn.models import Modeller, judge_of
 from mailfilter.account.learn.recording import record
+from mailfilter.account.learn.tutor import Tutor
 from mailfilter.account.log import account_log
 from mailfilter.account.observe.observer import Observer
 from mailfilter.account.observe.survey import Reach
@@ -34,7 +34,7 @@ class Sorter:
         self._log = log = account_log(account.name)
         self.reader = Reader(server, store, account.user, log)
         self.observer = Observer(server, store, account, settings.settle_hours, log)
-        self.learner = Learner(store, self.reader, self.modeller, self.judge_with, log)
+        self.tutor = Tutor(store, self.reader, self.modeller, self.judge_with, log)
         self.actor = Actor(
             server, store, account, lambda: record(store, self.observer.look(Reach()), log), log
         )
@@ -46,7 +46,7 @@ class Sorter:
         """
         tries = tries_in_pass(is_thorough)
         observations = self.observer.observe(seconds, is_thorough=is_thorough)
-        self.learner.learn(observations, seconds, is_thorough=is_thorough)
+        self.tutor.learn(observations, seconds, is_thorough=is_thorough)
         judged = judge_waiting(self.store, self.reader, lambda: self.judge_with(self.modeller.model()), tries)
         self.actor.act(judged, self.observer.layout, is_thorough=is_thorough)
         return self._has_more() or bool(self.store.messages.waiting(JUDGED_TASKS, 1))
@@ -61,8 +61,8 @@ class Sorter:
         is_thorough = True
         while is_thorough or (seconds is None and self._has_more()):
             observations = self.observer.observe(seconds, is_thorough=is_thorough, is_rationed=is_rationed)
-            self.learner.take_lessons(observations, seconds, is_thorough=is_thorough)
+            self.tutor.take_lessons(observations, seconds, is_thorough=is_thorough)
             is_thorough = False
 
     def _has_more(self) -> bool:
-        return self.observer.has_more or self.learner.has_more
+        return self.observer.has_more or self.tutor.has_more

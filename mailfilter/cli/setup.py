@@ -20,7 +20,7 @@ from mailfilter.cli.login import consent_by, flow_option
 from mailfilter.cli.options import config_option
 from mailfilter.cli.prompts import confirm, on_terminal
 from mailfilter.cli.service import show_installation
-from mailfilter.cli.setup_questions import Flags
+from mailfilter.cli.setup_questions import SetupOptions
 from mailfilter.config import Settings, load_settings
 from mailfilter.config.load import config_path_of
 from mailfilter.errors import MailfilterError
@@ -87,7 +87,7 @@ def command(yes: bool, **options: Any) -> None:
           --password-file ~/mail.password --yes
     """
     options |= {key: True for key in ("add", "service") if yes and options[key] is None}
-    flags = Flags(**options)
+    flags = SetupOptions(**options)
     # Whoever answered the last question with a flag is not there for any others.
     may_offer = on_terminal() and flags.service is None
     path = config_path_of(flags.config_path)
@@ -110,7 +110,7 @@ def command(yes: bool, **options: Any) -> None:
     _offer_service(settings, flags)
 
 
-def _adds(path: Path, flags: Flags) -> bool:
+def _adds(path: Path, flags: SetupOptions) -> bool:
     if flags.add is not None:
         return flags.add
     if not confirm(printable(f"There is a config at {path}. Add an account to it?"), "--add"):
@@ -118,7 +118,7 @@ def _adds(path: Path, flags: Flags) -> bool:
     return True
 
 
-def _find_working_login(config: ConfigFile, flags: Flags) -> tuple[Draft, list[str]]:
+def _find_working_login(config: ConfigFile, flags: SetupOptions) -> tuple[Draft, list[str]]:
     draft = questions.ask_server(questions.ask_address(flags), flags)
     questions.choose_login(draft, flags)
     logins_left = LOGIN_ATTEMPTS
@@ -139,7 +139,7 @@ def _find_working_login(config: ConfigFile, flags: Flags) -> tuple[Draft, list[s
                 questions.ask_server_again(draft)
 
 
-def _look_at_old_mail(settings: Settings, flags: Flags, may_offer: bool) -> None:
+def _look_at_old_mail(settings: Settings, flags: SetupOptions, may_offer: bool) -> None:
     account = settings.accounts[-1]
     try:
         if flags.backtest:
@@ -155,7 +155,7 @@ def _look_at_old_mail(settings: Settings, flags: Flags, may_offer: bool) -> None
         click.echo(printable(f"Skipped. {questions.without_keys(error)}"))
 
 
-def _offer_service(settings: Settings, flags: Flags) -> None:
+def _offer_service(settings: Settings, flags: SetupOptions) -> None:
     suffix = "" if settings.path == default_config_path() else f" --config {shlex.quote(str(settings.path))}"
     has_manager = user_manager().is_reachable()
     question = "Install and start the service?" if has_manager else "Start filtering in the background?"

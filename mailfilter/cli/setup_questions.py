@@ -32,7 +32,7 @@ PLAIN_NAMES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Flags:
+class SetupOptions:
     address: str | None
     provider: str | None
     host: str | None
@@ -72,7 +72,7 @@ def wants_folders() -> bool:
     return confirm("Add them?", "--folders")
 
 
-def ask_address(flags: Flags) -> str:
+def ask_address(flags: SetupOptions) -> str:
     address = flags.address or flags.user or ask("Email address", "--address")
     if not (flags.address or flags.user or "@" in address) and on_terminal():
         address = ask(
@@ -81,7 +81,7 @@ def ask_address(flags: Flags) -> str:
     return address.strip().removeprefix("mailto:").strip("<>")
 
 
-def ask_server(address: str, flags: Flags) -> Draft:
+def ask_server(address: str, flags: SetupOptions) -> Draft:
     provider = providers.by_name(flags.provider or "") or (
         None if flags.host else providers.by_address(address)
     )
@@ -142,7 +142,7 @@ def _whole(path: Path) -> str:
     return str(Path(os.path.expanduser(path)).absolute())  # noqa: PTH111  Path.expanduser raises for ~nobody
 
 
-def choose_login(draft: Draft, flags: Flags) -> None:
+def choose_login(draft: Draft, flags: SetupOptions) -> None:
     """Add the keys that say where the secret comes from. A password that must be typed adds none."""
     provider = draft.provider
     sources = {
@@ -165,7 +165,7 @@ def choose_login(draft: Draft, flags: Flags) -> None:
     draft.keys |= chosen
 
 
-def _oauth_keys(provider: Provider | None, flags: Flags) -> dict[str, str]:
+def _oauth_keys(provider: Provider | None, flags: SetupOptions) -> dict[str, str]:
     if not provider or not provider.oauth:
         raise MailfilterError(
             "--client-id goes with --provider gmail or microsoft. "

@@ -11,7 +11,7 @@ from oauthlib.common import generate_token
 from oauthlib.oauth2 import DeviceClient, MismatchingStateError, OAuth2Error, WebApplicationClient
 
 from mailfilter.credentials.errors import CredentialError
-from mailfilter.credentials.oauth import Authority, Grant, RefusedError
+from mailfilter.credentials.oauth import Authority, Grant, GrantRefusedError
 
 SLOW_DOWN_SECONDS = 5
 TOO_LATE = "The sign-in was not finished in time. To try again, run mailfilter login."
@@ -43,7 +43,7 @@ class DeviceFlow:
             time.sleep(self.interval)
             try:
                 return self.authority.redeem(form)
-            except RefusedError as refusal:
+            except GrantRefusedError as refusal:
                 if refusal.code == "expired_token":
                     break
                 if refusal.code == "slow_down":
@@ -66,7 +66,7 @@ class BrowserFlow:
         self.authority = authority
         self.client = WebApplicationClient(authority.client_id)
         self.state, self.verifier = generate_token(), self.client.create_code_verifier(64)
-        self.outcomes: queue.SimpleQueue[str | RefusedError] = queue.SimpleQueue()
+        self.outcomes: queue.SimpleQueue[str | GrantRefusedError] = queue.SimpleQueue()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), _handler_for(self))
         # Microsoft's portal registers http://localhost, for any port, but not the address.
         host = "localhost" if authority.provider == "microsoft" else "127.0.0.1"
@@ -103,7 +103,7 @@ class BrowserFlow:
         except OAuth2Error as error:
             if error.error == "missing_code":
                 return False
-            self.outcomes.put(RefusedError(str(error.error), error.description or ""))
+            self.outcomes.put(GrantRefusedError(str(error.error), error.description or ""))
         else:
             self.outcomes.put(answer["code"])
         return True
@@ -113,7 +113,7 @@ class BrowserFlow:
             outcome = self.outcomes.get(timeout=seconds)
         except queue.Empty:
             return None
-        if isinstance(outcome, RefusedError):
+        if isinstance(outcome, GrantRefusedError):
             raise outcome
         form = self.client.prepare_request_body(
             outcome,

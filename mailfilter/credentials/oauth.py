@@ -37,7 +37,7 @@ SECRET_FIELDS = ("refresh_token", "client_secret", "code", "code_verifier", "dev
 CLIENT_ERRORS = ("invalid_client", "unauthorized_client", "invalid_scope", "invalid_request")
 
 
-class RefusedError(CredentialError):
+class GrantRefusedError(CredentialError):
     """The server understood and said no. `code` is its `error` field."""
 
     def __init__(self, code: str, description: str) -> None:
@@ -119,7 +119,7 @@ class Authority:
             for name, value in parse_qsl(form):
                 if name in SECRET_FIELDS:  # some servers quote what they were sent
                     description = description.replace(value, f"[{name}]")
-            raise RefusedError(str(code), description.partition("\n")[0].strip())
+            raise GrantRefusedError(str(code), description.partition("\n")[0].strip())
         return answer
 
     def _send(self, url: str, form: str) -> tuple[int, bytes]:

@@ -20,7 +20,7 @@ ROOM_BYTES = 16 * 1024
 
 
 @dataclass(frozen=True, slots=True)
-class Saved:
+class SavedTokens:
     """The token file. A stored format."""
 
     client_id: str
@@ -76,13 +76,13 @@ def _locked(account_dir: Path) -> Iterator[None]:
 
 
 def _encode(authority: Authority, grant: Grant) -> bytes:
-    saved = Saved(authority.client_id, authority.token_url, obtained=time.time(), **asdict(grant))
+    saved = SavedTokens(authority.client_id, authority.token_url, obtained=time.time(), **asdict(grant))
     return json.dumps(asdict(saved), indent=2).encode()
 
 
-def _read(path: Path, authority: Authority) -> Saved:
+def _read(path: Path, authority: Authority) -> SavedTokens:
     try:
-        saved = Saved(**json.loads(path.read_bytes()))
+        saved = SavedTokens(**json.loads(path.read_bytes()))
     except (ValueError, TypeError):
         raise CredentialError(f"{path} is damaged. To sign in again, run mailfilter login.") from None
     if (saved.client_id, saved.token_url) != (authority.client_id, authority.token_url):

@@ -20,7 +20,7 @@ from mailfilter.imap.errors import (
     translated,
 )
 from mailfilter.imap.session import Session
-from mailfilter.imap.wire import Client, Link
+from mailfilter.imap.wire import Client, Wire
 
 _TEMPORARY = re.compile(r"\[(UNAVAILABLE|SERVERBUG|INUSE|LIMIT)\]|temporar|try again later", re.I)
 
@@ -47,7 +47,7 @@ def _logged_in(
         with translated(account.host, "connect"):
             try:
                 is_tls = account.security == "tls"
-                link = Link(account.host, account.port, tls if is_tls else None, on_traffic)
+                link = Wire(account.host, account.port, tls if is_tls else None, on_traffic)
                 client = Client(link, is_tls=is_tls)
                 if account.security == "starttls":
                     _start_tls(client, account, tls)

@@ -15,7 +15,7 @@ from mailfilter.imap.errors import ImapError, RefusedError, RenumberedError, Unr
 from mailfilter.imap.folders import Listed
 from mailfilter.imap.server import PAGE, Extent, Fetched
 from mailfilter.imap.uids import left_out, uid_set
-from mailfilter.imap.wire import Client, Link
+from mailfilter.imap.wire import Client, Wire
 from mailfilter.mail.limits import READ_LIMIT
 from mailfilter.text import printable
 
@@ -70,8 +70,8 @@ class Session:
         self._on_progress()
 
     @property
-    def link(self) -> Link:
-        link: Link = self._client._imap
+    def link(self) -> Wire:
+        link: Wire = self._client._imap
         return link
 
     @property

@@ -20,7 +20,7 @@ LITERAL_LIMIT = 128 * 1024 * 1024  # only a server that ignores the size we ask 
 logging.getLogger("imapclient").setLevel(logging.WARNING)
 
 
-class Link(imaplib.IMAP4):
+class Wire(imaplib.IMAP4):
     def __init__(
         self, host: str, port: int, tls: ssl.SSLContext | None, on_traffic: Callable[[int], None]
     ) -> None:
@@ -81,11 +81,11 @@ class Link(imaplib.IMAP4):
 
 
 class Client(IMAPClient):  # type: ignore[misc]
-    def __init__(self, link: Link, *, is_tls: bool) -> None:
+    def __init__(self, link: Wire, *, is_tls: bool) -> None:
         self._link = link
         super().__init__(link.host, link.port, ssl=is_tls, timeout=SILENCE_SECONDS)
         link.debug = 0  # or it formats every message for a log line that is then dropped
         link._log = lambda line: None  # type: ignore[attr-defined]  # its last ten lines, passwords included
 
-    def _create_IMAP4(self) -> Link:  # noqa: N802
+    def _create_IMAP4(self) -> Wire:  # noqa: N802
         return self._link

@@ -11,15 +11,6 @@ def owner(new_owner, dovecot):
     return owner
 
 
-@pytest.fixture
-def taught(owner):
-    """An owner whose model is ready."""
-    owner.file_history(ham=120, spam=60)
-    owner.run_once()
-    assert owner.status()["model"]["calibrated"]
-    return owner
-
-
 @pytest.fixture(scope="session")
 def bare_dovecot():
     """Its accounts start with the inbox alone."""

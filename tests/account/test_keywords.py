@@ -42,6 +42,17 @@ def test_a_keyword_that_a_filter_set_teaches_nothing_and_forbids_a_good_lesson(o
     assert owner.lessons() == (0, 0)
 
 
+def test_a_keyword_does_not_appear_by_coming_back_from_trash(owner, letters):
+    tagged = owner.keep()
+    owner.flag(tagged, "Junk")
+    owner.run_once()
+    owner.flag(tagged, SEEN)
+    for source, target in (("INBOX", "Trash"), ("Trash", "INBOX")):
+        owner.move(tagged, source, target)
+        owner.run_once()
+    assert owner.lessons() == (0, 0)
+
+
 def test_the_not_junk_button_takes_a_junk_keyword_back(owner, letters):
     message = owner.keep()
     owner.flag(message, "Junk", SEEN)

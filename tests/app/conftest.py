@@ -14,15 +14,6 @@ def owner(new_owner, dovecot):
 
 
 @pytest.fixture
-def taught(owner):
-    """An owner whose model is ready."""
-    owner.file_history(ham=120, spam=60)
-    owner.run_once()
-    assert owner.status()["model"]["calibrated"]
-    return owner
-
-
-@pytest.fixture
 def let_pass(monkeypatch):
     """let_pass(days=8) sets our clock ahead, and not the server's."""
 

@@ -4,8 +4,10 @@ IMAP never says who moved a message, so everything is inferred from where its co
 """
 
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 
-from mailfilter.account.learn.lesson_table import WITH_GOOD_MAIL, Event, evidence_of
+from mailfilter.account.learn.lesson_table import WITH_GOOD_MAIL, Happening, evidence_of
 from mailfilter.account.observe.own_moves import fate_of_move
 from mailfilter.account.observe.whereabouts import Arrival, Situation, Whereabouts, flags_of
 from mailfilter.domain.intent import Intent, Purpose
@@ -48,9 +50,9 @@ def conclude(message: Whereabouts, situation: Situation) -> Conclusion:
         target = None  # taking a slip back is no correction
     if _was_just_read(message) and moved.evidence is None and moved.home in WITH_GOOD_MAIL:
         moved = replace(moved, since=situation.now)  # the owner may yet junk or delete it
-    event = _event(standing, moved, target, message, situation)
-    taught = _taught(moved, event, message, situation)
-    return Conclusion(_with_duties(taught, event, message), (), completed)
+    happening = _happening(standing, moved, target, message, situation)
+    taught = _taught(moved, happening, message, situation)
+    return Conclusion(_with_duties(taught, happening, message), (), completed)
 
 
 def _first_standing(message: Whereabouts) -> Standing:
@@ -117,8 +119,11 @@ def _was_just_read(message: Whereabouts) -> bool:
     return bool(message.before) and Flags.SEEN in flags_of(message.places) & ~flags_of(message.before)
 
 
-def _event(old: Standing, new: Standing, target: Role | None, message: Whereabouts, now: Situation) -> Event:
-    flags, flags_before = flags_of(message.places), flags_of(message.before)
+def _happening(
+    old: Standing, new: Standing, target: Role | None, message: Whereabouts, now: Situation
+) -> Happening:
+    flags = flags_of(message.places)
+    flags_before = reduce(or_, (place.flags for place in message.before), Flags.NONE)
     # Keywords follow a move, and clients set them on new mail, so one counts only when we see it appear.
     is_new_mail = message.arrival is Arrival.DELIVERED and not now.junk_had_visitors
     is_comparable = Flags.KEYWORDS_UNKNOWN not in flags_before and bool(message.before or is_new_mail)
@@ -127,7 +132,7 @@ def _event(old: Standing, new: Standing, target: Role | None, message: Whereabou
     was_untagged = (
         new.evidence is Evidence.JUNKED and new.home in WITH_GOOD_MAIL and not flags & JUNK_KEYWORDS
     )
-    return Event(
+    return Happening(
         new.home if new.home in message.live and new.torn_since is None else None,
         old.home,
         target,
@@ -144,18 +149,18 @@ def _event(old: Standing, new: Standing, target: Role | None, message: Whereabou
     )
 
 
-def _taught(standing: Standing, event: Event, message: Whereabouts, situation: Situation) -> Standing:
-    evidence, now = evidence_of(event), situation.now
+def _taught(standing: Standing, happening: Happening, message: Whereabouts, situation: Situation) -> Standing:
+    evidence, now = evidence_of(happening), situation.now
     if evidence and evidence.grade is Grade.SAID:
         # Gmail shows a move to a label in All Mail first.
-        former = standing.former if event.source is Role.ALL and standing.left_junk else standing.lesson
+        former = standing.former if happening.source is Role.ALL and standing.left_junk else standing.lesson
         standing = replace(standing, evidence=evidence, former=former, learned_at=now, is_forgotten=False)
     else:
-        was_untagged = flags_of(message.before) & JUNK_KEYWORDS and not event.has_junk_keyword
-        if standing.evidence is Evidence.JUNKED and was_untagged and event.home in WITH_GOOD_MAIL:
+        was_untagged = flags_of(message.before) & JUNK_KEYWORDS and not happening.has_junk_keyword
+        if standing.evidence is Evidence.JUNKED and was_untagged and happening.home in WITH_GOOD_MAIL:
             standing = replace(standing, evidence=None, former=None, hold=None, learned_at=None)
-        standing = _without_belied(standing, has_junk_keyword=event.has_junk_keyword)
-        if event.home is Role.JUNK and event.is_blocked and standing.evidence is None:
+        standing = _without_belied(standing, has_junk_keyword=happening.has_junk_keyword)
+        if happening.home is Role.JUNK and happening.is_blocked and standing.evidence is None:
             return replace(standing, is_forgotten=True)
         if standing.is_forgotten or standing.hold or not _is_stronger(evidence, standing.evidence):
             return standing
@@ -165,7 +170,9 @@ def _taught(standing: Standing, event: Event, message: Whereabouts, situation: S
         standing = replace(standing, evidence=evidence, former=standing.evidence, learned_at=learned_at)
     at_home = [place.folder for place in message.places if place.is_live and place.role is standing.home]
     is_doubtful = standing.home is Role.OTHER or evidence is Evidence.RESCUED
-    depends_on_folder = is_doubtful and situation.own_folders.issuperset(at_home) and not event.tagged_good
+    depends_on_folder = (
+        is_doubtful and situation.own_folders.issuperset(at_home) and not happening.tagged_good
+    )
     is_good = evidence not in (Evidence.JUNKED, Evidence.VALUED)
     return replace(standing, hold=Hold.UNREVIEWED if is_good and depends_on_folder else None)
 
@@ -190,19 +197,19 @@ def _without_belied(standing: Standing, *, has_junk_keyword: bool = False) -> St
     )
 
 
-def _with_duties(standing: Standing, event: Event, message: Whereabouts) -> Standing:
+def _with_duties(standing: Standing, happening: Happening, message: Whereabouts) -> Standing:
     """Only a message that is new to us is ever judged, so nothing that the owner placed is moved."""
     task, live = standing.task, message.live
     if message.standing is None or message.standing.home is Role.ALL:
         task = _FIRST_TASKS.get(message.arrival, task)
-    if event.tagged_good and standing.home is Role.JUNK:
+    if happening.tagged_good and standing.home is Role.JUNK:
         task = Task.RETURN
     is_untouched = not any(p.flags & TOUCHED for p in message.places if p.role in (Role.INBOX, Role.JUNK))
     if task is Task.SORT:
         is_due = is_untouched and standing.home is Role.INBOX and Role.INBOX in live and not standing.evidence
         is_due &= not live & JUNKED
     else:
-        is_due = event.home is Role.JUNK
+        is_due = happening.home is Role.JUNK
         is_due &= task in (Task.RETURN, Task.MARK_READ) or (is_untouched and not standing.is_correction)
     # Deleting or junking it is tidying up, and lifts no block.
     still_blocks = Role.BLOCK in live or not live - {Role.TRASH, Role.JUNK}

@@ -10,7 +10,7 @@ SHELVES = (Role.ARCHIVE, Role.ALL, Role.OTHER)
 WITH_GOOD_MAIL = (Role.INBOX, *SHELVES)
 
 
-class Event(NamedTuple):
+class Happening(NamedTuple):
     """What happened to a message between two looks, and how it lies now."""
 
     home: Role | None
@@ -29,7 +29,7 @@ class Event(NamedTuple):
 
 
 # The first row that holds decides.
-TABLE: tuple[tuple[Evidence | None, Callable[[Event], bool]], ...] = (
+TABLE: tuple[tuple[Evidence | None, Callable[[Happening], bool]], ...] = (
     # Said
     (Evidence.RESCUED, lambda it: it.target is Role.TRAIN_HAM),
     (Evidence.JUNKED, lambda it: it.target is Role.TRAIN_SPAM),
@@ -55,5 +55,5 @@ TABLE: tuple[tuple[Evidence | None, Callable[[Event], bool]], ...] = (
 )
 
 
-def evidence_of(event: Event) -> Evidence | None:
-    return next((evidence for evidence, holds in TABLE if holds(event)), None)
+def evidence_of(happening: Happening) -> Evidence | None:
+    return next((evidence for evidence, holds in TABLE if holds(happening)), None)

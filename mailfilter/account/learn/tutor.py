@@ -25,7 +25,7 @@ LESSON_SLICE = 250  # of each class at a time
 PRUNE_SECONDS = 6 * 3600
 
 
-class Learner:
+class Tutor:
     def __init__(
         self,
         store: Store,
