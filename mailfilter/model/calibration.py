@@ -58,6 +58,7 @@ def calibrate(
     first_scores, thresholds = first_scores_of(lessons)
     is_recorded = thresholds < max(lowest, min(threshold, highest)) + p.LIKE_THRESHOLD
     recorded, count = np.sort(first_scores[at_risk & is_recorded]), int((is_good & is_recorded).sum())
+    highest -= p.TRIED_AND_LOWERED * count / (count + p.TRIAL_WORTH)
     if len(recorded) > 2 * (rank := p.LEAST_RANK + int(2 * budget * count)):
         record = Tail(float(recorded[-rank]), rank / count, p.USUAL_DECAY)
         say = count / (count + p.RECORD_WORTH)
@@ -113,7 +114,8 @@ def _tail_of(at_risk: Scores, good_count: int) -> Tail:
 
 def _lowest_threshold(good_senders: int, good_count: int) -> float:
     """A few senders show few kinds of good mail."""
-    return min(p.HIGHEST_FLOOR, p.FLOOR / sqrt(good_senders)) * p.FLOOR_WORTH / (p.FLOOR_WORTH + good_count)
+    floor = p.FLOOR / sqrt(good_senders) * p.FLOOR_WORTH / (p.FLOOR_WORTH + good_count)
+    return min(max(floor, p.FLOOR_RANGE[0]), p.FLOOR_RANGE[1])
 
 
 def _first_of_sender(senders: NDArray[np.intp], rows: NDArray[np.bool_]) -> NDArray[np.bool_]:

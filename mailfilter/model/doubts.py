@@ -33,7 +33,7 @@ def doubted_lessons(table: Table, lessons: Sequence[Lesson], prior: Floats | Non
     at_once = may_stray & (is_blatant | (was_unsure & (is_unread | is_unheeded)))
     least_spam = np.where((first_scores > thresholds) & (good_mail == 0), p.LEAST_OWN_CATCH, 0)
 
-    doubted = _sparing(table, at_once)
+    doubted = _sparing(table, at_once | (may_stray & is_unread))  # or they would vouch for each other
     for _ in range(p.SCREENING_ROUNDS):
         scores = rough_scores(table, ~doubted, prior)
         spam, ham = scores[is_spam & ~doubted], scores[~is_spam & ~doubted]

@@ -5,16 +5,16 @@ The starter's trainer has its numbers in training/parameters.py.
 """
 
 # Naive Bayes (bayes.py)
-GROUP_WEIGHTS = (1.0, 0.5, 0.6, 1.1, 1.3, 0.6, 0.3)  # by Group: some repeat their own evidence more
+GROUP_WEIGHTS = (1.0, 0.5, 0.5, 1.0, 1.0, 0.4, 0.3)  # by Group: some repeat their own evidence more
 SMOOTHING = 0.2  # of a vote
 SENDER_DAMPING = 0.65  # n messages of one sender have n ** (1 - this) votes
 
 # The learned correction (weights.py)
-BAYES_SHARE = 0.06  # of the log-odds, to start from
+BAYES_SHARE = 0.09  # of the log-odds, to start from
 ONE_SIDED_SHARE = 0.012  # with one kind of mail, the odds say only that a token is familiar
 SHARE_REACH = 0.2  # how freely the fit may move each group's share,
 BIAS_REACH = 0.5  # the bias,
-LEAST_REACH = 0.8  # and a token with even odds
+LEAST_REACH = 0.4  # and a token with even odds
 SAID_COST = 3.0  # of getting the owner's correction wrong; any other lesson costs 1
 NEAR_MARGIN = 1.3  # lessons further from the line are kept from the solver
 SOLVER_ROUNDS = 2
@@ -69,13 +69,14 @@ FIRST_MESSAGES = 3  # after these a sender is a regular, and no longer at the mo
 REGULARS_TO_COME = 300  # in a short past nearly every sender is new, unlike in the mail to come
 TAIL_SHARE = 0.05  # of the good mail at risk, from which the curve starts,
 LEAST_RANK = 8  # but never nearer the top than this many messages
-DECAY_PER_SPREAD = 0.27  # of the distance from the median to that start
+DECAY_PER_SPREAD = 0.26  # of the distance from the median to that start
 USUAL_DECAY, USUAL_DECAY_WORTH = 0.43, 15  # in messages
 USUAL_BUDGET = 0.001
-HIGHEST_THRESHOLD = 0.92  # at that budget, unless the record asks for more: the fit puts spam just above it
+HIGHEST_THRESHOLD = 1.08  # at that budget, unless the record asks for more: the fit puts spam just above it
+TRIED_AND_LOWERED, TRIAL_WORTH = 0.2, 250  # that limit falls by half of this with so many first scores
 FLOOR = 6.5  # the threshold is at least this, over the root of the number of good senders,
-HIGHEST_FLOOR = 2.0  # up to this,
-FLOOR_WORTH = 1500  # and half of it with this many good messages
+FLOOR_WORTH = 1500  # and half of it with this many good messages,
+FLOOR_RANGE = 0.13, 2.0  # within these bounds
 RECORD_WORTH = 1000  # the record counts half at this many good messages
 LIKE_THRESHOLD = 0.5  # a first score counts if its threshold was at most this far above today's
 FEWEST_RECORDED_SPAM = 20
@@ -84,7 +85,7 @@ CAUTIOUS_MARGIN = 1.0
 # A language that no good mail has used (scoring.py)
 LEAST_VOCABULARY = 1000  # different words in good mail: about ten real messages
 FAMILIAR_SHARES = 0.45, 0.7  # of a message's known words were in good mail: foreign below, native above
-FOREIGN_SAY = 0.25  # what is left of its wording's weight against it
+FOREIGN_SAY = 0.33  # what is left of its wording's weight against it
 
 # Near copies (copies.py)
 ALIKE = 0.55

@@ -140,3 +140,13 @@ def test_blatant_spam_left_in_the_inbox_is_not_learned_even_if_junk_has_none_lik
     lessons = history(letters, ham=70, spam=0) + [lesson(letters.spam("pills"), True) for _ in range(30)]
     lessons += [lesson(letters.spam("lottery"), False) for _ in range(strays)]
     assert verdicts(fit(lessons, starter), [letters.spam("lottery") for _ in range(10)]) == {"spam"}
+
+
+def test_a_decision_adds_up_by_group_and_lists_the_worlds_clues(model, letters):
+    features = features_of(letters.spam("lottery"))
+    decision = model.decide(features, 1, is_authenticated=False)
+    assert decision.bias + sum(decision.group_weights) == pytest.approx(model.score(features))
+    of_world = [clue.weight for clue in decision.clues if clue.key >= FIRST_KEYS[Group.WORLD]]
+    assert sum(of_world) == pytest.approx(decision.group_weights[Group.WORLD])
+    assert sum(clue.key < FIRST_KEYS[Group.PAIRS] for clue in decision.clues) == 3
+    assert len(decision.clues) + decision.rest_count == len(model.explain(features, 10_000).clues)
