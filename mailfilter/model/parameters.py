@@ -82,10 +82,11 @@ LIKE_THRESHOLD = 0.5  # a first score counts if its threshold was at most this f
 FEWEST_RECORDED_SPAM = 20
 CAUTIOUS_MARGIN = 1.0
 
-# A language that no good mail has used (scoring.py)
+# Limits on wording: a language that no good mail has used, and padding (scoring.py)
 LEAST_VOCABULARY = 1000  # different words in good mail: about ten real messages
 FAMILIAR_SHARES = 0.45, 0.7  # of a message's known words were in good mail: foreign below, native above
-FOREIGN_SAY = 0.33  # what is left of its wording's weight against it
+MOST_FOREIGN = 0.4  # that its wording adds to a score
+MOST_VOUCHED, PADDED_SAY = 0.7, 0.2  # good wording takes this much off in full, and this share of the rest
 
 # Near copies (copies.py)
 ALIKE = 0.55

@@ -38,13 +38,13 @@ class Model:
     ham_counts: NDArray[np.uint16]
     bias: float
     calibration: Calibration
-    _tells_languages: bool = field(init=False)
+    _limits_wording: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        """Only the owner's good mail, and enough of it, shows which languages are strange."""
+        """Only the owner's good mail, and enough of it, shows what ordinary wording is."""
         vocabulary = np.count_nonzero(self.ham_counts[: self.keys.searchsorted(FIRST_KEYS[Group.PAIRS])])
         is_enough = self.calibration.calibrated and vocabulary >= p.LEAST_VOCABULARY
-        object.__setattr__(self, "_tells_languages", is_enough)
+        object.__setattr__(self, "_limits_wording", is_enough)
 
     @property
     def knows_only_wording(self) -> bool:
@@ -122,18 +122,24 @@ class Model:
         groups = keys >> GROUP_SHIFT
         sizes, groups = np.bincount(groups), groups[known]
         shares = self.weights[rows] / np.sqrt(sizes)[groups]
-        if self._tells_languages:
+        if self._limits_wording:
             words, wording = groups.searchsorted(_ENDS_OF_WORDING).tolist()
-            if shares[:wording].sum() > 0:
-                shares[:wording] *= self._say_of_wording(rows[:words])
+            shares[:wording] *= self._say_of_wording(rows[:words], float(shares[:wording].sum()))
         return rows, groups, shares
 
-    def _say_of_wording(self, words: NDArray[np.intp]) -> float:
-        """Less than 1 in a language that only spam has used: there every word looks like spam."""
+    def _say_of_wording(self, words: NDArray[np.intp], total: float) -> float:
+        """The share of the wording's `total` that counts."""
+        if total <= 0:  # anyone can paste in good text
+            return (
+                1.0
+                if total >= -p.MOST_VOUCHED
+                else p.PADDED_SAY - (1 - p.PADDED_SAY) * p.MOST_VOUCHED / total
+            )
+        # In a language that only spam has used, every word looks like spam.
         in_ham = self.ham_counts[words]
         seen = np.count_nonzero(in_ham | self.spam_counts[words])
         familiar = (np.count_nonzero(in_ham) + 1) / (seen + 1)
-        return float(np.interp(familiar, p.FAMILIAR_SHARES, (p.FOREIGN_SAY, 1.0)))
+        return float(np.interp(familiar, p.FAMILIAR_SHARES, (min(1.0, p.MOST_FOREIGN / total), 1.0)))
 
     def _find(self, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         if not len(self.keys):

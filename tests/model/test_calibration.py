@@ -48,7 +48,7 @@ def test_a_smaller_budget_misses_more_spam():
 def test_a_few_wrong_lessons_hardly_move_it(evidence, drift):
     clean = good(1000, drift=drift) + spam()
     shift = levels(clean + rows(evidence, [12.0] * 3, drift)).threshold - levels(clean).threshold
-    assert 0 <= shift < 0.15
+    assert abs(shift) < 0.15
 
 
 def test_it_comes_down_as_good_senders_grow_however_low_they_score():

@@ -192,3 +192,18 @@ def test_the_owners_lessons_adjust_the_worlds_weights(past, starter, letters):
     models = fit(past, starter), fit(past + [lesson(hidden(n), False) for n in range(40)], starter)
     before, after = (one.decide(features_of(hidden(99)), 0, is_authenticated=True) for one in models)
     assert after.group_weights[Group.WORLD] < before.group_weights[Group.WORLD] - 0.03
+
+
+def test_padding_with_good_words_counts_for_little():
+    random = np.random.default_rng(0)
+
+    def words(start):
+        return {f"w{n}" for n in start + random.choice(1500, 150)}
+
+    model = fit(
+        [Lesson(extract(words(0) | {"auth:pass"}), Evidence.READ, "", 0.0) for _ in range(60)]
+        + [Lesson(extract(words(1200) | {"auth:fail"}), Evidence.JUNKED, "", 0.0) for _ in range(60)]
+    )
+    padded = extract({f"w{n}" for n in range(600)} | {"auth:fail"})
+    unlimited = replace(model, calibration=replace(model.calibration, calibrated=False))
+    assert model.score(padded) > unlimited.score(padded) / 2
