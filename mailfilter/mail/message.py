@@ -1,7 +1,8 @@
 """A message as its reader would see it."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from mailfilter.mail.charsets import decode_raw, encodable
@@ -14,6 +15,8 @@ from mailfilter.mail.mime import Body, Part, read_body
 
 __all__ = ["Image", "Link", "Message", "Part", "read_many", "read_message", "text_message"]
 
+_QUOTED_ID = re.compile(rb"^[> ]{0,8}(?:original-)?message-id:\s{0,20}(<[!-;=?-~]{1,900}>)", re.I | re.M)
+_MOST_QUOTED = 3
 _NO_ENVELOPE = envelope_of([])
 
 
@@ -60,7 +63,7 @@ def _assemble(split: Split, envelope: Envelope, body: Body) -> Message:
         if page.is_cut:
             body.defects.add("too much html")
     return Message(
-        envelope=envelope,
+        envelope=_with_bounced(envelope, split),
         headers=_decoded(split.fields[:MAX_HEADERS]),
         text="\n".join([page.text for page in shown if page.text]),
         hidden_text="\n".join([page.hidden_text for page in shown if page.hidden_text]),
@@ -72,6 +75,20 @@ def _assemble(split: Split, envelope: Envelope, body: Body) -> Message:
         size=len(split.body),
         defects=frozenset(body.defects),
     )
+
+
+def _with_bounced(envelope: Envelope, split: Split) -> Envelope:
+    """A delivery report answers a message too, but may name it only in its body."""
+    is_report = envelope.sender.startswith(("mailer-daemon@", "postmaster@")) or any(
+        value == "<>" if name == "return-path" else value.lower().startswith("multipart/report")
+        for name, value in split.fields
+        if name in ("return-path", "content-type")
+    )
+    if not is_report:
+        return envelope
+    quoted = [found.decode("latin-1") for found in _QUOTED_ID.findall(split.body)[:_MOST_QUOTED]]
+    references = tuple(dict.fromkeys([*quoted, *envelope.author.references]))
+    return replace(envelope, author=envelope.author._replace(references=references))
 
 
 def _decoded(fields: Fields) -> tuple[tuple[str, str], ...]:

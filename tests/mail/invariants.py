@@ -1,7 +1,7 @@
 """What must hold for any bytes at all. The tests and benchmarks/fuzz.py share it."""
 
 import re
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from mailfilter.clues.tokens import tokenize
 from mailfilter.mail import limits
@@ -35,5 +35,6 @@ def check_reading(raw):
     if b"\r" in raw:
         return
     header_block = re.split(rb"(?m)(?<=^\n)", raw, maxsplit=1)[0]
-    assert read_envelope(header_block) == message.envelope
+    envelope = read_envelope(header_block)
+    assert envelope == replace(message.envelope, author=envelope.author)  # a bounce's body adds to the author
     assert read_message(raw.replace(b"\n", b"\r\n")) == message

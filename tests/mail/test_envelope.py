@@ -208,3 +208,18 @@ def test_a_subject_obeys_no_meta_charset():
 @pytest.mark.parametrize("host", ["www.shop.公司.cn", "www.shop.xn--55qx5d.cn"])
 def test_a_foreign_suffix_is_known_in_either_form(host):
     assert registered_domain(host) == "shop.xn--55qx5d.cn"
+
+
+@pytest.mark.parametrize(
+    ("header", "answered"),
+    [
+        (b"From: MAILER-DAEMON@mx.example", ("<1@a.example>",)),
+        (b"From: Postmaster <postmaster@mx.example>", ("<1@a.example>",)),
+        (b"Return-Path: <>", ("<1@a.example>",)),
+        (b"Content-Type: Multipart/Report; report-type=delivery-status", ("<1@a.example>",)),
+        (b"From: friend@b.example", ()),
+    ],
+)
+def test_a_bounce_answers_the_message_that_it_quotes(header, answered):
+    found = read_message(header + b"\n\nIt could not be delivered.\n\n" + RAW).envelope
+    assert (found.author.references, found.references) == (answered, ())
