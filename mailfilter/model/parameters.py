@@ -85,7 +85,7 @@ CAUTIOUS_MARGIN = 1.0
 # Limits on wording: a language that no good mail has used, and padding (scoring.py)
 LEAST_VOCABULARY = 1000  # different words in good mail: about ten real messages
 FAMILIAR_SHARES = 0.45, 0.7  # of a message's known words were in good mail: foreign below, native above
-MOST_FOREIGN = 0.4  # that its wording adds to a score
+FOREIGN_WORTH = 2500  # its wording may add 1 to a score for every so many good messages without it
 MOST_VOUCHED, PADDED_SAY = 0.7, 0.2  # good wording takes this much off in full, and this share of the rest
 
 # Near copies (copies.py)

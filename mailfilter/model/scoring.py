@@ -139,7 +139,8 @@ class Model:
         in_ham = self.ham_counts[words]
         seen = np.count_nonzero(in_ham | self.spam_counts[words])
         familiar = (np.count_nonzero(in_ham) + 1) / (seen + 1)
-        return float(np.interp(familiar, p.FAMILIAR_SHARES, (min(1.0, p.MOST_FOREIGN / total), 1.0)))
+        most = self.calibration.ham_count / p.FOREIGN_WORTH
+        return float(np.interp(familiar, p.FAMILIAR_SHARES, (min(1.0, most / total), 1.0)))
 
     def _find(self, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         if not len(self.keys):
