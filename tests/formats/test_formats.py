@@ -1,41 +1,74 @@
 """What releases stored. Each folder was written by the one that brought its format, and never changes."""
 
+import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from mailfilter.config.load import parse_settings
+from mailfilter.domain.standing import Hold
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.model.file import load_model
 from mailfilter.model.fit import fit
+from mailfilter.store.facts import ModelInForce, Traffic, Upkeep
 from mailfilter.store.state import open_store
 
-STORED = Path(__file__).with_name("1")
 CONFIG = "state_dir: state\naccounts: [{host: 127.0.0.1, user: owner@example.org, password: secret}]"
-RESCUED = (STORED / "rescued.eml").read_bytes()
 
 
 @pytest.fixture
-def folder(tmp_path):
-    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
-    settings = parse_settings(CONFIG, tmp_path / "config.yaml")
-    folder = settings.account_dir(settings.accounts[0])
-    (folder / "model.joblib").chmod(0o600)
-    return folder
+def unpack(tmp_path):
+    """unpack(format) gives the account's folder, and the identity of the message that was rescued."""
+
+    def unpacked(number):
+        shutil.copytree(Path(__file__).with_name(str(number)), tmp_path, dirs_exist_ok=True)
+        settings = parse_settings(CONFIG, tmp_path / "config.yaml")
+        folder = settings.account_dir(settings.accounts[0])
+        (folder / "model.joblib").chmod(0o600)
+        return folder, read_envelope((tmp_path / "rescued.eml").read_bytes()).identity
+
+    return unpacked
 
 
-def test_the_state_opens_with_all_its_lessons_and_decisions(folder):
+@pytest.mark.parametrize(("number", "spam", "ham"), [(1, 9, 15), (2, 10, 17)])
+def test_the_state_opens_with_all_its_lessons_and_decisions(unpack, number, spam, ham):
+    folder, rescued = unpack(number)
     with open_store(folder) as store:
-        assert (store.lessons.counts(), store.lessons.corrections()) == (
-            {"spam": 9, "ham": 15},
-            {"spam": 1, "ham": 1},
-        )
-        assert store.journal.decision(read_envelope(RESCUED).identity).verdict == "spam"
+        assert store.lessons.counts() == {"spam": spam, "ham": ham}
+        assert store.lessons.corrections() == {"spam": 1, "ham": 1}
+        assert store.journal.decision(rescued).verdict == "spam"
+        assert store.facts.get(ModelInForce).calibration.spam_count == spam
         assert fit(list(store.lessons.all().values())).calibration.calibrated
 
 
-def test_the_model_file_gives_the_same_score(folder):
+def test_the_model_file_gives_the_same_score(unpack):
+    folder, rescued = unpack(1)
     with open_store(folder) as store:
-        features = store.lessons.all()[read_envelope(RESCUED).identity].features
+        features = store.lessons.all()[rescued].features
     assert load_model(folder / "model.joblib").score(features) == pytest.approx(-1.8132, abs=1e-3)
+
+
+def test_the_first_formats_notes_become_records_and_its_subjects_lose_their_codes(unpack):
+    folder, rescued = unpack(1)
+    notes = {"new_names": {"Junk": "Bin", "Lists": "Groups"}, "renamed_junk": ["Bin"]}
+    with closing(sqlite3.connect(folder / "state.db")) as database, database:
+        database.executemany(
+            "INSERT INTO notes VALUES (?, ?)", [(k, json.dumps(v)) for k, v in notes.items()]
+        )
+        database.execute("UPDATE messages SET subject = 'Use 481516' WHERE identity = ?", [rescued])
+    with open_store(folder) as store:
+        assert store.folders.renames() == {"Junk": ("Bin", True), "Lists": ("Groups", False)}
+        assert (store.facts.get(Upkeep).has_baseline, store.facts.get(Traffic).size) == (True, 41424)
+        assert store.journal.find(rescued)[0].subject == "Use ######"
+    assert b"481516" not in (folder / "state.db").read_bytes()
+
+
+def test_the_second_format_keeps_its_lists_holds_and_returns(unpack):
+    with open_store(unpack(2)[0]) as store:
+        assert store.senders.listed("allow") == ["shop.example"]
+        assert [blocker.address for blocker in store.senders.blockers()] == ["news@club.example"]
+        assert len(store.messages.held(Hold.FOLDER)) == 2
+        assert store.journal.tally(0, 2**33).returned == 1
