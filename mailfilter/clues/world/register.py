@@ -27,7 +27,7 @@ _COMPILE_SECONDS = 300
 
 class Register:
     def __init__(self, content: bytes | mmap.mmap) -> None:
-        view = memoryview(content)
+        self.content, view = content, memoryview(content)
         if len(view) <= _FIRST_CELL or view[:4].cast("I")[0] != crc32(view[4:]):
             raise ValueError("damaged")
         self._starts, self._cells = view[4:_FIRST_CELL].cast("I"), view[_FIRST_CELL:].cast("H")
@@ -52,6 +52,13 @@ def the_register() -> Register:
         if not _opened:
             _opened.append(open_register(list(_cache_folders())))
         return _opened[0]
+
+
+def release_pages() -> None:
+    """An idle process need not hold the table. The next lookup maps what it needs again."""
+    for register in _opened:
+        if isinstance(register.content, mmap.mmap):
+            register.content.madvise(mmap.MADV_DONTNEED)
 
 
 def open_register(folders: list[Path]) -> Register:
