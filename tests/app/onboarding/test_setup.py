@@ -10,7 +10,7 @@ from dataclasses import fields
 import pytest
 
 from mailfilter.app.providers import by_address
-from mailfilter.cli.setup_questions import Flags, ask_server
+from mailfilter.cli.setup_questions import SetupOptions, ask_server
 from mailfilter.config import Folders, load_settings
 from mailfilter.credentials import oauth
 from mailfilter.credentials.secret import obtain
@@ -20,7 +20,7 @@ from tests.support.owner import MAILFILTER
 from tests.support.servers import HOST
 
 QUIET = ["--no-backtest", "--no-service"]
-NO_FLAGS = dict.fromkeys(field.name for field in fields(Flags))
+NO_FLAGS = dict.fromkeys(field.name for field in fields(SetupOptions))
 
 
 @pytest.fixture
@@ -67,7 +67,7 @@ def users(config):
     ],
 )
 def test_the_server_for_an_address(capsys, address, flags, expected):
-    assert ask_server(address, Flags(**NO_FLAGS | flags)).keys == {"user": address} | expected
+    assert ask_server(address, SetupOptions(**NO_FLAGS | flags)).keys == {"user": address} | expected
     assert expected["host"] in capsys.readouterr().out
 
 
