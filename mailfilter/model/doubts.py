@@ -23,9 +23,8 @@ def doubted_lessons(table: Table, lessons: Sequence[Lesson], prior: Floats | Non
 
     # A sender that fills Junk stays a stranger, since each of its strays is one of many.
     good_mail = by_sender(~is_spam) - by_sender(is_unread) / 2
-    is_stranger = ~is_spam & (
-        good_mail <= np.maximum(p.STRANGER_MESSAGES, p.MOST_STRAYS * by_sender(is_spam))
-    )
+    most_of_a_stranger = np.maximum(p.STRANGER_MESSAGES, p.MOST_STRAYS * by_sender(is_spam))
+    is_stranger = ~is_spam & (good_mail <= most_of_a_stranger)
     may_stray = is_stranger & (by_sender(~is_spam & ~is_left) == 0)
     # That unsure mail was left alone says something only of an owner who junks what we miss.
     was_unsure = first_scores > 0

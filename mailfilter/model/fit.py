@@ -8,7 +8,7 @@ import numpy as np
 
 from mailfilter.clues.groups import Group
 from mailfilter.clues.keys import FIRST_KEYS
-from mailfilter.domain.lesson import Grade, Lesson
+from mailfilter.domain.lesson import Evidence, Grade, Lesson
 from mailfilter.model import parameters as p
 from mailfilter.model.calibration import calibrate, starters_threshold
 from mailfilter.model.scoring import EMPTY, Model
@@ -66,7 +66,8 @@ def junks_good_mail(model: Model, lessons: Sequence[Lesson], budget: float) -> b
     """Whether it goes beyond the budget. Mail from strangers may hold some strays, and a few slips."""
     good = [lesson for lesson in lessons if not lesson.is_spam]
     sent, spammers = Counter(x.sender for x in good), {x.sender for x in lessons if x.is_spam}
-    checked = sorted(good, key=lambda x: (x.is_correction, x.received))[-p.MOST_CHECKED :]
+    known = [x for x in good if not _may_be_missed_spam(x)] or good
+    checked = sorted(known, key=lambda x: (x.is_correction, x.received))[-p.MOST_CHECKED :]
     junked = [x for x in checked if model.score(x.features) > model.calibration.threshold]
     doubtful = Counter(
         x.evidence.grade is Grade.LEFT
@@ -76,3 +77,9 @@ def junks_good_mail(model: Model, lessons: Sequence[Lesson], budget: float) -> b
     strays = max(p.STRAY_SHARE * len(checked), p.MOST_STRAYS * (len(lessons) - len(good)))
     excused = min(min(doubtful[True], strays) + min(doubtful[False], p.MOST_SLIPS), len(checked) / 4)
     return len(junked) - excused > p.CHANCE_MISTAKES + budget * len(checked)
+
+
+def _may_be_missed_spam(lesson: Lesson) -> bool:
+    """A better model would junk it, and must not be refused for that."""
+    was_unsure = lesson.first_score is not None and lesson.first_score.score > 0
+    return lesson.evidence is Evidence.ARCHIVED_UNREAD or (lesson.evidence is Evidence.READ and was_unsure)

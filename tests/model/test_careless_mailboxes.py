@@ -102,7 +102,7 @@ def test_wrong_lessons_change_little(past, letters, wrong):
     assert model.calibration.threshold == pytest.approx(clean.calibration.threshold, abs=0.1)
     assert junked(model, spam) >= junked(clean, spam) - 2 >= 34
     assert not junked(model, [letters.ham() for _ in range(40)])
-    assert not junks_good_mail(model, lessons[: len(past) + 16], 0.001)
+    assert not junks_good_mail(model, lessons, 0.001)
 
 
 def test_an_owner_who_archives_everything_unread_still_teaches(past, letters):
