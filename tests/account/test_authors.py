@@ -1,5 +1,7 @@
 """One address can stand for many authors, or for many purposes."""
 
+import time
+
 import pytest
 
 from tests.support.letters import BLOCKED, message_id
@@ -136,6 +138,7 @@ def test_unsubscribing_does_not_undo_junking(owner, letters, details):
         letters.spam("pills", sender="deals@bulk.example", is_signed=True) for _ in range(4)
     )
     owner.correct(first, second, third)
+    time.sleep(1)  # the server dates mail to the second
     owner.send("deals@bulk.example", **details)
     assert owner.sorts(later) == ["Junk"]
 
