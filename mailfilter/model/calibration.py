@@ -50,7 +50,9 @@ def calibrate(
     if not (is_spam & is_scored).any() or not at_risk.any():
         return None
     tail = _tail_of(scores[at_risk], int(is_good.sum()))
-    lowest = _lowest_threshold(len(np.unique(senders[at_risk])) + lent_senders, int(is_good.sum()))
+    own_senders = len(np.unique(senders[at_risk]))
+    lent_senders = min(lent_senders, max(0, p.SENDERS_LENT_UP_TO - own_senders))
+    lowest = _lowest_threshold(own_senders + lent_senders, int(is_good.sum()))
     highest = p.HIGHEST_THRESHOLD + p.USUAL_DECAY * max(0.0, log(p.USUAL_BUDGET / budget))
     threshold, tails = tail.leaving(budget), [(1.0, tail)]
 

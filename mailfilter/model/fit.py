@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import FIRST_KEYS
+from mailfilter.clues.keys import FIRST_KEYS, keys_of
+from mailfilter.clues.world.answers import HABITS
 from mailfilter.domain.lesson import Evidence, Grade, Lesson
 from mailfilter.model import parameters as p
 from mailfilter.model.calibration import calibrate, starters_threshold
@@ -50,7 +51,8 @@ def _prior(starter: Model, wording_share: float, world_share: float) -> Model:
     """The starter's weights as far as they still count."""
     weights, first = starter.weights * wording_share, starter.keys.searchsorted(FIRST_KEYS[Group.WORLD])
     signs = starter.weights[first:]
-    warnings = np.minimum(signs * p.WARNING_SHARE, p.HEAVIEST_WARNING)
+    is_habit = np.isin(starter.keys[first:], keys_of(HABITS))
+    warnings = np.minimum(signs * p.WARNING_SHARE, np.where(is_habit, p.HEAVIEST_HABIT, p.HEAVIEST_WARNING))
     weights[first:] = world_share * np.where(signs < 0, signs * p.ASSURANCE_SHARE, warnings)
     return replace(starter, weights=weights)
 

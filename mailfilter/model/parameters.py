@@ -50,7 +50,9 @@ WORLD_WORTH = 1500  # and its knowledge of the world at this many
 # Lessons soon show what the owner's good mail is like, and spam forges most assurances. Warnings last.
 ASSURANCE_SHARE, WARNING_SHARE = 0.4, 1.9
 HEAVIEST_WARNING = 1.4  # adds 0.5 to a score, so that it takes a second sign to junk
-SENDERS_IN_A_STARTER = 70  # for the floor of the threshold, if it knows the world
+HEAVIEST_HABIT = 0.4  # a way of addressing mail, which good senders have too
+SENDERS_IN_A_STARTER = 70  # for the floor of the threshold, if it knows the world,
+SENDERS_LENT_UP_TO = 108  # but they make up no more than this with the owner's own
 STARTER_THRESHOLD_WORTH = 30  # in good senders
 
 # The check of a new model (fit.py)

@@ -54,6 +54,8 @@ def linked_to(standing: Repute) -> str:
     return f"world:links to {standing}"
 
 
+# Notices go by Bcc, and ticket systems take replies elsewhere. Only an owner's own mail can tell how often.
+HABITS = frozenset({Answer.REPLIES_ELSEWHERE, Answer.TO_NOBODY, Answer.TO_OTHERS})
 # Good mail often shows these too.
 MILD_WARNINGS = frozenset(
     {
@@ -61,9 +63,7 @@ MILD_WARNINGS = frozenset(
         Answer.LIKE_A_FORGERY,
         Answer.BRAND_IN_SUBJECT,
         Answer.GOOD_SENDERS_NAME,
-        Answer.REPLIES_ELSEWHERE,
-        Answer.TO_NOBODY,
-        Answer.TO_OTHERS,
+        *HABITS,
     }
 )
 # What neither warns nor assures has no weight in a starter: above all an unknown domain, and free mail.
