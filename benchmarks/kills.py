@@ -92,6 +92,7 @@ class Trial:
         daemon.start()
         is_in_time = fuse.is_out.wait(120)
         time.sleep(self.chance.uniform(0, LONGEST_DELAY_SECONDS))
+        daemon.kill()  # its group may not exist yet
         with suppress(ProcessLookupError):
             os.killpg(daemon.pid, signal.SIGKILL)
         daemon.join()

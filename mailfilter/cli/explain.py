@@ -91,7 +91,7 @@ def _as_text(grounds: Grounds, limit: int) -> str:
         "Rule": decision.rule and f"{decision.rule}. This overrides the score.",
     }
     if not decision.rule and decision.verdict != "spam" and decision.score > decision.threshold:
-        facts["Rule"] = "authenticated mail stays until the model has learned enough of your own."
+        facts["Rule"] = "it is authenticated, and these signs are not enough to move it."
     lines = [f"{title:8} {printable(text, 200)}" for title, text in facts.items() if text] + [""]
     for sentence, weight in grounds.reasons:
         side = "Rule" if weight is None else "Spammy" if weight > 0 else "Good" if weight else ""

@@ -5,7 +5,7 @@ from itertools import dropwhile
 
 from mailfilter.clues.wording import DISGUISED, about, disguises, lower_words, masked
 from mailfilter.mail.domains import registered_domain
-from mailfilter.mail.envelope import Envelope, _timestamp
+from mailfilter.mail.envelope import Envelope, timestamp
 from mailfilter.mail.message import Message
 
 _MOST_HEADERS = 100
@@ -178,7 +178,7 @@ def _date(envelope: Envelope, date: str, hops: list[str]) -> list[str]:
     tokens = [f"date:zone{zone[0] if zone else ' missing'}", f"date:ends like {_shape(date[-12:])}"]
     if envelope.written is None:
         tokens.append("date:unreadable")
-    elif hops and (arrived := _timestamp(hops[0].rpartition(";")[2])):
+    elif hops and (arrived := timestamp(hops[0].rpartition(";")[2])):
         hours = int((arrived - envelope.written) / 3600)
         span = "hours" if abs(hours) < 24 else "days"
         tokens.append(

@@ -53,7 +53,7 @@ def envelope_of(fields: Fields) -> Envelope:
     sender = mailboxes[0].address if len(addresses) == 1 and len(senders) <= _LONGEST_TEXT else ""
     message_id = _message_id(first.get("message-id", ""))
     subject, date = first.get("subject", "")[:_LONGEST_TEXT], first.get("date", "")
-    received, written = first.get("received"), _timestamp(date)
+    received, written = first.get("received"), timestamp(date)
     # A stored format: what is hashed must never change. It is what survives a client that rewrites the
     # headers, and it leaves 8-bit bytes alone, since the guess at their charset may change.
     key = [message_id, sender or senders, str(written or date), decode_words(subject)]
@@ -80,7 +80,7 @@ def envelope_of(fields: Fields) -> Envelope:
         sender_name=name,
         recipients=recipients,
         subject=_one_line(decode_subject(subject)),
-        delivered=_timestamp(received.rpartition(";")[2]) if received else None,
+        delivered=timestamp(received.rpartition(";")[2]) if received else None,
         origin=origin,
         written=written,
         author=author,
@@ -119,7 +119,7 @@ def _recipients(value: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(mailbox.address for mailbox in mailboxes if mailbox.address))[:MAX_RECIPIENTS]
 
 
-def _timestamp(date: str) -> float | None:
+def timestamp(date: str) -> float | None:
     try:
         parsed = parsedate_tz(date[:100])
         seconds = mktime_tz(parsed) if parsed else 0

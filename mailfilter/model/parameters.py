@@ -89,6 +89,7 @@ LEAST_VOCABULARY = 1000  # different words in good mail: about ten real messages
 FAMILIAR_SHARES = 0.45, 0.7  # of a message's known words were in good mail: foreign below, native above
 FOREIGN_WORTH = 2500  # its wording may add 1 to a score for every so many good messages without it
 MOST_VOUCHED, PADDED_SAY = 0.7, 0.2  # good wording takes this much off in full, and this share of the rest
+TELLING_WORDING = 0.1  # adds enough to be a second sign beside an obscure domain
 
 # Near copies (copies.py)
 ALIKE = 0.55

@@ -6,13 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, Keys, unpack
+from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, Keys, keys_of, unpack
+from mailfilter.clues.wording import DISGUISED
+from mailfilter.clues.world.answers import QUESTION_COUNT, WARNINGS, sent_from
+from mailfilter.clues.world.standing import DISPOSABLE
 from mailfilter.domain.calibration import Calibration
 from mailfilter.domain.decision import Clue, Decision, Verdict
 from mailfilter.domain.lesson import Features
 from mailfilter.model import parameters as p
 
 _TELLING_WORDS = 3
+_WARNINGS = frozenset(keys_of([*WARNINGS, DISGUISED]).tolist())
+_OBSCURE_SENDERS = frozenset(keys_of(list(map(sent_from, DISPOSABLE))).tolist())
 _ENDS_OF_WORDING = np.array([Group.PAIRS, Group.SENDER], np.uint32)  # of the words, and of all wording
 
 
@@ -78,15 +83,19 @@ class Model:
             is_wanted = (groups[order] == Group.WORLD) | (is_word & (is_word.cumsum() <= _TELLING_WORDS))
             order = order[is_wanted | (np.arange(len(order)) < clues)]
             listed = self._clues(rows[order], shares[order])
+        verdict = self.verdict(score, authenticated=is_authenticated, cautious=is_cautious)
+        by_group = np.bincount(groups, shares, len(Group)).tolist()
+        if verdict == "spam" and is_authenticated and _rests_on_the_domain(features, score, by_group):
+            verdict = "unsure"
         return Decision(
-            self.verdict(score, authenticated=is_authenticated, cautious=is_cautious),
+            verdict,
             score,
             levels.cautious_threshold if is_cautious else levels.threshold,
             None,
             self.bias,
             listed,
             len(shares) - len(listed),
-            tuple(np.bincount(groups, shares, len(Group)).tolist()),
+            tuple(by_group),
         )
 
     def explain(self, features: Features, limit: int) -> Explanation:
@@ -148,6 +157,14 @@ class Model:
         rows = self.keys.searchsorted(keys)
         known = (self.keys.take(rows, mode="clip") == keys).nonzero()[0]
         return known, rows[known]
+
+
+def _rests_on_the_domain(features: Features, score: float, by_group: list[float]) -> bool:
+    """An obscure domain needs a second sign. Its ending and its route only repeat the first."""
+    if score > p.HIGHEST_THRESHOLD or sum(by_group[: Group.SENDER]) > p.TELLING_WORDING:
+        return False
+    warnings = _WARNINGS.intersection(unpack(features.tokens)[-QUESTION_COUNT - 1 :].tolist())
+    return bool(warnings) and warnings <= _OBSCURE_SENDERS
 
 
 EMPTY = Model(

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import FIRST_KEYS, extract, unpack
+from mailfilter.clues.keys import FIRST_KEYS, extract, keys_of, unpack
+from mailfilter.clues.world.answers import Answer
 from mailfilter.domain.lesson import Evidence, Features, FirstScore, Lesson
 from mailfilter.model.file import SHIPPED_STARTER, load_model
 from mailfilter.model.fit import fit, junks_good_mail
@@ -207,3 +208,22 @@ def test_padding_with_good_words_counts_for_little():
     padded = extract({f"w{n}" for n in range(600)} | {"auth:fail"})
     unlimited = replace(model, calibration=replace(model.calibration, calibrated=False))
     assert model.score(padded) > unlimited.score(padded) / 2
+
+
+def test_an_obscure_domain_that_is_proven_needs_a_second_sign(starter, letters):
+    eager = replace(starter, calibration=replace(starter.calibration, threshold=-5.0, unsure_threshold=-6.0))
+
+    def verdict(is_signed=True, **details):
+        raw = letters.write("Bo <bo@qzvx1.shop>", "Re: meeting", "Thanks, see you then.", **details)
+        return eager.decide(features_of(raw), 0, is_authenticated=is_signed).verdict
+
+    assert verdict() == "unsure"
+    assert verdict(is_signed=False) == "spam"
+    assert verdict(headers={"Reply-To": "x@yahoo.com"}) == "spam"
+
+
+def test_a_habit_weighs_less_than_a_warning_until_the_owner_teaches_it(past, starter):
+    keys = keys_of([Answer.TO_NOBODY]), keys_of([Answer.REPLIES_TO_FREE_MAIL])
+    loud = replace(starter, weights=np.where(np.isin(starter.keys, keys), 9, starter.weights))
+    habit, warning = (fit(past, loud).weights_of(key)[0] for key in keys)
+    assert 0 < habit < warning

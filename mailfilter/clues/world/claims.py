@@ -6,7 +6,8 @@ from functools import lru_cache
 from mailfilter.clues.disguises import plain_text
 from mailfilter.clues.world import names
 
-_BRANDS = frozenset(names.BRANDS.split())
+_ALIKE = str.maketrans("i10", "llo")  # as PayPaI and Amaz0n rely on
+_BRANDS = frozenset(names.BRANDS.translate(_ALIKE).split())
 _BEGINNINGS = frozenset(brand[:end] for brand in _BRANDS for end in range(1, len(brand)))
 _UNSPACED_BRAND = re.compile("|".join(names.UNSPACED_BRANDS.split()))
 _MOST_WORDS, _LONGEST_BRAND = 16, 3  # in words
@@ -24,7 +25,7 @@ def brand_in(text: str) -> str:
     if not text.isascii() and (found := _UNSPACED_BRAND.search(text)):
         return found[0]
     words = latin_words(text)
-    lower = [word.lower() for word in words]
+    lower = [word.lower().translate(_ALIKE) for word in words]
     for start in range(len(words)):
         joined = ""
         for end in range(start, min(start + _LONGEST_BRAND, len(words))):

@@ -1,5 +1,6 @@
 """Ask each message the same few questions. One answer to each keeps a token's share of the score constant."""
 
+import re
 from typing import NamedTuple
 
 from mailfilter.clues.acquaintance import Acquaintance, name_key
@@ -12,6 +13,7 @@ from mailfilter.mail.message import Message
 
 _MOST_LINKS = 40
 _MOST_SIGNERS = 4
+_SHORTEST_NAME = 6
 _MOST_SOUGHT = 20  # recipients
 _RANK = {standing: rank for rank, standing in enumerate(Repute)}
 _DELIVERY_HEADERS = ("delivered-to", "x-original-to", "received")
@@ -82,6 +84,13 @@ def _host(address: str) -> str:
     return address.rpartition("@")[2] if "@" in address else ""
 
 
+def _bears_its_name(account: str, facts: Source) -> bool:
+    """A small firm's hosted shop and its free mail address are called what its domain is."""
+    label = facts.domain.partition(".")[0].replace("-", "")
+    is_own_domain = facts.standing not in (Repute.FREE_MAIL, Repute.BULK_MAILER)
+    return is_own_domain and len(label) >= _SHORTEST_NAME and label in re.sub("[-._]", "", account)
+
+
 def _other_signer(facts: Source) -> str:
     standings = list(map(standing_of, other_signers(facts)))
     return signed_too_by(min(standings, key=_RANK.__getitem__)) if standings else Answer.NO_OTHER_SIGNER
@@ -90,7 +99,11 @@ def _other_signer(facts: Source) -> str:
 def _links(facts: Source) -> str:
     """The least reassuring one counts, since spam pads itself with links to famous sites."""
     links, hosts = facts.message.links[:_MOST_LINKS], linked_hosts(facts)
-    standings = {host: standing_of(host) for host in hosts if registered_domain(host) != facts.domain}
+    standings = {
+        host: standing_of(host)
+        for host in hosts
+        if registered_domain(host) != facts.domain and not _bears_its_name(host.partition(".")[0], facts)
+    }
     if not standings:
         return Answer.OWN_LINKS if hosts else Answer.NO_LINKS
     worst = max(standings.values(), key=_RANK.__getitem__)
@@ -133,7 +146,8 @@ def _replies(facts: Source) -> str:
         facts.recipient_host
     )
     if standing_of(facts.reply_host) is Repute.FREE_MAIL and not is_form:
-        return Answer.REPLIES_TO_FREE_MAIL
+        is_own = _bears_its_name(facts.message.envelope.author.behind.partition("@")[0], facts)
+        return Answer.REPLIES_ELSEWHERE if is_own else Answer.REPLIES_TO_FREE_MAIL
     return (
         Answer.REPLIES_HOME
         if registered_domain(facts.reply_host) == facts.domain
@@ -144,7 +158,8 @@ def _replies(facts: Source) -> str:
 def _addressee(message: Message, own: frozenset[str]) -> str:
     """An alias that the server delivered to is the owner's too, and so is a list."""
     envelope, named = message.envelope, message.envelope.recipients
-    if named and named[0] in envelope.subject.lower():
+    is_invitation = any(part.content_type == "text/calendar" for part in message.parts)  # calendars do that
+    if named and named[0] in envelope.subject.lower() and not is_invitation:
         return Answer.ADDRESS_IN_SUBJECT
     if envelope.list_address or not own.isdisjoint(named):
         return Answer.ADDRESSED
