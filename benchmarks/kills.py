@@ -130,7 +130,14 @@ class Trial:
             label = lesson and ("spam" if lesson.is_spam else "ham")
             faults["lost"] += copies == 0
             faults["duplicated"] += copies > 1
-            faults["mislabelled"] += not found[folder][raw] or label != self.taught.get(raw)
+            is_mislabelled = not found[folder][raw] or label != self.taught.get(raw)
+            faults["mislabelled"] += is_mislabelled
+            if is_mislabelled:
+                places = [name for name, messages in found.items() if messages[raw]]
+                click.echo(
+                    f"{read_envelope(raw).identity.hex()[:10]} belongs in {folder}, taught as {self.taught.get(raw)}. "
+                    f"It is in {places}, and its lesson is {lesson and lesson.evidence}."
+                )
         return faults
 
     def run(self, kills: int, progress: tqdm) -> Counter[str]:

@@ -38,6 +38,7 @@ class Store:
     def renew_seal(self) -> None:
         """Tie the database to the change time of an empty file, which no backup can bring back."""
         if not self.db.is_scratch:
+            self.facts.update(Upkeep, seal=None)  # or a kill in between would pass for a restore
             self._seal.touch(0o600)
             self.facts.update(Upkeep, seal=self._seal.stat().st_ctime_ns)
 
