@@ -135,7 +135,7 @@ class Trial:
             if is_mislabelled:
                 places = [name for name, messages in found.items() if messages[raw]]
                 click.echo(
-                    f"{read_envelope(raw).identity.hex()[:10]} belongs in {folder}, taught as {self.taught.get(raw)}. "
+                    f"A message belongs in {folder}, taught as {self.taught.get(raw)}. "
                     f"It is in {places}, and its lesson is {lesson and lesson.evidence}."
                 )
         return faults

@@ -1,13 +1,16 @@
 """The state folder: damage, a newer release's files, a second daemon, and who may read it."""
 
+import os
 import resource
 import sqlite3
 import stat
+import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from mailfilter.store.state import open_store
 from tests.support.disasters import sigkill, strike
 from tests.support.servers import wait_for
 
@@ -135,3 +138,19 @@ def test_an_emptied_database_is_not_taken_for_a_new_one(taught):
     taught.state_file("state.db").unlink()
     taught.run_once()
     assert taught.lessons() == (50, 100)
+
+
+def test_a_kill_while_the_seal_is_renewed_is_no_restore(tmp_path, monkeypatch):
+    def touch_and_die(path, _mode):
+        time.sleep(0.02)  # change times are coarse
+        os.utime(path)
+        raise SystemExit
+
+    with open_store(tmp_path / "account") as store:
+        store.renew_seal()
+        monkeypatch.setattr(Path, "touch", touch_and_die)
+        with pytest.raises(SystemExit):
+            store.renew_seal()
+    monkeypatch.undo()
+    with open_store(tmp_path / "account") as store:
+        assert not store.may_be_restored()
