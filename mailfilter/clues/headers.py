@@ -4,7 +4,7 @@ import re
 from itertools import dropwhile
 
 from mailfilter.clues.wording import DISGUISED, about, disguises, lower_words, masked
-from mailfilter.mail.domains import registered_domain
+from mailfilter.mail.domains import domain_of, name_in, registered_domain
 from mailfilter.mail.envelope import Envelope, timestamp
 from mailfilter.mail.message import Message
 
@@ -60,15 +60,11 @@ _SHAPES = bytes(
 )
 
 
-def sender_domain(envelope: Envelope) -> str:
-    return registered_domain(envelope.sender.rpartition("@")[2])
-
-
 def header_tokens(message: Message) -> list[str]:
     headers = message.headers[:_MOST_HEADERS]
     first = {name: value[:_LONGEST_VALUE] for name, value in reversed(headers)}
     envelope = message.envelope
-    domain, name_words = sender_domain(envelope), lower_words(envelope.sender_name[:100])
+    domain, name_words = domain_of(envelope.sender), lower_words(envelope.sender_name[:100])
     hops = [value[:_LONGEST_HOP].lower() for name, value in headers if name == "received"]
     outer_hops = list(dropwhile(_INNER_HOP.match, hops))
     signed = _SIGNED_FIELDS.search(" ".join([value for name, value in headers if name == "dkim-signature"]))
@@ -133,7 +129,7 @@ def _agreement(envelope: Envelope, domain: str, name_words: list[str], first: di
 def _name_against_address(words: list[str], address: str, domain: str) -> str:
     if not words:
         return "missing"
-    label = domain.partition(".")[0].replace("-", "")
+    label = name_in(domain)
     if label and label in "".join(words):
         return "is the domain's"
     local, _, host = address.rpartition("@")

@@ -1,8 +1,7 @@
 """Clues from a message's links, images and parts."""
 
-from mailfilter.clues.headers import sender_domain
 from mailfilter.clues.wording import about, masked
-from mailfilter.mail.domains import registered_domain
+from mailfilter.mail.domains import domain_of, registered_domain
 from mailfilter.mail.links import host_of
 from mailfilter.mail.message import Message
 
@@ -22,7 +21,7 @@ def _links(message: Message) -> list[str]:
     links = [link for link in message.links[:_MOST_LINKS] if link.host]
     domains = {registered_domain(host) for host in {link.host for link in links}}
     tokens = [f"link:{about(len(message.links))} links", f"link:{about(len(domains))} domains"]
-    own = sender_domain(message.envelope)
+    own = domain_of(message.envelope.sender)
     for domain in domains:
         ending = domain.rpartition(".")[2]
         tokens.append("link:to a number" if ending.isdigit() or ":" in domain else f"link:ends in .{ending}")

@@ -41,3 +41,12 @@ def _ascii_label(label: str) -> str:
 def _suffixes(with_punycode: bool) -> PublicSuffixList:
     """Encoding the foreign suffixes takes most of the time to load, and few hosts need them."""
     return PublicSuffixList(accept_encoded_idn=with_punycode)
+
+
+def domain_of(address: str) -> str:
+    return registered_domain(address.rpartition("@")[2])
+
+
+def name_in(domain: str) -> str:
+    """`millpottery` for `mill-pottery.example`."""
+    return domain.partition(".")[0].replace("-", "")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from mailfilter.account.judge.policy import Policy
 from mailfilter.domain.author import Answered, Author, PastMail
 from mailfilter.domain.lesson import Evidence
-from mailfilter.mail.domains import registered_domain
+from mailfilter.mail.domains import domain_of
 from mailfilter.text import stored_text
 
 REGULAR_MESSAGES = 3
@@ -116,14 +116,10 @@ def _by_same_author(past: Sequence[PastMail], author: Author, name: str) -> list
 
 def _outsider(behind: str, address: str) -> str:
     """Who writes through the address, if that is nobody of its own domain."""
-    return "" if not behind or _domain(behind) == _domain(address) else behind
+    return "" if not behind or domain_of(behind) == domain_of(address) else behind
 
 
 def _share_a_service(name: str, other: str) -> bool:
     """As `Ann via Market` and `Bob via Market` do, in any language."""
     words, others = name.split(), other.split()
     return min(len(words), len(others)) > 2 and words[-2:] == others[-2:]
-
-
-def _domain(address: str) -> str:
-    return registered_domain(address.rpartition("@")[2])

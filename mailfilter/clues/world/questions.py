@@ -7,7 +7,7 @@ from mailfilter.clues.acquaintance import Acquaintance, name_key
 from mailfilter.clues.world.answers import WARNINGS, Answer, linked_to, sent_from, signed_by, signed_too_by
 from mailfilter.clues.world.claims import brand_in, latin_words
 from mailfilter.clues.world.standing import DISPOSABLE, OBSCURE, REPUTABLE, Repute, standing_of
-from mailfilter.mail.domains import registered_domain
+from mailfilter.mail.domains import name_in, registered_domain
 from mailfilter.mail.links import host_of
 from mailfilter.mail.message import Message
 
@@ -86,7 +86,7 @@ def _host(address: str) -> str:
 
 def _bears_its_name(account: str, facts: Source) -> bool:
     """A small firm's hosted shop and its free mail address are called what its domain is."""
-    label = facts.domain.partition(".")[0].replace("-", "")
+    label = name_in(facts.domain)
     is_own_domain = facts.standing not in (Repute.FREE_MAIL, Repute.BULK_MAILER)
     return is_own_domain and len(label) >= _SHORTEST_NAME and label in re.sub("[-._]", "", account)
 
@@ -118,7 +118,7 @@ def _claim(facts: Source, acquaintance: Acquaintance) -> str:
     usual = acquaintance.domains_by_name.get(name_key(facts.name)) if acquaintance.domains_by_name else None
     if usual and facts.domain not in usual:
         return Answer.GOOD_SENDERS_NAME
-    words, label = latin_words(facts.name), facts.domain.partition(".")[0].replace("-", "")
+    words, label = latin_words(facts.name), name_in(facts.domain)
     lower = [word.lower() for word in words]
     fits = (len(label) > 1 and label in "".join(lower)) or any(
         word in label for word in lower if len(word) > 3
@@ -158,8 +158,7 @@ def _replies(facts: Source) -> str:
 def _addressee(message: Message, own: frozenset[str]) -> str:
     """An alias that the server delivered to is the owner's too, and so is a list."""
     envelope, named = message.envelope, message.envelope.recipients
-    is_invitation = any(part.content_type == "text/calendar" for part in message.parts)  # calendars do that
-    if named and named[0] in envelope.subject.lower() and not is_invitation:
+    if named and named[0] in envelope.subject.lower() and not _is_invitation(message):
         return Answer.ADDRESS_IN_SUBJECT
     if envelope.list_address or not own.isdisjoint(named):
         return Answer.ADDRESSED
@@ -169,6 +168,11 @@ def _addressee(message: Message, own: frozenset[str]) -> str:
         return Answer.ADDRESSED
     route = " ".join([value for name, value in message.headers if name in _DELIVERY_HEADERS]).lower()
     return Answer.ADDRESSED if any(address in route for address in named[:_MOST_SOUGHT]) else Answer.TO_OTHERS
+
+
+def _is_invitation(message: Message) -> bool:
+    """Calendars put the guest's address in the subject."""
+    return any(part.content_type == "text/calendar" for part in message.parts)
 
 
 def _manner(facts: Source, header_names: set[str]) -> str:
