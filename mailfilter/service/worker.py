@@ -11,7 +11,6 @@ from mailfilter.account.log import account_log
 from mailfilter.account.passes import Sorter
 from mailfilter.app.alerts import Alerts
 from mailfilter.app.notes import send_failure_note, send_notes
-from mailfilter.clues.world.register import release_pages
 from mailfilter.config import Account, Settings
 from mailfilter.credentials.errors import CredentialError
 from mailfilter.imap import waiting
@@ -181,6 +180,5 @@ class Worker(threading.Thread):
 
 def _return_free_memory() -> None:
     """glibc keeps what a large pass freed, unless it is told not to. Other C libraries have no such call."""
-    release_pages()
     with suppress(AttributeError, OSError):
         ctypes.CDLL(None).malloc_trim(0)

@@ -1,15 +1,22 @@
-"""Lessons keep hashes of tokens, so a change to any token needs a new CLUE_VERSION."""
+"""Lessons keep hashes of tokens, so a change to any token needs a new CLUE_VERSION.
+
+The lists of domains and brands are dated data and need none, so small fixed ones stand in for them here.
+"""
 
 import base64
+import re
 from hashlib import sha256
 from itertools import product
+
+import pytest
 
 from mailfilter.clues.acquaintance import Acquaintance, name_key
 from mailfilter.clues.groups import CLUE_VERSION, GROUP_OF_KIND, Group
 from mailfilter.clues.keys import GROUP_SHIFT, extract, unpack
 from mailfilter.clues.tokens import tokenize
-from mailfilter.clues.world import compiler, names
+from mailfilter.clues.world import claims, standing
 from mailfilter.clues.world.answers import Answer
+from mailfilter.clues.world.compiler import ListKind
 from mailfilter.clues.world.standing import Repute
 from mailfilter.mail.message import read_message, text_message
 
@@ -112,6 +119,23 @@ MAIL = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def fixed_lists(monkeypatch):
+    listed = {"paypal.com": ListKind.TOP_TEN_THOUSAND, "bit.ly": ListKind.SHORTENER}
+    listed |= {"gmail.com": ListKind.FREE_MAIL, "yahoo.com": ListKind.FREE_MAIL}
+    named = {"sendgrid.net": Repute.BULK_MAILER, "weebly.com": Repute.FREE_HOSTING}
+    brands = {"paypal", "netfllx"}  # as they are compared, with l for i
+    for module, lists in {
+        standing: {"listing_of": listed.get, "_NAMED": named, "_CHEAP_ENDINGS": {"xyz"}},
+        claims: {"listing_of": listed.get, "_BRANDS": brands, "_UNSPACED_BRAND": re.compile("楽天")},
+    }.items():
+        for name, value in lists.items():
+            monkeypatch.setattr(module, name, value)
+    standing.standing_of.cache_clear()
+    yield
+    standing.standing_of.cache_clear()
+
+
 def tokens_of_all():
     messages = [*map(read_message, MAIL), text_message("WIN a £150p prize! Txt 87121")]
     return [tokenize(message, OWNER) for message in messages]
@@ -126,8 +150,6 @@ def test_the_messages_give_every_group_and_kind_of_token():
 
 def test_tokens_change_only_with_their_version():
     lessons = [(features.tokens.hex(), features.sketch.hex()) for features in map(extract, tokens_of_all())]
-    # No few messages could show every answer, name and list.
-    listed = [value.split() for name, value in sorted(vars(names).items()) if name.isupper()]
-    meanings = [sorted(map(sorted, listed)), sorted(map(str, [*Answer, *Repute])), sorted(compiler.LISTS)]
+    meanings = sorted(map(str, [*Answer, *Repute]))  # no few messages could show every answer
     assert sha256(repr([lessons, meanings]).encode()).hexdigest()[:16] == FINGERPRINTS[CLUE_VERSION]
     assert max(FINGERPRINTS) == CLUE_VERSION

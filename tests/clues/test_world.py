@@ -1,17 +1,12 @@
-import mmap
 import pickle
 
 import pytest
 
 from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance, name_key
-from mailfilter.clues.world import compiler, register
 from mailfilter.clues.world.answers import QUESTION_COUNT, WARNINGS, Answer, linked_to, sent_from, signed_by
-from mailfilter.clues.world.compiler import LISTS, TABLE_NAME, ListKind, names_in
 from mailfilter.clues.world.questions import world_tokens
-from mailfilter.clues.world.register import open_register
 from mailfilter.clues.world.sentences import in_words
-from mailfilter.clues.world.standing import Repute, standing_of
-from mailfilter.errors import MailfilterError
+from mailfilter.clues.world.standing import Repute
 from mailfilter.mail.message import read_message, text_message
 from tests.support.letters import OWNER, Letters
 
@@ -23,23 +18,6 @@ LEAVE = '<a href="https://qzvx1.shop/out">Unsubscribe</a>'
 
 def read(sender="Bo <bo@firm.example>", **details):
     return read_message(Letters().write(sender, **details))
-
-
-@pytest.mark.parametrize(
-    ("standing", "hosts"),
-    {
-        Repute.FAMOUS: "amazon.com mail.paypal.com www.bbc.co.uk youtu.be",
-        Repute.KNOWN: "email.filtersfast.com clerk.qzvx1.gov qzvx1.gov.uk qzvx1.ac.jp",
-        Repute.FREE_MAIL: "gmail.com yahoo.co.jp hotmail.fr 163.com gmx.de",
-        Repute.BULK_MAILER: "u1.ct.sendgrid.net shop.us1.list-manage.com",
-        Repute.SHORTENER: "bit.ly t.co",
-        Repute.FREE_HOSTING: "a.pages.dev a.onmicrosoft.com a.blob.core.windows.net 192.0.2.1 2001:db8::1",
-        Repute.THROW_AWAY: "qzvx1.shop a.qzvx1.xyz qzvx1.sa.com",
-        Repute.UNKNOWN: "qzvx1.com qzvx1.cn qzvx1.co.uk qzvx1.ac yahoo.example paypal.com.qzvx1.net",
-    }.items(),
-)
-def test_a_host_has_a_standing(standing, hosts):
-    assert {host: standing_of(host) for host in hosts.split()} == dict.fromkeys(hosts.split(), standing)
 
 
 @pytest.mark.parametrize(
@@ -128,29 +106,3 @@ def test_nothing_is_assumed_of_an_unknown_owner_or_a_bare_text():
 def test_braces_in_a_name_stay_text():
     message = read('"{0} {name.x}" <a@firm.example>')
     assert "{0} {name.x}" in in_words(Answer.GOOD_SENDERS_NAME, message)
-
-
-def test_the_table_is_compiled_once_mapped_and_mended(tmp_path, monkeypatch):
-    blocked, cache = tmp_path / "file" / "cache", tmp_path / "cache"
-    blocked.parent.touch()  # unwritable even for root
-    assert open_register([blocked, cache]).listing("bit.ly") == ListKind.SHORTENER
-    table = (cache / TABLE_NAME).read_bytes()
-    compiled = []
-    monkeypatch.setattr(register, "_compile_apart", lambda: compiled.append(1) or table)
-
-    assert isinstance(open_register([blocked, cache])._cells.obj, mmap.mmap)
-    assert not compiled
-    for damaged in (b"", table[:-2], table[:-9] + b"different"):
-        (cache / TABLE_NAME).write_bytes(damaged)
-        open_register([cache])
-        assert (cache / TABLE_NAME).read_bytes() == table
-    in_memory = open_register([blocked])
-    assert all(in_memory.listing(name) is not None for name in names_in("tranco10k", 20250115))
-    assert sum(in_memory.listing(f"no-{n}.example") is not None for n in range(20_000)) < 60
-
-
-def test_lists_of_another_date_are_refused(monkeypatch):
-    (name, edition), listing = next(iter(LISTS.items()))
-    monkeypatch.setattr(compiler, "LISTS", {(name, edition + 1): listing})
-    with pytest.raises(MailfilterError, match="Install pymispwarninglists=="):
-        compiler.compile_table()

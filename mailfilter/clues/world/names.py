@@ -1,19 +1,25 @@
-"""What the public lists do not say. Model-written from general knowledge, and part of the clues' meaning."""
+"""What the public lists do not say. Model-written from general knowledge."""
 
-# Anyone can have an address there, also as a provider's customer. `name.*` is that name under any ending.
+# Mail for anyone, or for a provider's customers, that the public list lacks. `name.*` has any ending.
 FREE_MAIL = """
-    aol.* gmx.* hotmail.* live.* outlook.* yahoo.* yandex.* 126.com 139.com 163.com 189.cn 21cn.com abv.bg
-    aim.com alice.it aliyun.com arcor.de att.net bellsouth.net bigpond.com bk.ru bluewin.ch bol.com.br
-    btinternet.com centrum.cz charter.net citromail.hu comcast.net consultant.com cox.net daum.net
-    docomo.ne.jp earthlink.net email.com email.cz excite.com ezweb.ne.jp fastmail.com fastmail.fm
-    foxmail.com free.fr freemail.hu freenet.de gmail.com googlemail.com hanmail.net hey.com hushmail.com
-    icloud.com ig.com.br inbox.lv inbox.ru interia.pl juno.com laposte.net libero.it list.ru lycos.com
-    mac.com mail.com mail.de mail.ee mail.ru mailbox.org mailfence.com me.com msn.com nate.com naver.com
-    netscape.net o2.pl onet.pl op.pl optonline.net orange.fr pm.me posteo.de posteo.net proton.me
-    protonmail.ch protonmail.com qq.com rambler.ru rediffmail.com rocketmail.com rogers.com rr.com sapo.pt
-    sbcglobal.net seznam.cz sfr.fr shaw.ca sina.cn sina.com sky.com sohu.com t-online.de telenet.be
-    terra.com.br tiscali.it tom.com tuta.com tuta.io tutamail.com tutanota.com ukr.net uol.com.br usa.com
-    verizon.net virgilio.it wanadoo.fr web.de wp.pl ya.ru yeah.net ymail.com ziggo.nl zoho.com zohomail.com
+    aol.* gmx.* hotmail.* live.* outlook.* yahoo.* yandex.* au.com biglobe.ne.jp daum.net docomo.ne.jp
+    ezweb.ne.jp hey.com hinet.net inbox.lv kakao.com mailbox.org nate.com netvigator.com nifty.com ocn.ne.jp
+    plala.or.jp sfr.fr so-net.ne.jp softbank.ne.jp tuta.com tuta.io tutamail.com tutanota.com wo.cn
+"""
+
+# The public list of free mail has these too, but only a firm or a school writes from them.
+NOT_FREE_MAIL = """
+    alibaba.com berlin.de clerk.com cox.com easypost.com eurosport.com facebook.com facebookmail.com
+    googlegroups.com indeedemail.com law.com mailinblack.com medscape.com mydomain.com name.com nus.edu.sg
+    o2.co.uk space.com techspot.com telstra.com.au unican.es
+"""
+
+# They pass on the mail sent to an alias, under its author's name and an address of their own.
+APPLE_RELAY = "privaterelay.appleid.com"
+RELAYS = f"""
+    {APPLE_RELAY} 33mail.com 8alias.com 8shield.net addy.io addymail.com aleeas.com anonaddy.com
+    anonaddy.me dralias.com duck.com mozmail.com passfwd.com passinbox.com passmail.com passmail.net
+    relay.firefox.com silomails.com simplelogin.co simplelogin.com simplelogin.fr slmail.me slmails.com
 """
 
 # They send for their customers, and count clicks on their links.
@@ -47,6 +53,9 @@ CHEAP_ENDINGS = """
     space store stream tk today top trade uno vip website win work world xin xyz yachts za.com
 """
 
+# Countries' endings that are sold to all the world, as generic ones are.
+WORLDWIDE_ENDINGS = "ac ai cc co gg gl im io ly me sh so to tv ws"
+
 # Only a public body or a school can register under these, alone or before a country's ending.
 INSTITUTIONS = "ac edu go gob gouv gov govt gv mil"
 
@@ -68,7 +77,10 @@ BRANDS = """
     wetransfer whatsapp xfinity zelle
 """
 
-# The same in scripts that put no space between words.
+# Brands that are also people's names.
+SURNAMES = "barclays dewalt kohls kroger lloyds lowes marriott mcafee santander temu zelle"
+
+# Brands in scripts that put no space between words.
 UNSPACED_BRANDS = """
     えきねっと アマゾン イオン エポスカード セゾン メルカリ ヤマト運輸 ゆうちょ みずほ りそな 三井住友 三菱UFJ
     佐川急便 国税庁 日本郵便 東京電力 楽天 京东 中国邮政 工商银行 建设银行 招商银行 支付宝 淘宝 顺丰 順豐

@@ -1,8 +1,9 @@
-"""Look a domain up in the public lists, which are compiled once on each machine and then mapped."""
+"""Look a domain up in the public lists, which are compiled once on each machine."""
 
-import mmap
+import os
+import struct
 import threading
-from bisect import bisect_left
+import weakref
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,8 +15,8 @@ from mailfilter.clues.world.compiler import (
     LISTING_BITS,
     MARK_BITS,
     SPARE_BITS,
-    TABLE_NAME,
     compile_table,
+    table_name,
 )
 from mailfilter.errors import MailfilterError
 from mailfilter.files import replacing
@@ -26,20 +27,31 @@ _COMPILE_SECONDS = 300
 
 
 class Register:
-    def __init__(self, content: bytes | mmap.mmap) -> None:
-        self.content, view = content, memoryview(content)
-        if len(view) <= _FIRST_CELL or view[:4].cast("I")[0] != crc32(view[4:]):
+    """A file is read piece by piece. Mapped, it would kill the process if something cut it short."""
+
+    def __init__(self, table: bytes | Path) -> None:
+        self._table = table if isinstance(table, bytes) else os.open(table, os.O_RDONLY)
+        if isinstance(self._table, int):
+            weakref.finalize(self, os.close, self._table)
+        size = len(self._table) if isinstance(self._table, bytes) else os.fstat(self._table).st_size
+        if size <= _FIRST_CELL or struct.unpack("I", self._read(0, 4))[0] != crc32(self._read(4, size)):
             raise ValueError("damaged")
-        self._starts, self._cells = view[4:_FIRST_CELL].cast("I"), view[_FIRST_CELL:].cast("H")
 
     def listing(self, name: str) -> int | None:
         code = crc32(name.encode()) >> SPARE_BITS
         bucket, mark = code >> MARK_BITS, code & (1 << MARK_BITS) - 1
-        end = self._starts[bucket + 1]
-        at = bisect_left(self._cells, mark << LISTING_BITS, self._starts[bucket], end)
-        if at < end and self._cells[at] >> LISTING_BITS == mark:
-            return self._cells[at] & (1 << LISTING_BITS) - 1
+        start, end = struct.unpack("II", self._read(4 + 4 * bucket, 12 + 4 * bucket))
+        for cell in memoryview(self._read(_FIRST_CELL + 2 * start, _FIRST_CELL + 2 * end)).cast("H"):
+            if cell >> LISTING_BITS == mark:
+                return cell & (1 << LISTING_BITS) - 1
         return None
+
+    def _read(self, start: int, end: int) -> bytes:
+        if isinstance(self._table, bytes):
+            return self._table[start:end]
+        if end < start or len(piece := os.pread(self._table, end - start, start)) < end - start:
+            raise ValueError("damaged")
+        return piece
 
 
 _opening = threading.Lock()
@@ -54,26 +66,30 @@ def the_register() -> Register:
         return _opened[0]
 
 
-def release_pages() -> None:
-    """An idle process need not hold the table. The next lookup maps what it needs again."""
-    for register in _opened:
-        if isinstance(register.content, mmap.mmap):
-            register.content.madvise(mmap.MADV_DONTNEED)
+def listing_of(name: str) -> int | None:
+    try:
+        return the_register().listing(name)
+    except (OSError, ValueError):  # the file was damaged after it was opened
+        with _opening:
+            _opened.clear()
+        return the_register().listing(name)
 
 
 def open_register(folders: list[Path]) -> Register:
     """Where no folder can be written, it stays in memory. Two that compile at once write the same file."""
-    for folder in folders:
-        with suppress(OSError, ValueError), (folder / TABLE_NAME).open("rb") as stored:
-            return Register(mmap.mmap(stored.fileno(), 0, access=mmap.ACCESS_READ))
+    name = table_name()
+    paths = [folder / name for folder in folders]
+    for path in paths:
+        with suppress(OSError, ValueError):
+            return Register(path)
     content = _compile_apart()
-    for folder in folders:
-        with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            with replacing(folder / TABLE_NAME) as file:
+    for path in paths:
+        with suppress(OSError, ValueError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as file:
                 file.write(content)
-            (folder / TABLE_NAME).chmod(0o644)  # it is public, and one installation may serve many users
-            break
+            path.chmod(0o644)  # it is public, and one installation may serve many users
+            return Register(path)
     return Register(content)
 
 

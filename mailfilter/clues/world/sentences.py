@@ -12,6 +12,7 @@ _DESCRIBED = {
     Repute.FAMOUS: "one of the best-known domains",
     Repute.KNOWN: "a well-known domain",
     Repute.FREE_MAIL: "a mail service where anyone can have an address",
+    Repute.RELAY: "a service that passes on the mail sent to an alias",
     Repute.BULK_MAILER: "a service that sends mail for others",
     Repute.UNKNOWN: "a domain that nobody knows",
     Repute.SHORTENER: "a shortener that hides where a link leads",
