@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import islice
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 from mailfilter.mail.domains import LONGEST_HOST, ascii_host
 from mailfilter.mail.limits import MAX_FIELD_LENGTH, MAX_LINKS
@@ -21,6 +21,15 @@ _SCHEMELESS = [re.compile(rf"{www}\.(?<![\w/.@=-]{www}\.){_URL_REST}") for www i
 _NAME = re.compile(r"[\w.:-]*")
 _IGNORED = re.compile(r"[\x00-\x1f\xad\u200b\u2060\ufeff]")
 
+# Hosts' scanners that wrap each link, and the parameter with the real one. Anyone else's might lie.
+_WRAPPER = re.compile(
+    r"(?P<url>.+\.safelinks\.protection\.(?:outlook\.com|office365\.us)|.+-(?:ctp|urlprotect)\.trendmicro\.com)"
+    r"|(?P<u>urldefense(?:\.proofpoint)?\.(?:com|us))|(?P<a>linkprotect\.cudasvc\.com)"
+)
+_PLAIN_START = re.compile(r"(?:(?:https?|ftp):/+|www\.)[\w.-]+(?::\d+)?(?:[/?#]|$)", re.I)
+_MOST_WRAPPERS = 5
+UNCLEAR_HOST = "unclear.invalid"  # of a wrapped link that the wrapper might read otherwise than we do
+
 
 class Link(NamedTuple):
     url: str
@@ -29,6 +38,28 @@ class Link(NamedTuple):
 
 
 def host_of(url: str) -> str:
+    for _ in range(_MOST_WRAPPERS):
+        host = _first_host(url)
+        if not (wrapper := _WRAPPER.fullmatch(host)) or not (inner := _wrapped(url, wrapper.lastgroup)):
+            return host
+        if len(inner) > 1 or not _PLAIN_START.match(url := inner[0]):
+            break
+    return UNCLEAR_HOST
+
+
+def _wrapped(url: str, parameter: str | None) -> list[str]:
+    """Every address that a wrapper could take for the real one. Proofpoint has two forms of its own."""
+    url = _IGNORED.sub("", url).partition("#")[0]
+    path, _, query = url.partition("?")
+    if "/v3/__" in path and parameter == "u":
+        return url.partition("/v3/__")[2].rsplit("__;", 1)[0].split("__;")
+    values = [value for name, value in parse_qsl(query) if name.lower() == parameter]
+    if "/v2/" in path and parameter == "u":
+        return [unquote(value.replace("-", "%").replace("_", "/")) for value in values]
+    return values
+
+
+def _first_host(url: str) -> str:
     if not url.isprintable():
         url = _IGNORED.sub("", url)
     if not (found := _HOST.match(url.lstrip())):

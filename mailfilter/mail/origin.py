@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from mailfilter.mail.domains import LONGEST_HOST, ascii_host, registered_domain
 from mailfilter.mail.headers import Fields
-from mailfilter.mail.limits import MAX_HEADER_LENGTH
+from mailfilter.mail.limits import MAX_HEADER_LENGTH, MAX_HEADERS
 from mailfilter.mail.received import (
     Route,
+    is_amazon_border,
     is_gmail_border,
     is_microsoft_border,
     read_route,
@@ -25,6 +27,11 @@ _MOST_STAMPS = 10
 _MOST_RESULTS = 20
 _WRITTEN_BY_SENDERS = frozenset({"received", "from", "to", "subject", "date", "message-id"})
 _ICLOUD_CHECKS = ("dmarc.icloud.com", "dkim-verifier.icloud.com", "spf.icloud.com")  # in its order
+# Amazon SES repeats the client's words unquoted, here and in its stamp, where they could pass for results.
+_AMAZONS_PLAIN_SPF = re.compile(r'\w+ \([^();"\\]*\)(?: [a-z-]+=[^();"\\]*;){3}')
+# Anyone can seal an ARC chain that lies.
+_LARGE_SEALERS = frozenset({"google.com", "microsoft.com", "icloud.com", "messagingengine.com"})
+_SEALER = re.compile(r"(?:^|;)\s*d\s*=\s*([^;\s]*)")
 _CLAUSE = re.compile(rf"(?:{QUOTED}|[^;])++")
 _VERDICT = re.compile(r" *([a-z][a-z0-9-]{0,19}) *(?:/ *\d+ *)?= *([a-z]{1,20})(?= |$)")
 # Every word is consumed, so that a property cannot be found inside the value of another.
@@ -41,7 +48,9 @@ _DOMAIN_PROPERTIES = {
 class Origin:
     """What the owner's provider saw. Unless `stamp_is_certain`, a sender may have written all but `relay`."""
 
-    stamp: str = ""  # the authserv-id; "" if there is no stamp, or it is nameless like Microsoft's
+    # The authserv-id; "" if there is no stamp, or it is nameless like Microsoft's. A stamp in the right place
+    # under a strange name gives only this field, as NAME=AUTHENTICITY: the owner may vouch for the name.
+    stamp: str = ""
     stamp_is_certain: bool = False
     authenticity: Authenticity = "none"  # of the From domain
     signers: tuple[str, ...] = ()  # domains with a valid DKIM signature
@@ -62,6 +71,7 @@ class Result(NamedTuple):
 class Stamp(NamedTuple):
     server: str
     results: list[Result]
+    is_strange: bool = False  # its name is not that of the server that took the message
 
 
 def read_origin(fields: Fields, sender: str) -> Origin:
@@ -75,11 +85,17 @@ def read_origin(fields: Fields, sender: str) -> Origin:
         )
     if not stamps:
         return Origin(relay=relay)
+    domain = sender.rpartition("@")[2]
+    authenticity = _authenticity(results, domain)
+    if authenticity == "fail" and _passed_before_forwarding(fields, stamps[0].server, results, domain):
+        authenticity = "none"
+    if stamps[0].is_strange:
+        return Origin(f"{stamps[0].server}={authenticity}", relay=relay)
     signers = [r.domain for r in results if (r.method, r.verdict) == ("dkim", "pass") and r.domain]
     return Origin(
         stamp=stamps[0].server,
         stamp_is_certain=is_certain,
-        authenticity=_authenticity(results, sender.rpartition("@")[2]),
+        authenticity=authenticity,
         signers=tuple(dict.fromkeys(signers))[:_MOST_RESULTS],
         relay=relay,
         results=tuple(dict.fromkeys(f"{r.method}={r.verdict}" for r in results))[:_MOST_RESULTS],
@@ -90,6 +106,21 @@ def _is_from_colleague(fields: Fields) -> bool:
     """Within a Microsoft 365 tenant nothing is signed. Exchange notes instead that the sender logged in."""
     marks = {value.lower() for name, value in fields if name == "x-ms-exchange-organization-authas"}
     return marks == {"internal"} and stayed_within_microsoft(fields)
+
+
+def _passed_before_forwarding(fields: Fields, server: str, results: list[Result], domain: str) -> bool:
+    """By ARC (RFC 8617). A forwarder may have altered the message, so this excuses and never proves."""
+    first = [value[4:] for name, value in fields if name == f"arc-{_HEADER}" and value.startswith("i=1;")]
+    if len(first) != 1 or _authenticity(_read_stamp(first[0]).results, domain) != "pass":
+        return False
+    verdicts = {(result.method, result.verdict) for result in results}
+    sealers = {" ".join(_SEALER.findall(value)) for name, value in fields if name == "arc-seal"}
+    are_trusted = len(fields) < MAX_HEADERS and sealers <= {
+        *_LARGE_SEALERS,
+        server,
+        registered_domain(server),
+    } - {""}
+    return ("compauth", "pass") in verdicts or (("arc", "pass") in verdicts and are_trusted)
 
 
 def _believed(fields: Fields, route: Route) -> tuple[list[Stamp], bool]:
@@ -105,14 +136,38 @@ def _believed(fields: Fields, route: Route) -> tuple[list[Stamp], bool]:
     position, border = positions[0], route.border
     stamp = _read_stamp(fields[position][1])
     if border is None or position < border.position:
-        return [stamp], False
+        return [stamp, *_earlier_milters(fields, positions, stamp)], False
     if any(name in _WRITTEN_BY_SENDERS for name, _ in fields[border.position + 1 : position]):
         return [], False
-    # These two stamp all mail, just under their Received. Others may not, and then this one is forged.
+    # These three stamp all mail, just under their Received. Others may not, and then this one is forged.
+    is_sure = border.position == route.sure_above
+    if is_amazon_border(border):
+        spf = next(
+            (value for name, value in fields[border.position : position] if name == "received-spf"), ""
+        )
+        is_plain = stamp.server == "amazonses.com" and _AMAZONS_PLAIN_SPF.fullmatch(spf)
+        return ([stamp], is_sure) if is_plain else ([], False)
     is_microsofts = is_microsoft_border(border) and stamp.server in ("", "mx.microsoft.com")
     is_ours = is_microsofts or same_owner(stamp.server, border.receiver)
-    always_stamps = is_gmail_border(border) or is_microsoft_border(border)
-    return ([stamp], always_stamps and border.position == route.sure_above) if is_ours else ([], False)
+    if is_gmail_border(border) or is_microsoft_border(border):
+        return ([stamp], is_sure) if is_ours else ([], False)
+    return [stamp._replace(is_strange=not is_ours), *_earlier_milters(fields, positions, stamp)], False
+
+
+def _earlier_milters(fields: Fields, positions: list[int], top: Stamp) -> list[Stamp]:
+    """Under a stamp for DMARC alone lie those of its inputs. The last is DKIM's, if the message is signed."""
+    if {result.method for result in top.results} != {"dmarc"} or "dkim-signature" not in dict(fields):
+        return []
+    stamps = []
+    for above, position in pairwise(positions):
+        stamps.append(stamp := _read_stamp(fields[position][1]))
+        methods = {result.method for result in stamp.results}
+        is_apart = any(name in _WRITTEN_BY_SENDERS for name, _ in fields[above:position])
+        if is_apart or stamp.server != top.server or not methods or "dmarc" in methods:
+            break
+        if "dkim" in methods:
+            return stamps
+    return []
 
 
 def _icloud_stamps(under_border: Fields) -> list[Stamp]:

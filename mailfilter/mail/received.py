@@ -29,6 +29,7 @@ _PRIVATE = re.compile(r"10\.|192\.168\.|169\.254\.|172\.(?:1[6-9]|2\d|3[01])\.|f
 _LOOPBACK = ("127.", "::1")
 _SUBMISSION = re.compile(r"(?:utf8|e)?smtps?a|asmtp|local.*")  # RFC 3848: a user of the provider sent it
 _MICROSOFT = (".outlook.com", ".office365.com", ".prod.exchangelabs.com")
+_AMAZON_BORDER = re.compile(r"inbound-smtp\.[a-z0-9-]+\.amazonaws\.com")
 _ICLOUD_STORE = re.compile(r"p\d+-mailgateway-[a-z0-9-]+(?:\.icloud\.com|\.me\.com)?")
 
 Side = Literal["inside", "likely inside", "border"]
@@ -105,6 +106,10 @@ def is_microsoft_border(hop: Hop) -> bool:
     return hop.receiver.endswith(".protection.outlook.com")
 
 
+def is_amazon_border(hop: Hop) -> bool:
+    return bool(_AMAZON_BORDER.fullmatch(hop.receiver))
+
+
 def _side(hop: Hop) -> Side:
     if not hop.receiver or is_gmail_border(hop) or is_microsoft_border(hop):
         return "border"
@@ -121,8 +126,8 @@ def _side(hop: Hop) -> Side:
         return "inside" if hop.protocol else "likely inside"
     if "smtp" not in hop.protocol or all(ip.startswith(_LOOPBACK) for ip in hop.ips):
         return "inside"
-    # Behind a proxy or in a container, the whole internet has a private address.
-    return "inside" if same_owner(hop.name or hop.claimed, hop.receiver) else "likely inside"
+    # Behind a proxy or in a container, the whole internet has a private address, and may claim any name.
+    return "inside" if same_owner(hop.name, hop.receiver) else "likely inside"
 
 
 def _public(hop: Hop) -> list[str]:

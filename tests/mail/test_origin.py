@@ -1,5 +1,8 @@
+from types import SimpleNamespace
+
 import pytest
 
+from mailfilter.account.judge.policy import Policy, _usual_stamp
 from mailfilter.mail.envelope import Origin, read_envelope
 
 DATE = "; Mon, 3 Mar 2025 10:00:00 +0000"
@@ -96,6 +99,8 @@ def test_a_senders_stamp_is_ignored(headers):
         "from x by y with LMTP (unknown [198.51.100.7]) by mx.home.example with ESMTP",
         "from x with LMTP (unknown [198.51.100.7]) by mx.home.example with ESMTP",
         "from evil.example (unknown [172.17.0.1]) by mx.home.example with ESMTP",
+        "from mx.home.example (unknown [172.17.0.1]) by mx.home.example with ESMTP",
+        "from [192.168.1.1] (helo=mx.home.example) by mx.home.example with esmtp (Exim 4.96)",
         "from evil.example by mx.home.example",
         "from webmail (localhost [127.0.0.1]) by mx.home.example with ESMTPSA",
         "by mx.home.example (Postfix, from userid 1000) id 1",
@@ -293,3 +298,80 @@ def test_an_outsider_is_no_colleague(headers):
 )
 def test_one_providers_layout_proves_nothing_at_another(real, layout):
     assert not origin(*real, *layout).is_proven
+
+
+def amazon(results, helo="out.bank.example"):
+    spf = f"none (spfCheck: no record) client-ip=198.51.100.7; envelope-from=a@bank.example; helo={helo};"
+    return [
+        BORDER.replace("mx.home.example (Postfix)", "inbound-smtp.eu-west-1.amazonaws.com"),
+        f"Received-SPF: {spf}",
+        stamp(f"spf={spf} {results};", "amazonses.com; "),
+    ]
+
+
+def test_amazons_stamp_is_certain_at_amazon_only():
+    assert origin(*amazon("dkim=pass header.i=@bank.example; dmarc=none")).is_proven
+    assert origin(*amazon("dmarc=none"), *amazon(PASS)[1:]).authenticity == "none"
+    assert origin(BORDER, *amazon(PASS)).authenticity == "none"
+    assert origin(BORDER, *amazon(PASS)[1:]).authenticity == "none"
+
+
+@pytest.mark.parametrize("helo", ["x;dkim=pass\theader.d=bank.example", f"x; {PASS} (", f'x; {PASS} "'])
+def test_a_greeting_that_amazon_repeats_is_no_result(helo):
+    assert origin(*amazon("dmarc=none", helo)).authenticity == "none"
+
+
+def test_a_stamp_under_a_strange_name_counts_only_when_the_owner_names_it():
+    def way(*headers):
+        return read_envelope("\n".join([*headers, "From: a@bank.example", "", ""]).encode()).author.way
+
+    strange, told = stamp(server="incoming; "), Policy(own_stamp="incoming", is_stamp_configured=True)
+    assert told.authenticity(way(BORDER, strange)) == "pass"
+    assert told.authenticity(way(BORDER, stamp("dmarc=none", "incoming; "), strange)) == "none"
+    assert told.authenticity(way(BORDER, INVENTED_HOP, strange)) == "none"
+    assert told.authenticity(way(BORDER, stamp("dmarc=none", '"incoming=pass"; '))) == "none"
+    assert told.authenticity(way(BORDER, stamp(server="other.example; "))) == "none"
+    assert Policy(own_stamp="incoming").authenticity(way(BORDER, strange)) == "none"
+    senders = SimpleNamespace(recent_ways=lambda _: [way(BORDER, strange)] * 50)
+    assert _usual_stamp(SimpleNamespace(senders=senders)) is None
+
+
+NO_POLICY, FAILS = (stamp(f"dmarc={verdict} header.from=bank.example") for verdict in ("none", "fail"))
+SIGNED, SIGNATURE = stamp("dkim=pass header.d=bank.example"), "DKIM-Signature: v=1; d=bank.example"
+
+
+@pytest.mark.parametrize(
+    ("headers", "expected"),
+    [
+        ([NO_POLICY, SIGNED, SIGNATURE], "pass"),
+        ([NO_POLICY, stamp("spf=none"), "DKIM-Filter: OpenDKIM", SIGNED, SIGNATURE], "pass"),
+        ([FAILS, SIGNED, SIGNATURE], "fail"),
+        ([NO_POLICY, SIGNED], "none"),
+        ([NO_POLICY, stamp("dkim=fail header.d=bank.example"), SIGNED, SIGNATURE], "none"),
+        ([NO_POLICY, stamp("spf=pass smtp.mailfrom=bank.example"), SIGNATURE], "none"),
+        ([NO_POLICY, stamp(), SIGNED, SIGNATURE], "none"),
+        ([NO_POLICY, INVENTED_HOP, SIGNED, SIGNATURE], "none"),
+        ([NO_POLICY, SIGNED.replace("mx.", "other."), SIGNATURE], "none"),
+    ],
+)
+def test_the_stamp_for_dkim_is_read_under_that_for_dmarc(headers, expected):
+    assert origin(BORDER, *headers).authenticity == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "sealers", "first", "expected"),
+    [
+        ("arc=pass", "google.com", PASS, "none"),
+        ("arc=pass", "home.example microsoft.com", PASS, "none"),
+        ("compauth=pass reason=130", "gateway.example", PASS, "none"),
+        ("arc=pass", "google.com", "dmarc=fail header.from=bank.example", "fail"),
+        ("arc=pass", "google.com", "dmarc=pass header.from=evil.example", "fail"),
+        ("arc=pass", "evil.example", PASS, "fail"),
+        ("arc=pass", "evil.example google.com", PASS, "fail"),
+        ("arc=fail", "google.com", PASS, "fail"),
+    ],
+)
+def test_a_trusted_arc_chain_excuses_a_failure(said, sealers, first, expected):
+    seals = [f"ARC-Seal: i=1; cv=none; d={sealer}; s=a" for sealer in sealers.split()]
+    headers = [f"{FAILS}; {said}", BORDER, *seals, "ARC-" + stamp(first, "i=1; mx.first.example; ")]
+    assert origin(*headers).authenticity == expected

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from mailfilter.domain.author import Authenticity, Way
 from mailfilter.mail.domains import registered_domain
@@ -27,6 +27,9 @@ class Policy:
 
     def authenticity(self, way: Way) -> Authenticity:
         """What the receiving server found. Results that the sender may have written count for nothing."""
+        name, _, claimed = way.stamp.partition("=")  # see Origin.stamp
+        if claimed and self.is_stamp_configured and registered_domain(name) == self.own_stamp:
+            return cast("Authenticity", claimed)
         if way.authenticity == "none" or (way.stamp_is_certain and not self.is_stamp_configured):
             return way.authenticity
         return way.authenticity if registered_domain(way.stamp) == self.own_stamp else "none"
@@ -57,7 +60,8 @@ def policy_of(settings: "Settings", account: "Account", store: "Store") -> Polic
 def _usual_stamp(store: "Store") -> str | None:
     """Only of a server that stamps where a sender could too. Where stamps are certain, doubt the rest."""
     ways = store.senders.recent_ways(STAMPS_COUNTED)
-    doubtful = Counter(registered_domain(way.stamp) for way in ways if way.stamp and not way.stamp_is_certain)
+    names = [way.stamp for way in ways if way.stamp and "=" not in way.stamp and not way.stamp_is_certain]
+    doubtful = Counter(map(registered_domain, names))
     for domain, count in doubtful.most_common(1):
         if count >= max(STAMPS_NEEDED, len(ways) / 2):
             return domain
