@@ -1,51 +1,70 @@
-"""Count what the starter moves on the first day, always with a starter that has not seen the message.
+"""Count what happens on the first day, always with a starter that has seen none of the message's senders.
 
     python -m benchmarks.first_day DATA [--keep FOLDER]
 
 DATA holds the public sets that models/README.md names, and the sets that are for evaluation only.
 """
 
+from collections import Counter
 from functools import partial
 from pathlib import Path
 from zlib import crc32
 
 import click
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import TfidfVectorizer
 
-from mailfilter.clues.world.questions import facts_of
-from mailfilter.clues.world.standing import Repute
+from mailfilter.clues.world.source import source_of
+from mailfilter.domain.category import Category
 from mailfilter.model.file import save_model
 from mailfilter.training.datasets import Sources, read_examples
 from mailfilter.training.lessons import lesson_of, message_of
 from mailfilter.training.parallel import on_all_cores
-from mailfilter.training.trainer import LessonSet, train
+from mailfilter.training.pool import LessonSet
+from mailfilter.training.trainer import train
 
 OLD = "spam.csv emails.csv.zip emails-text.csv.zip enron-spam spamassassin spam-2023-2025".split()  # noqa: SIM905
-RECENT = ["personal-2025", "spam-2019-2026"]
-WRITTEN = [Path(__file__).parent.parent / "models" / name for name in ("present-day.tsv", "money.tsv")]
-NEVER_LEARNED = ["good-2019-2026", "lists-2019-2026", "csdmc-2010", "chinese-2005"]
+LETTERS, PERSONAL = "letters-2019-2026", "personal-2025"
+RECENT = [LETTERS, "good-2019-2026", "mailings-2019-2026", PERSONAL, "spam-2021", "spam-2019-2026"]
+WRITTEN = sorted((Path(__file__).parent.parent / "models").glob("*.tsv"))
+NEVER_LEARNED = ["lists-2019-2026", "csdmc-2010", "chinese-2005"]
 FOLDS = 5
+LISTS = 10  # that the letters were sent to
 
 
 def lessons_in(path, headers=False):
     return list(on_all_cores(partial(lesson_of, headers=headers), read_examples(Sources([path]))))
 
 
-def fold_of(example):
-    """A domain's mail stays together. At a free mail service, an address's does."""
-    message = message_of(example)
-    facts, author = facts_of(message), message.envelope.author
-    source = f"{author.address} {author.behind}" if facts.standing is Repute.FREE_MAIL else facts.domain
-    return crc32(source.encode()) % FOLDS
+def folds_of(path):
+    """A domain's mail stays together, and at a free mail service an address's.
+
+    The letters do not say which list they went to, so whole clusters of topic stand in for whole lists.
+    """
+    messages = list(map(message_of, read_examples(Sources([path]))))
+    senders = [
+        source.domain if source.has_own_domain else f"{author.address} {author.behind}"
+        for source, author in ((source_of(one), one.envelope.author) for one in messages)
+    ]
+    if path.name != LETTERS:
+        return [crc32(sender.encode()) % FOLDS for sender in senders]
+    words = TfidfVectorizer(min_df=3, max_df=0.2, sublinear_tf=True)
+    texts = words.fit_transform(f"{one.envelope.subject} {one.text}" for one in messages)
+    topic_of = dict(zip(senders, KMeans(LISTS, n_init=10, random_state=0).fit_predict(texts), strict=True))
+    return [topic_of[sender] % FOLDS for sender in senders]
 
 
 def show(name, method, trials):
-    outcomes = [
-        (lesson.is_spam, model.score(lesson.features) > model.calibration.threshold)
-        for model, lessons in trials
-        for lesson in lessons
-    ]
-    good, spam = ([moved for is_spam, moved in outcomes if is_spam == side] for side in (False, True))
-    click.echo(f"| {name} | {method} | {sum(good):,} of {len(good):,} | {sum(spam):,} of {len(spam):,} |")
+    """A row for the spam, and one for each category of good mail."""
+    counts = {}
+    for model, mail in trials:
+        for lesson, category in mail:
+            decision = model.decide(lesson.features)
+            kind = "spam" if lesson.is_spam else "good mail" if category is None else f"{category}s"
+            counts.setdefault(kind, Counter()).update(["all", decision.verdict, decision.category])
+    for kind, count in sorted(counts.items()):
+        figures = " | ".join(f"{count[key]:,}" for key in ("all", "spam", "unsure", *Category))
+        click.echo(f"| {name} | {method} | {kind} | {figures} |")
 
 
 @click.command(help=__doc__)
@@ -57,28 +76,32 @@ def main(data, keep):
     taught = {name: lessons_in(data / name) for name in RECENT}
     # Scored as it arrives, with every header and a list's footer.
     scored = {name: lessons_in(data / name, headers=True) for name in RECENT + NEVER_LEARNED}
+    folds = {name: folds_of(data / name) for name in RECENT}
 
-    def starter(title, name=None, is_learned=lambda row: True):
-        recent = [
-            [x for row, x in enumerate(taught[one]) if one != name or is_learned(row)] for one in RECENT
-        ]
+    def starter(title, is_learned):
+        recent = [[x for row, x in enumerate(taught[name]) if is_learned(name, row)] for name in RECENT]
         model = train(fixed + [LessonSet(one, is_favoured=True) for one in recent if one], 10).model
         if keep:
             save_model(keep / f"{title}.joblib", model)
         return model
 
-    click.echo("| Mail | The starter learned | Good mail moved | Spam moved |\n|---|---|---|---|")
+    click.echo(
+        "| Mail | The starter learned | Kind | Messages | Junked | Unsure | Letter | Notice | Mailing |"
+    )
+    models = [starter(f"fold-{k}", lambda name, row, k=k: folds[name][row] != k) for k in range(FOLDS)]
     for name in RECENT:
-        mail, half, trials = scored[name], len(scored[name]) // 2, []
-        folds = list(map(fold_of, read_examples(Sources([data / name]))))
-        for fold in range(FOLDS):
-            model = starter(f"{name}-fold-{fold}", name, lambda row: folds[row] != fold)  # noqa: B023
-            trials.append((model, [x for x, one in zip(mail, folds, strict=True) if one == fold]))
-        show(name, "from its other senders", trials)
-        first_half = starter(f"{name}-first-half", name, half.__gt__)
-        show(f"{name}, later half", "from its earlier half", [(first_half, mail[half:])])
-        show(name, "nothing of it", [(starter(f"{name}-unseen", name, lambda row: False), mail)])
-    shipped = starter("shipped")
+        show(
+            name,
+            "its other senders",
+            [(models[k], [x]) for x, k in zip(scored[name], folds[name], strict=True)],
+        )
+    half = len(scored[PERSONAL]) // 2
+    first_half = starter(f"{PERSONAL}-first-half", lambda name, row: name != PERSONAL or row < half)
+    show(f"{PERSONAL}, later half", "its earlier half", [(first_half, scored[PERSONAL][half:])])
+    for name in (PERSONAL, "spam-2021"):
+        unseen = starter(f"{name}-unseen", lambda other, _, name=name: other != name)
+        show(name, "nothing of it", [(unseen, scored[name])])
+    shipped = starter("shipped", lambda *_: True)
     for name in NEVER_LEARNED:
         show(name, "nothing of it", [(shipped, scored[name])])
 

@@ -12,7 +12,8 @@ from mailfilter.text import printable
 from mailfilter.training.datasets import Sources, read_examples
 from mailfilter.training.lessons import lesson_of
 from mailfilter.training.parallel import on_all_cores
-from mailfilter.training.trainer import LessonSet, Trained, train
+from mailfilter.training.pool import LessonSet
+from mailfilter.training.trainer import Trained, train
 
 Progress = Callable[[Iterable[Any], str, str], Iterable[Any]]  # takes items, a title and their unit
 

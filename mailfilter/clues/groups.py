@@ -2,8 +2,8 @@
 
 from enum import IntEnum
 
-# Stored with each lesson. Raise it whenever a message would give other clues than before.
-CLUE_VERSION = 2
+# Stored with each lesson. Raise it when the code gives other clues than before, but not for newer lists.
+CLUE_VERSION = 3
 
 
 class Group(IntEnum):
@@ -16,6 +16,11 @@ class Group(IntEnum):
     HEADERS = 4
     LAYOUT = 5
     WORLD = 6
+    CROSSED = 7  # the world's clues again, for one category. They are derived, and never stored.
+
+
+# These describe one mailbox's senders and routes. The other groups mean the same in every mailbox.
+LOCAL_GROUPS = (Group.SENDER, Group.HEADERS, Group.LAYOUT)
 
 
 GROUP_OF_KIND = {
@@ -26,7 +31,7 @@ GROUP_OF_KIND = {
         Group.SENDER: "from relay signer auth name address agreement",
         Group.HEADERS: "header domain to id mailer list date route",
         Group.LAYOUT: "link image part html layout",
-        Group.WORLD: "world",
+        Group.WORLD: "world form",
     }.items()
     for kind in kinds.split()
 }

@@ -63,3 +63,18 @@ def _sketch(keys: Keys) -> bytes:
     least = np.full(SKETCH_CELLS, 0xFFFFFFFF, np.uint32)
     np.minimum.at(least, mixed >> 26, mixed)
     return np.where(least == 0xFFFFFFFF, 0, least % 0xFFFF + 1).astype(SKETCH_CELL).tobytes()
+
+
+def unit_shares(keys: Keys) -> NDArray[np.float32]:
+    """What a weight of 1 adds to a score, for each key: 1 over the root of the size of its group."""
+    groups = keys >> GROUP_SHIFT
+    return np.asarray(np.bincount(groups).astype(np.float32)[groups] ** -0.5)
+
+
+def find(table: Keys, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Which of `keys` are in the sorted `table`, and in which rows."""
+    if not len(table):
+        keys = keys[:0]
+    rows = table.searchsorted(keys)
+    known = (table.take(rows, mode="clip") == keys).nonzero()[0]
+    return known, rows[known]

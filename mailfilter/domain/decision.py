@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from mailfilter.domain.category import Category
+
 Verdict = Literal["ham", "unsure", "spam"]
 
 
@@ -25,3 +27,4 @@ class Decision:
     clues: tuple[Clue, ...]
     rest_count: int
     group_weights: tuple[float, ...] = ()  # what each group of clues added in all, in the order of Group
+    category: Category = Category.LETTER

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
-from typing import NamedTuple
 
 
 class Grade(IntEnum):
@@ -45,20 +44,13 @@ class Features:
     version: int  # of the clues' meaning
 
 
-class FirstScore(NamedTuple):
-    """What the model in force made of a message when it came, before anything was learned from it."""
-
-    score: float
-    threshold: float
-
-
 @dataclass(frozen=True, slots=True)
 class Lesson:
     features: Features
     evidence: Evidence
     sender: str  # the author
     received: float
-    first_score: FirstScore | None = None  # None for mail that we never scored, or over 90 days ago
+    first_score: float | None = None  # when it came; None if we never scored it, or over 90 days ago
 
     @property
     def is_spam(self) -> bool:

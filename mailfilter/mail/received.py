@@ -131,7 +131,11 @@ def _side(hop: Hop) -> Side:
 
 
 def _public(hop: Hop) -> list[str]:
-    return [ip for ip in hop.ips if not ip.startswith(_LOOPBACK) and not _PRIVATE.match(ip)]
+    return [ip for ip in hop.ips if not is_private(ip)]
+
+
+def is_private(ip: str) -> bool:
+    return ip.startswith(_LOOPBACK) or bool(_PRIVATE.match(ip))
 
 
 def _hops(fields: Fields) -> Iterator[Hop]:

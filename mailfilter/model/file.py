@@ -3,28 +3,46 @@
 import os
 import stat
 from dataclasses import asdict
-from math import isfinite
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from mailfilter.domain.calibration import Calibration
+from mailfilter.domain.category import Category
 from mailfilter.errors import MailfilterError
 from mailfilter.files import replacing
 from mailfilter.model.arrays import read_arrays
-from mailfilter.model.scoring import Model
+from mailfilter.model.categories import ALL_LETTERS, Categorizer
+from mailfilter.model.scoring import Model, Reference
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED_STARTER = Path(__file__).parent.parent / "starter.joblib"
 
 _COLUMNS = {"keys": "<u4", "weights": "<f4", "spam_counts": "<u2", "ham_counts": "<u2"}
+_CATEGORIZER = {"category_keys": "<u4", "category_weights": "<f4", "category_biases": "<f4"}
+_REFERENCE = {
+    "reference_keys": "<u4",  # of all its messages, one after another
+    "reference_ends": "<u4",
+    "reference_categories": "u1",
+    "reference_sources": "u1",
+    "reference_scores": "<f4",
+}
 
 
 def save_model(path: Path, model: Model) -> None:
     import joblib  # slow to import, and loading does without
 
-    content = {name: getattr(model, name).astype(dtype) for name, dtype in _COLUMNS.items()}
+    categorizer, (mail, *about_mail) = model.categorizer, model.reference
+    arrays = (
+        *(getattr(model, name) for name in _COLUMNS),
+        *(categorizer.keys, categorizer.weights.ravel(), categorizer.biases),
+        *(np.concatenate([model.keys[:0], *mail]), np.cumsum(list(map(len, mail))), *about_mail),
+    )
+    types = _COLUMNS | _CATEGORIZER | _REFERENCE
+    content: dict[str, object] = {
+        name: np.asarray(x, types[name]) for name, x in zip(types, arrays, strict=True)
+    }
     content |= {"format": FORMAT, "bias": model.bias, "calibration": asdict(model.calibration)}
     with replacing(path) as file:
         joblib.dump(content, file, compress=1)  # zlib's checksum also exposes damage
@@ -44,7 +62,7 @@ def load_model(path: Path, remedy: str = "Restore it or train it again.") -> Mod
         try:
             content = read_arrays(file)
             if content["format"] <= FORMAT:
-                return _model_from(content)
+                return _model_from(_from_format_1(content) if content["format"] == 1 else content)
         except Exception as error:  # unpickling damaged bytes can raise anything
             raise MailfilterError(
                 f"The model file {path} is damaged, or is not a mailfilter model. {remedy}"
@@ -52,15 +70,34 @@ def load_model(path: Path, remedy: str = "Restore it or train it again.") -> Mod
     raise MailfilterError(f"The model file {path} was written by a newer mailfilter. Upgrade to use it.")
 
 
+def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    """It had one threshold for all mail, and neither categories nor a reference."""
+    old, each = content["calibration"], len(Category)
+    levels = {name: old[name] for name in ("calibrated", "ham_count", "spam_count", "starter_weight")}
+    levels |= {"thresholds": [old["threshold"]] * each, "unsure_thresholds": [old["unsure_threshold"]] * each}
+    lacking = dict.fromkeys(_CATEGORIZER | _REFERENCE, ()) | {"category_biases": ALL_LETTERS.biases}
+    return content | lacking | {"calibration": levels}
+
+
 def _model_from(content: dict[str, Any]) -> Model:
-    keys, weights, spam_counts, ham_counts = (np.asarray(content[name], t) for name, t in _COLUMNS.items())
-    if not keys.shape == weights.shape == spam_counts.shape == ham_counts.shape == (keys.size,):
+    columns, (category_keys, by_category, biases), (mail, ends, categories, sources, scores) = (
+        [np.asarray(content[name], dtype) for name, dtype in types.items()]
+        for types in (_COLUMNS, _CATEGORIZER, _REFERENCE)
+    )
+    (keys, weights, spam_counts, ham_counts), levels = columns, Calibration(**content["calibration"])
+    for_each_category = (levels.thresholds, levels.unsure_thresholds, levels.local_shares, biases)
+    sizes = [
+        np.shape(columns)[1:],
+        np.shape([ends, categories, sources, scores])[1:],
+        np.shape(for_each_category),
+    ]
+    if sizes != [keys.shape, ends.shape, (len(for_each_category), len(Category))] or keys.ndim != 1:
         raise ValueError("columns of unequal length")
-    if (keys[1:] <= keys[:-1]).any() or not np.isfinite(weights).all():
-        raise ValueError("unsorted keys or impossible weights")
-    calibration = Calibration(**content["calibration"])
-    levels = (calibration.threshold, calibration.unsure_threshold, calibration.cautious_threshold)
-    figures = [value for value in content["calibration"].values() if value is not None]
-    if not all(map(isfinite, (content["bias"], *levels, *figures))):
-        raise ValueError("impossible thresholds")
-    return Model(keys, weights, spam_counts, ham_counts, float(content["bias"]), calibration)
+    numbers = np.concatenate([weights, by_category, scores, *for_each_category, [content["bias"]]])
+    if (keys[1:] <= keys[:-1]).any() or not np.isfinite(numbers).all() or (categories >= len(Category)).any():
+        raise ValueError("unsorted keys or impossible numbers")
+    categorizer = Categorizer(category_keys, by_category.reshape(len(category_keys), len(Category)), biases)
+    reference = Reference(np.split(mail, ends)[:-1], categories, sources, scores)
+    return Model(
+        keys, weights, spam_counts, ham_counts, float(content["bias"]), levels, categorizer, reference
+    )

@@ -2,59 +2,79 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mailfilter.domain.lesson import Lesson
+from mailfilter.clues.groups import LOCAL_GROUPS, Group
+from mailfilter.domain.calibration import Calibration
+from mailfilter.domain.category import Category
+from mailfilter.domain.lesson import Evidence, Features, Lesson
 from mailfilter.model import parameters as p
-from mailfilter.model.calibration import HeldOut
-from mailfilter.model.doubts import doubted_lessons
+from mailfilter.model.belief import beliefs_in
 from mailfilter.model.host_marks import host_marks
 from mailfilter.model.scoring import EMPTY, Model
 from mailfilter.model.table import Floats, Mask, Table, tabulate
 from mailfilter.model.weights import Weights, learn
 
 _THREADS = 2
+_NEGLIGIBLE_COST = 0.05  # the solver is spared such a lesson
 
 
-def learn_and_hold_out(lessons: Sequence[Lesson], starter: Model, prior: Model) -> tuple[Model, HeldOut]:
-    """`prior` is the starter as far as it still counts. The model includes it, and has no calibration yet."""
-    table = tabulate(lessons)
+def learn_and_hold_out(
+    own: Sequence[Lesson], categories: Sequence[Category], starter: Model, levels: Calibration
+) -> tuple[Model, Floats, Floats]:
+    """Return the model, held-out scores (of `own`, then of the reference), and the belief in `own`."""
+    reference = starter.reference
+    lessons = [
+        *own,
+        *(Lesson(Features(keys.tobytes(), b"", 0), Evidence.FILED, "", 0) for keys in reference.mail),
+    ]
+    categories = [*categories, *map(Category, reference.categories.tolist())]
+    table, is_own = tabulate(lessons, categories), np.arange(len(lessons)) < len(own)
     table.erase(host_marks(table, lessons))
-    known = prior.weights_of(table.keys) if len(prior.keys) else None
-    is_blatant = table.cells @ starter.weights_of(table.keys) + starter.bias > starter.calibration.threshold
-    trusted = ~doubted_lessons(table, lessons, known, is_blatant)
+    factors = np.ones((len(lessons), len(Group)), np.float32)
+    factors[:, LOCAL_GROUPS] = np.array(levels.local_shares)[categories, None]
+    table.scale(factors)
+
+    prior = np.append((table.cells @ starter.weights_of(table.keys))[is_own] + starter.bias, reference.scores)
+    prior = (prior * levels.starter_weight).astype(np.float32)
+    beliefs = beliefs_in(table, lessons, prior, is_own)
+    costs = beliefs * np.where(
+        [x.is_correction for x in lessons], p.SAID_COST, np.where(is_own, 1, p.REFERENCE_COST)
+    )
+    costs = np.where(costs < _NEGLIGIBLE_COST, 0, costs).astype(np.float32)
 
     def hold_out(held: Mask) -> Floats:
-        rest = trusted & ~held
-        if table.is_spam[rest].all() or not table.is_spam[rest].any():
-            return np.where(held, np.float32("nan"), np.float32(0))
-        return learn(table, rest, known).scores(table.cells) * held
+        return learn(table, costs * ~held, prior).scores(table.cells) * held
 
-    folds = list(_folds(table))
     with ThreadPoolExecutor(_THREADS) as pool:  # sparse products release the interpreter's lock
-        model = pool.submit(lambda: _merged(_model(table, learn(table, trusted, known)), prior))
-        scores = np.sum(list(pool.map(hold_out, folds)), axis=0) / np.sum(folds, axis=0, dtype=np.float32)
-    return model.result(), HeldOut(scores, trusted, table.senders)
+        weights = pool.submit(learn, table, costs, prior)
+        scores = prior + np.sum(list(pool.map(hold_out, _folds(table, reference.sources))), axis=0)
+    return (
+        _with_starter(_model(table, weights.result()), starter, levels.starter_weight),
+        scores,
+        beliefs[is_own],
+    )
 
 
 def learn_all(lessons: Sequence[Lesson]) -> Model:
+    """The weights alone, with every lesson believed."""
     table = tabulate(lessons)
-    return _merged(_model(table, learn(table, np.ones(len(lessons), np.bool_))), EMPTY)
+    return _with_starter(_model(table, learn(table, np.ones(len(lessons), np.float32))), EMPTY, 0)
 
 
-def _folds(table: Table) -> Iterator[Mask]:
-    """Deal senders out in turn, those of spam first, so that each fold gets its share of both."""
-    has_spam, size = np.bincount(table.senders, table.is_spam) > 0, len(table.senders)
-    count, deals = (
-        (p.SMALL_FOLDS, 1)
-        if size < p.SMALL_MAILBOX
-        else (p.FOLDS, min(p.MOST_DEALS, p.LESSONS_DEALT // size))
-    )
-    for deal in range(max(1, deals)):
-        shuffled = np.random.default_rng(deal).random(len(has_spam))
-        folds = np.argsort(np.lexsort((shuffled, ~has_spam)))[table.senders] % count
-        yield from (folds == fold for fold in np.unique(folds))
+def _folds(table: Table, sources: NDArray[np.uint8]) -> Iterator[Mask]:
+    """Deal senders out in turn, those of spam first, so that each fold gets its share of both.
+
+    The reference is held out a whole data set at a time, since a stranger's mail is unlike all that was seen.
+    """
+    has_spam = np.bincount(table.senders, table.is_spam) > 0
+    shuffled = np.random.default_rng(0).random(len(has_spam))
+    folds = np.argsort(np.lexsort((shuffled, ~has_spam)))[table.senders] % p.FOLDS
+    folds[len(folds) - len(sources) :] = sources % p.FOLDS
+    return (folds == fold for fold in np.unique(folds))
 
 
 def _model(table: Table, weights: Weights) -> Model:
@@ -66,19 +86,20 @@ def _model(table: Table, weights: Weights) -> Model:
     return model.keeping((spam | ham) > 0)
 
 
-def _merged(own: Model, prior: Model) -> Model:
-    """Add the tokens that only `prior` knows, and past the limit drop those that matter least."""
-    extra = prior.keeping(~np.isin(prior.keys, own.keys, assume_unique=True))
-    at, none = own.keys.searchsorted(extra.keys), np.zeros(len(extra.keys), np.uint16)
-    model = Model(
-        np.insert(own.keys, at, extra.keys),
-        np.insert(own.weights, at, extra.weights),
-        np.insert(own.spam_counts, at, none),
-        np.insert(own.ham_counts, at, none),
-        own.bias,
-        own.calibration,
+def _with_starter(own: Model, starter: Model, share: float) -> Model:
+    """Add that share of the starter's weights, and past the limit drop the tokens that matter least."""
+    extra = starter.keys[~np.isin(starter.keys, own.keys, assume_unique=True)]
+    at = own.keys.searchsorted(extra)
+    keys = np.insert(own.keys, at, extra)
+    model = replace(
+        own,
+        keys=keys,
+        weights=np.insert(own.weights, at, 0) + np.float32(share) * starter.weights_of(keys),
+        spam_counts=np.insert(own.spam_counts, at, 0),
+        ham_counts=np.insert(own.ham_counts, at, 0),
+        bias=own.bias + share * starter.bias,
     )
-    if len(model.keys) <= p.MOST_TOKENS:
+    if len(keys) <= p.MOST_TOKENS:
         return model
     worth = np.abs(model.weights) * (1.0 + model.spam_counts + model.ham_counts)
     kept = np.zeros(len(worth), np.bool_)

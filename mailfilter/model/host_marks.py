@@ -18,7 +18,8 @@ from mailfilter.model.table import Floats, Mask, Table
 def host_marks(table: Table, lessons: Sequence[Lesson]) -> Mask:
     """One entry a token."""
     caught = np.array([x.evidence is Evidence.LEFT_BY_HOST for x in lessons])
-    passed = ~table.is_spam & ~table.is_correction  # rescued mail may bear the marks too
+    is_rescued = np.array([x.is_correction for x in lessons])  # it may bear the marks too
+    passed = ~table.is_spam & ~is_rescued & table.has_group[:, Group.HEADERS]
     groups = table.keys >> GROUP_SHIFT
     if caught.sum() < p.FEWEST_STAMPED or not passed.any():
         return np.zeros(len(groups), np.bool_)

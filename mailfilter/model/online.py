@@ -24,5 +24,5 @@ def online_scores(lessons: Sequence[Lesson]) -> Iterator[float]:
         was_in_doubt |= bool(scores[seen - 1] * (1 if lesson.is_spam else -1) < _SURE)
         is_due = seen > learned * (1 + (_GROWTH_AFTER_DOUBT if was_in_doubt else _GROWTH))
         if is_due:
-            scores = learn(table, np.arange(len(lessons)) < seen).scores(table.cells)
+            scores = learn(table, (np.arange(len(lessons)) < seen).astype(np.float32)).scores(table.cells)
             learned, was_in_doubt = seen, False

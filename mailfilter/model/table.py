@@ -1,4 +1,4 @@
-"""Lay lessons out as a sparse table, a row a lesson and a column a token."""
+"""Lay messages out as a sparse table, a row a message and a column a token."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 
 from mailfilter.clues.groups import Group
 from mailfilter.clues.keys import FIRST_KEYS, KEY, Keys, unpack
+from mailfilter.domain.category import Category
 from mailfilter.domain.lesson import Lesson
-
-_FIRST_WITH_WORLD = 2  # version of the clues
+from mailfilter.model.categories import crossed
 
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -24,9 +24,8 @@ class Table:
     cells: csr_array  # what a weight of 1 adds to the lesson's score
     cells_by_group: csr_array  # the same, with a row for each group of each lesson
     presence: csr_array  # the same cells, all 1
+    has_group: Mask  # a row a lesson, and a column a group
     is_spam: Mask
-    is_correction: Mask
-    knows_world: Mask  # False for a lesson that was read before that group existed
     senders: Numbers  # from 0; without an address, each text is a sender
 
     def counts(self, rows: Mask | Floats) -> Floats:
@@ -37,8 +36,12 @@ class Table:
     def erase(self, columns: Mask) -> None:
         """As if no lesson held these tokens."""
         erased = columns[self.cells.indices]
-        for cells in (self.cells, self.cells_by_group, self.presence):
+        for cells in (self.cells, self.presence):
             cells.data[erased] = 0
+
+    def scale(self, factors: Floats) -> None:
+        """Multiply what each group adds to each lesson's score."""
+        self.cells.data *= np.repeat(factors.ravel(), np.diff(self.cells_by_group.indptr))
 
     def sent_by_same(self, rows: Mask) -> Numbers:
         """For each lesson, how many of `rows` have its sender and its label."""
@@ -46,25 +49,35 @@ class Table:
         return np.bincount(voices[rows], minlength=2 * len(voices))[voices]
 
 
-def tabulate(lessons: Sequence[Lesson]) -> Table:
-    runs = np.array([unpack(x.features.tokens).searchsorted(FIRST_KEYS[1:]) for x in lessons], np.int32)
-    sizes = np.array([len(x.features.tokens) // KEY.itemsize for x in lessons], np.int32)
-    runs = np.diff(runs.reshape(-1, len(Group) - 1), prepend=0, append=sizes[:, None]).ravel()
+def tabulate(lessons: Sequence[Lesson], categories: Sequence[Category] = ()) -> Table:
+    """With `categories`, the world's clues are also crossed with each lesson's own."""
+    mail = [unpack(x.features.tokens) for x in lessons]
+    for at, category in enumerate(categories):
+        keys = mail[at]
+        mail[at] = np.append(keys, crossed(keys[keys >= FIRST_KEYS[Group.WORLD]], category))
+    runs = np.array([keys.searchsorted(FIRST_KEYS[1:]) for keys in mail], np.int32).reshape(
+        -1, len(Group) - 1
+    )
+    runs = np.diff(runs, prepend=0, append=np.array(list(map(len, mail)), np.int32)[:, None])
     starts = np.concatenate(([0], runs.cumsum())).astype(np.int32)
-    keys, columns = _distinct(unpack(b"".join(x.features.tokens for x in lessons)))
-    values = np.repeat((np.maximum(runs, 1) ** -0.5).astype(np.float32), runs)
+    keys, columns = _distinct(np.concatenate(mail))
+    values = np.repeat((np.maximum(runs.ravel(), 1) ** -0.5).astype(np.float32), runs.ravel())
     shape, row_starts = (len(lessons), len(keys)), starts[:: len(Group)].copy()
+    cells, by_group = (
+        csr_array((values, columns, row_starts), shape),
+        csr_array((values, columns, starts), (runs.size, len(keys))),
+    )
+    by_group.data = cells.data  # one array, so that a change reaches both
     # Numbered by name, so that folds do not hang on which of two messages came a second sooner.
     names = [x.sender.encode() or x.features.tokens for x in lessons]
     numbers = {name: number for number, name in enumerate(sorted(set(names)))}
     return Table(
         keys,
-        csr_array((values, columns, row_starts), shape),
-        csr_array((values, columns, starts), (len(runs), len(keys))),
+        cells,
+        by_group,
         csr_array((np.ones_like(values), columns, row_starts), shape),
+        runs > 0,
         np.array([x.is_spam for x in lessons], np.bool_),
-        np.array([x.is_correction for x in lessons], np.bool_),
-        np.array([x.features.version >= _FIRST_WITH_WORLD for x in lessons], np.bool_),
         np.array([numbers[name] for name in names], np.intp),
     )
 

@@ -10,7 +10,12 @@ from scipy.sparse import csr_array
 from mailfilter.clues.keys import GROUP_SHIFT
 from mailfilter.model import parameters as p
 from mailfilter.model.bayes import Odds, group_scores, log_odds
-from mailfilter.model.table import Floats, Mask, Table
+from mailfilter.model.table import Floats, Table
+
+# These trade the solver's time against how near it comes to the one best answer.
+_NEAR_MARGIN = 1.3  # lessons further from the line are kept from it
+_ROUNDS, _STEPS, _NEWTON_STEPS = 2, 25, 15
+_TOLERANCE = 0.05
 
 
 class Weights(NamedTuple):
@@ -22,28 +27,28 @@ class Weights(NamedTuple):
         return scores
 
 
-def learn(table: Table, rows: Mask, prior: Floats | None = None) -> Weights:
-    """Learn from `rows` what the weights of `prior` do not know.
+def learn(table: Table, costs: Floats, prior: Floats | float = 0.0) -> Weights:
+    """Learn what must be added to each lesson's `prior` score. `costs` says how much each lesson counts.
 
     The aim is every spam above 1 and all good mail below -1, with the least departure from Naive Bayes.
     """
+    rows = costs > 0
     is_spam, cells, groups = table.is_spam, table.cells, table.keys >> GROUP_SHIFT
-    odds, group_weights = log_odds(table, rows), np.array(p.GROUP_WEIGHTS, np.float32)[groups]
+    odds, group_weights = log_odds(table, costs), np.array(p.GROUP_WEIGHTS, np.float32)[groups]
     if is_spam[rows].all() or not is_spam[rows].any():
-        return Weights(p.ONE_SIDED_SHARE * group_weights * odds.for_new_mail, 0.0)
+        return Weights(np.zeros_like(group_weights), 0.0)
     reach, spam_reach, ham_reach = (group_weights * np.sqrt(one * one + p.LEAST_REACH**2) for one in odds)
     first_margins, overall = _start(table, odds, prior)
-    costs = np.where(table.is_correction, p.SAID_COST, 1.0)
 
     pulls, is_near = np.zeros(len(rows), np.float32), np.zeros_like(rows)
     token_moves = np.zeros_like(reach)
     overall_moves = _solve_few(overall[rows], 1 - first_margins[rows], costs[rows])
     margins = first_margins + overall @ overall_moves
-    for _ in range(p.SOLVER_ROUNDS):
+    for _ in range(_ROUNDS):
         # Lessons that are clear of the line pull on nothing, so the solver is spared them.
-        if not (rows & ~is_near & (margins < 1 - 2 * p.SOLVER_TOLERANCE)).any():
+        if not (rows & ~is_near & (margins < 1 - 2 * _TOLERANCE)).any():
             break
-        is_near |= rows & (margins < p.NEAR_MARGIN)
+        is_near |= rows & (margins < _NEAR_MARGIN)
         near = np.flatnonzero(is_near)
         signed = cells[near]
         in_spam = np.repeat(is_spam[near], np.diff(signed.indptr))
@@ -57,31 +62,28 @@ def learn(table: Table, rows: Mask, prior: Floats | None = None) -> Weights:
 
     shares = p.BAYES_SHARE + p.SHARE_REACH * overall_moves[:-1]
     tokens = shares[groups] * group_weights * odds.for_new_mail + token_moves * reach
-    return Weights(tokens if prior is None else tokens + prior, p.BIAS_REACH * float(overall_moves[-1]))
+    return Weights(tokens, p.BIAS_REACH * float(overall_moves[-1]))
 
 
-def rough_scores(table: Table, rows: Mask, prior: Floats | None) -> Floats:
-    """What the other lessons in `rows` make of each lesson: quickly, with no correction of single tokens."""
-    margins, overall = _start(table, log_odds(table, rows), prior, rows)
-    margins += overall @ _solve_few(overall[rows], 1 - margins[rows], np.ones(rows.sum()))
-    return np.where(table.is_spam, margins, -margins)
+def rough_margins(table: Table, costs: Floats, prior: Floats) -> Floats:
+    """How far the other lessons bear each label out: quickly, with no correction of single tokens."""
+    margins, overall = _start(table, log_odds(table, costs), prior)
+    return margins + overall @ _solve_few(overall, 1 - margins, costs)
 
 
-def _start(
-    table: Table, odds: Odds, prior: Floats | None, voters: Mask | None = None
-) -> tuple[Floats, Floats]:
+def _start(table: Table, odds: Odds, prior: Floats | float) -> tuple[Floats, Floats]:
     """Each lesson's margin by Naive Bayes, and what a move of each group's share or of the bias adds."""
-    by_group, signs = group_scores(table, odds, voters), np.where(table.is_spam, 1, -1).astype(np.float32)
-    scores = p.BAYES_SHARE * by_group.sum(axis=1) + (0 if prior is None else table.cells @ prior)
+    by_group, signs = group_scores(table, odds), np.where(table.is_spam, 1, -1).astype(np.float32)
+    scores = p.BAYES_SHARE * by_group.sum(axis=1) + prior
     overall = np.column_stack((p.SHARE_REACH * by_group, np.full_like(signs, p.BIAS_REACH)))
     return signs * scores, signs[:, None] * overall
 
 
-def _solve_few(signed: Floats, gaps: Floats, costs: NDArray[np.float64]) -> Floats:
+def _solve_few(signed: Floats, gaps: Floats, costs: Floats) -> Floats:
     """The same SVM over a few dense columns, by Newton's method: ridge regression on the short lessons."""
     moves: NDArray[np.floating] = np.zeros(signed.shape[1])
     was_short = np.empty(0, np.bool_)
-    for _ in range(p.NEWTON_STEPS):
+    for _ in range(_NEWTON_STEPS):
         is_short = signed @ moves < gaps
         if np.array_equal(is_short, was_short):
             break
@@ -92,7 +94,7 @@ def _solve_few(signed: Floats, gaps: Floats, costs: NDArray[np.float64]) -> Floa
 
 
 def _solve(
-    signed: csr_array, overall: Floats, gaps: Floats, costs: NDArray[np.float64], guess: Floats
+    signed: csr_array, overall: Floats, gaps: Floats, costs: Floats, guess: Floats
 ) -> NDArray[np.float64]:
     """How hard each lesson pulls in a linear SVM with squared hinge loss (its dual problem).
 
@@ -106,6 +108,6 @@ def _solve(
         gains = signed @ (transposed @ single) + overall @ (single @ overall) + pulls / (2 * costs)
         return float(pulls @ (gains / 2 - gaps)), gains - gaps
 
-    options = {"maxfun": p.SOLVER_STEPS, "maxcor": 5, "gtol": p.SOLVER_TOLERANCE / 10}
+    options = {"maxfun": _STEPS, "maxcor": 5, "gtol": _TOLERANCE / 10}
     found = minimize(loss_and_slope, guess, jac=True, method="L-BFGS-B", bounds=Bounds(0), options=options)
     return np.asarray(found.x)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from mailfilter.domain.author import Way
-from mailfilter.domain.lesson import Evidence, Features, FirstScore, Lesson
+from mailfilter.domain.lesson import Evidence, Features, Lesson
 from mailfilter.domain.places import Flags
 from mailfilter.domain.standing import Label
 from mailfilter.store.database import Database
@@ -53,11 +53,11 @@ class Lessons:
                 Evidence(evidence),
                 author,
                 received,
-                None if first[0] is None else FirstScore(*first),
+                first_score,
             )
-            for identity, tokens, sketch, version, evidence, author, received, *first in self._db.rows(
+            for identity, tokens, sketch, version, evidence, author, received, first_score in self._db.rows(
                 f"SELECT identity, tokens, sketch, clue_version, {IN_FORCE}, "
-                "rtrim(sender || ' ' || behind), received, iif(in_junk, NULL, score), threshold "
+                "rtrim(sender || ' ' || behind), received, iif(in_junk, NULL, score) "
                 "FROM features CROSS JOIN messages USING (identity) LEFT JOIN decisions USING (identity) "
                 "WHERE label IS NOT NULL"
             )

@@ -6,11 +6,14 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mailfilter.domain.category import BY_NAME
+
 Rows = Sequence[Sequence[str]]
 
 _WORD_LABELS = {
     **dict.fromkeys(["spam", "junk"], True),
     **dict.fromkeys(["ham", "good", "legit", "legitimate", "notspam", "nonspam"], False),
+    **dict.fromkeys(BY_NAME, False),  # good mail of that category
 }
 _LABELS = {
     **_WORD_LABELS,

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from mailfilter.domain.category import BY_NAME, Category
 from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
-from mailfilter.training.columns import label_of
+from mailfilter.training.columns import label_of, plain
 from mailfilter.training.examples import Example
 from mailfilter.training.mailboxes import read_mail
 from mailfilter.training.tables import MESSAGE_LIMIT, read_table
@@ -113,6 +114,7 @@ def _read_index(file: TextFile, folder: Path) -> Iterator[Example]:
     entries = list(itertools.islice(filled, MESSAGE_LIMIT + 1))
     if len(entries) > MESSAGE_LIMIT:
         raise past_limit(file.name, f"{MESSAGE_LIMIT:,} messages")
+    categories = _categories_beside(folder)
     for number, line in entries:
         is_spam, message = _index_entry(line, folder)
         if is_spam is None:
@@ -124,12 +126,25 @@ def _read_index(file: TextFile, folder: Path) -> Iterator[Example]:
                 f"{file.name}, row {number}: there is no file {printable(str(message), 200)}."
             )
         _, raw = next(read_mail(message))
-        yield Example(is_spam, raw)
+        yield Example(is_spam, raw, None if is_spam else categories.get(message))
+
+
+def _categories_beside(folder: Path) -> dict[Path, Category | None]:
+    """A stream may have a file of `letter PATH` lines. Any other word leaves the category open."""
+    if not (folder / "categories").is_file():
+        return {}
+    entries = (_split_entry(line, folder) for line in read_text_file(folder / "categories").lines())
+    return {path: BY_NAME.get(plain(word)) for word, path in entries}
 
 
 def _index_entry(line: str, folder: Path) -> tuple[bool | None, Path]:
+    label, path = _split_entry(line, folder)
+    return label_of(label), path
+
+
+def _split_entry(line: str, folder: Path) -> tuple[str, Path]:
     label, name = [*re.split(r"[\s,;]+", line.strip(), maxsplit=1), ""][:2]
-    return label_of(label), folder / name.strip('"').replace("\\", "/")
+    return label, folder / name.strip('"').replace("\\", "/")
 
 
 def _is_file(path: Path) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from mailfilter.domain.category import Category
 from mailfilter.domain.lesson import Evidence
 from mailfilter.errors import MailfilterError
 
@@ -23,6 +24,7 @@ class WordCounts:
 class Example:
     is_spam: bool
     content: bytes | str | WordCounts  # raw mail, bare text, or counts
+    category: Category | None = None  # of good mail, where the data set gives it
 
     @property
     def evidence(self) -> Evidence:

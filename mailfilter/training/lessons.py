@@ -8,6 +8,7 @@ from mailfilter.clues.acquaintance import NO_ACQUAINTANCE
 from mailfilter.clues.keys import extract
 from mailfilter.clues.tokens import tokenize, tokenize_wording
 from mailfilter.clues.world.questions import world_tokens
+from mailfilter.domain.category import Category
 from mailfilter.domain.lesson import Lesson
 from mailfilter.mail.message import Message, read_message, text_message
 from mailfilter.training.examples import Example, WordCounts
@@ -40,7 +41,7 @@ def tokens_of(example: Example, message: Message) -> set[str]:
     return {word if len(word) >= _SHORTEST_WHOLE_WORD else f"letters:{word}" for word in words}
 
 
-def lesson_of(example: Example, *, headers: bool = True) -> Lesson:
+def lesson_of(example: Example, *, headers: bool = True) -> tuple[Lesson, Category | None]:
     """Without `headers`, it keeps what means the same in any mailbox, and nothing of who wrote to whom."""
     message = message_of(example)
     if headers or isinstance(example.content, WordCounts):
@@ -49,7 +50,10 @@ def lesson_of(example: Example, *, headers: bool = True) -> Lesson:
         tokens = set(filterfalse(_ADDRESS_OR_NUMBER.search, tokenize_wording(_before_the_list(message))))
         if message.envelope.sender:  # some data sets have blanked it
             tokens.update(world_tokens(message, NO_ACQUAINTANCE))
-    return Lesson(extract(tokens), example.evidence, message.envelope.sender, 0.0)
+    author = message.envelope.author
+    is_good_post = author.is_post and not example.is_spam
+    lesson = Lesson(extract(tokens), example.evidence, f"{author.address} {author.behind}".strip(), 0.0)
+    return lesson, Category.LETTER if is_good_post else example.category
 
 
 def _before_the_list(message: Message) -> Message:

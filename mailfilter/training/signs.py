@@ -1,71 +1,71 @@
-"""Weigh the world's clues by what they add to the wording.
-
-Data sets differ in age and route, and a free fit would learn that. So reason says which way each clue points
-and how far it may, and the data only says how far it does.
-"""
+"""Learn what the world's signs add to the wording, in all mail and in each category."""
 
 from dataclasses import replace
-from math import sqrt
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
-from scipy.special import expit
+from scipy.linalg import block_diag
+from sklearn.linear_model import LogisticRegression
 
-from mailfilter.clues.keys import Keys, keys_of
-from mailfilter.clues.wording import DISGUISED
-from mailfilter.clues.world.answers import ASSURANCES, MILD_WARNINGS, QUESTION_COUNT, WARNINGS
+from mailfilter.clues.groups import Group
+from mailfilter.clues.keys import GROUP_SHIFT, find, keys_of
+from mailfilter.clues.world.answers import SENDERS, SIGNS, WARNINGS
+from mailfilter.domain.category import Category
+from mailfilter.model import parameters as p
+from mailfilter.model.categories import crossed
 from mailfilter.model.scoring import Model
-from mailfilter.model.table import Floats, Table
-from mailfilter.training import parameters as tuned
+from mailfilter.model.table import Floats, Mask, Numbers
+from mailfilter.training.pool import Pool
 
-_SIGNS = [*sorted(WARNINGS), *sorted(ASSURANCES), DISGUISED]
-_KEYS = keys_of(_SIGNS)
-_DIRECTIONS = np.array([-1.0 if sign in ASSURANCES else 1.0 for sign in _SIGNS])
+_FREE = 10  # a column this much larger is hardly held back by the fit
 
 
-def having(table: Table, keys: Keys) -> Floats:
-    """A row a lesson and a column a key: 1 where the lesson has it."""
-    columns = table.keys.searchsorted(keys).clip(0, len(table.keys) - 1)
-    found: Floats = table.presence[:, columns].toarray() * (table.keys[columns] == keys)
-    return found
+def with_signs(
+    model: Model, pool: Pool, categories: Numbers, wording: Floats, folds: Numbers
+) -> tuple[Model, Floats]:
+    """`wording` is each lesson's held-out score. Return the model, and those scores with the signs added."""
+    table, keys = pool.table, keys_of(SIGNS)
+    sides = [pool.is_mail & (table.is_spam == is_spam) for is_spam in (True, False)]
+    if not all(map(pool.has_enough_senders, sides)):
+        return model, wording
+    world_sizes = table.presence @ (table.keys >> GROUP_SHIFT == Group.WORLD).astype(np.float32)
+    rows, (known, columns) = np.flatnonzero(world_sizes > 1), find(table.keys, keys)
+    plain = np.zeros((len(rows), len(keys)), np.float32)
+    plain[:, known] = table.presence[rows][:, columns].toarray()
+    signs = np.hstack([plain, *(plain * (categories[rows] == one)[:, None] for one in Category)])
+    basis, is_spam, voices = _basis(), table.is_spam[rows], np.sum(list(map(pool.voices, sides)), 0)[rows]
+    inputs = np.column_stack([_FREE * wording[rows], signs @ basis])
 
+    def learn(taught: Mask) -> Floats:
+        """On the wording's scale, so that Naive Bayes stays the base of the score."""
+        fitted = LogisticRegression(C=p.SIGN_FREEDOM, fit_intercept=False, max_iter=500)
+        of_wording, *of_signs = fitted.fit(inputs[taught], is_spam[taught], voices[taught]).coef_[0]
+        return np.asarray(basis @ of_signs / max(_FREE * of_wording, 1), np.float32)
 
-def signs_in(table: Table) -> Floats:
-    return having(table, _KEYS)
+    held_out = wording.copy()
+    for fold in np.unique(folds[rows]):
+        held = folds[rows] == fold
+        held_out[rows[held]] += signs[held] @ learn(~held)
 
-
-def weigh_signs(signs: Floats, wording: Floats, is_spam: Floats, voices: Floats) -> Floats:
-    """What each sign adds to a score: logistic regression on top of held-out scores of the `wording`."""
-    rows = voices > 0
-    sides = tuned.LOG_ODDS_A_POINT * (2 * is_spam[rows] - 1)
-    columns = sides[:, None] * np.column_stack((signs[rows] * _DIRECTIONS, np.ones(len(sides))))
-    start, voices = sides * wording[rows], voices[rows] / voices.sum()
-
-    def loss_and_slope(strengths: Floats) -> tuple[float, Floats]:
-        margins = start + columns @ strengths
-        stray = np.append(strengths[:-1] - tuned.USUAL_SIGN, 0)  # the last is the base rate, and free
-        loss = voices @ np.logaddexp(0, -margins) + tuned.PULL_TO_USUAL * stray @ stray
-        return float(loss), 2 * tuned.PULL_TO_USUAL * stray - (voices * expit(-margins)) @ columns
-
-    limits = [*map(_limits, _SIGNS), (-np.inf, np.inf)]
-    found = minimize(loss_and_slope, np.zeros(len(limits)), jac=True, bounds=Bounds(*np.transpose(limits)))
-    return np.asarray(found.x[:-1] * _DIRECTIONS, np.float32)
-
-
-def _limits(sign: str) -> tuple[float, float]:
-    if sign == DISGUISED:
-        return tuned.DISGUISE, tuned.DISGUISE
-    return 0, tuned.STRONGEST_MILD_SIGN if sign in MILD_WARNINGS else tuned.STRONGEST_SIGN
-
-
-def with_signs(model: Model, table: Table, added: Floats) -> Model:
-    """Also the signs that no data set shows, such as a good sender's name, at their usual strength."""
-    signs, order = signs_in(table), np.argsort(np.concatenate((model.keys, _KEYS)))
-    spam, ham = (signs[side].sum(axis=0).clip(0, 65535) for side in (table.is_spam, ~table.is_spam))
+    weights = learn(np.ones(len(rows), np.bool_)) * np.median(world_sizes[rows]) ** 0.5
+    keys = np.concatenate([model.keys, keys, *(crossed(keys, one) for one in Category)])
+    order = np.argsort(keys)
+    spam, ham = (signs[side].sum(axis=0).clip(0, 0xFFFF).astype(np.uint16) for side in (is_spam, ~is_spam))
     return replace(
         model,
-        keys=np.append(model.keys, _KEYS)[order],
-        weights=np.append(model.weights, added * sqrt(QUESTION_COUNT))[order],
-        spam_counts=np.append(model.spam_counts, spam.astype(np.uint16))[order],
-        ham_counts=np.append(model.ham_counts, ham.astype(np.uint16))[order],
-    )
+        keys=keys[order],
+        weights=np.append(model.weights, weights.astype(np.float32))[order],
+        spam_counts=np.append(model.spam_counts, spam)[order],
+        ham_counts=np.append(model.ham_counts, ham)[order],
+    ), held_out
+
+
+def _basis() -> Floats:
+    """A column for each weight to learn, and a row for each sign: alone, and then in each category.
+
+    Besides its own weight, a sign shares one with all warnings, so that a rare warning counts as well.
+    Every message has one sender, so the weight that all senders share is the base rate.
+    """
+    shared = np.array([[sign in WARNINGS, sign in SENDERS] for sign in SIGNS], np.float32)
+    in_category = shared * (p.WARNING_FREEDOM, _FREE)
+    together = block_diag(shared * _FREE, *[in_category] * len(Category))
+    return np.hstack([together, np.eye(len(together))]).astype(np.float32)

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mailfilter.domain.category import BY_NAME
 from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
-from mailfilter.training.columns import Columns, UnclearTableError, find_columns, is_labelled, label_of
+from mailfilter.training.columns import Columns, UnclearTableError, find_columns, is_labelled, label_of, plain
 from mailfilter.training.examples import Example, WordCounts
 from mailfilter.training.textfile import LINE_LIMIT, TextFile, past_limit
 
@@ -58,7 +59,8 @@ def read_table(file: TextFile) -> Iterator[Example]:
             continue  # the header again, where files were joined, or a comment
         try:
             is_spam = _label(row, columns)
-            yield Example(is_spam, _counts(row, columns, words) if words else _text(row, columns, dialect))
+            content = _counts(row, columns, words) if words else _text(row, columns, dialect)
+            yield Example(is_spam, content, BY_NAME.get(plain(row[columns.label])))
         except _RowError as error:
             raise MailfilterError(f"{file.name}, row {number}: {error}.") from None
 

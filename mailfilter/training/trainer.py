@@ -1,4 +1,4 @@
-"""Make a starter from data sets: Naive Bayes on wording, the world's signs, and a threshold for good mail.
+"""Make a starter from data sets: Naive Bayes on wording, the world's clues, categories and a reference.
 
 A starter meets mail unlike its data. The correction that the daemon learns on top of Naive Bayes fits
 the mailbox it is learned on and carries over worse than the plain log-odds, so a starter goes without.
@@ -6,34 +6,25 @@ the mailbox it is learned on and carries over worse than the plain log-odds, so 
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import GROUP_SHIFT, keys_of
-from mailfilter.clues.world.answers import sent_from, signed_by
-from mailfilter.clues.world.standing import Repute
-from mailfilter.domain.lesson import Lesson
+from mailfilter.clues.groups import LOCAL_GROUPS, Group
+from mailfilter.clues.keys import GROUP_SHIFT, unpack
+from mailfilter.domain.calibration import Calibration
+from mailfilter.domain.category import Category
 from mailfilter.errors import MailfilterError
-from mailfilter.model.scoring import EMPTY, Model
-from mailfilter.model.table import Floats, Mask, Table, tabulate
-from mailfilter.training import parameters as tuned
-from mailfilter.training.datasets import Sources, read_examples
-from mailfilter.training.examples import require_both_labels
-from mailfilter.training.lessons import lesson_of
-from mailfilter.training.signs import having, signs_in, weigh_signs, with_signs
+from mailfilter.model import parameters as p
+from mailfilter.model.scoring import EMPTY, Model, Reference
+from mailfilter.model.starter import with_categories
+from mailfilter.model.table import Floats, Mask, Numbers, Table
+from mailfilter.model.thresholds import NO_SCORES, GoodScores, thresholds_for
+from mailfilter.training.categories import learn_categories
+from mailfilter.training.pool import UNLABELLED, LessonSet, Pool, pooled
+from mailfilter.training.signs import with_signs
 
-# Present-day good mail, much of it worded like spam. It is model-written and never learned from. It raises
-# the threshold of data that holds no real mail of the kind.
-EVERYDAY_MAIL = Path(__file__).with_name("everyday.tsv")
-
-
-class LessonSet(NamedTuple):
-    lessons: Sequence[Lesson]
-    is_favoured: bool = False
+_REFERENCE_MIN_COUNT = 10  # a rarer clue could tell whose message it was
+_REFERENCE_SAMPLE = 600  # of each category in each data set
 
 
 @dataclass(frozen=True)
@@ -45,107 +36,91 @@ class Trained:
     ham_junked: int
 
 
-class _Pool(NamedTuple):
-    table: Table
-    sets: NDArray[np.int_]
-    is_favoured: Mask
-
-    def voices(self, rows: Mask) -> Floats:
-        """They add up to 1. Size gives a data set no more voice, so a large old one drowns no other."""
-        votes = rows * np.maximum(self.table.sent_by_same(rows), 1) ** -tuned.SENDER_DAMPING
-        votes /= np.bincount(self.sets, votes).clip(tuned.FEWEST_FOR_A_FULL_VOICE)[self.sets]
-        votes[self.is_favoured] *= tuned.FAVOURED_VOICE
-        return np.asarray(votes / (votes.sum() or 1), np.float32)
-
-    def has_enough_senders(self, rows: Mask) -> bool:
-        return len(np.unique(self.table.senders[rows])) >= tuned.FEWEST_SENDERS
-
-
 def train(
     lesson_sets: Sequence[LessonSet], min_count: int = 1, progress: Callable[[range], Iterable[int]] = iter
 ) -> Trained:
-    pool = _pooled(lesson_sets)
+    pool = pooled(lesson_sets)
     table, is_spam = pool.table, pool.table.is_spam
-    taught, folds = ~_is_foreign_spam(table), table.senders % tuned.FOLDS
+    taught, folds = ~_is_foreign_spam(table), table.senders % p.FOLDS
 
     held_out = np.zeros(len(folds), np.float32)
-    for fold in progress(range(tuned.FOLDS)):
+    for fold in progress(range(p.FOLDS)):
         held = folds == fold
         held_out[held] = (table.cells @ _wording_weights(pool, taught & ~held, min_count))[held]
 
-    spam, ham = (table.counts(side & taught).clip(0, 65535).astype(np.uint16) for side in (is_spam, ~is_spam))
+    spam, ham = (
+        table.counts(side & taught).clip(0, 0xFFFF).astype(np.uint16) for side in (is_spam, ~is_spam)
+    )
     weights = _wording_weights(pool, taught, min_count)
     model = replace(EMPTY, keys=table.keys, weights=weights, spam_counts=spam, ham_counts=ham)
     model = model.keeping((spam.astype(int) + ham >= min_count) & (table.keys >> GROUP_SHIFT != Group.WORLD))
     if not len(model.keys):
         raise MailfilterError(f"No token is in {min_count:,} messages. Lower --min-count, or add data.")
 
-    is_mail, is_signed = (_has_any(table, map(token_for, Repute)) for token_for in (sent_from, signed_by))
-    knows_world = pool.has_enough_senders(is_mail & is_spam) and pool.has_enough_senders(is_mail & ~is_spam)
-    if knows_world:
-        signs, voices = signs_in(table), pool.voices(is_mail & is_spam) + pool.voices(is_mail & ~is_spam)
-        added = weigh_signs(signs, held_out, is_spam.astype(np.float32), voices)
-        model, held_out = with_signs(model, table, added), held_out + signs @ added
+    counts = table.counts(np.ones_like(is_spam))
+    categorizer = learn_categories(pool, counts >= min_count)
+    model = replace(model, categorizer=categorizer) if categorizer else with_categories(model)
+    categories = np.array([model.category_of(x.features) for x in pool.lessons], np.intp)
+    model, held_out = with_signs(model, pool, categories, held_out, folds)
 
-    highest = np.quantile(held_out[~is_spam], 1 - tuned.HAM_OVER_THRESHOLD, method="higher")
-    threshold = max(tuned.LOWEST_THRESHOLD, float(highest) + tuned.MARGIN)
-    if not (knows_world and pool.has_enough_senders(is_signed & ~is_spam)):
-        threshold = max(threshold, _above_everyday_mail(model))
-    levels = replace(
-        model.calibration,
-        threshold=threshold,
-        unsure_threshold=max(tuned.LOWEST_UNSURE_THRESHOLD, 0.75 * threshold),
-        cautious_threshold=1.5 * threshold,
+    rows = _reference_rows(pool, categories, has_categories=categorizer is not None)
+    good = GoodScores(held_out[rows], categories[rows], np.ones(len(rows)))
+    thresholds, unsure = thresholds_for(*((NO_SCORES, good) if categorizer else (good, NO_SCORES)), p.BUDGET)
+    local = [float(np.isin(model.keys >> GROUP_SHIFT, LOCAL_GROUPS).any())] * len(Category)
+    model = replace(model, calibration=Calibration(thresholds, unsure, local))
+    if categorizer:
+        common = table.keys[counts >= max(min_count, _REFERENCE_MIN_COUNT)]
+        mail = [np.intersect1d(unpack(pool.lessons[row].features.tokens), common) for row in rows]
+        sources = np.unique(pool.sets[rows], return_inverse=True)[1].astype(np.uint8)
+        model = replace(
+            model, reference=Reference(mail, categories[rows].astype(np.uint8), sources, held_out[rows])
+        )
+    is_moved = held_out > np.array(thresholds)[categories]
+    return Trained(
+        model, *(int(x.sum()) for x in (is_spam, ~is_spam, is_moved & is_spam, is_moved & ~is_spam))
     )
-    is_moved = held_out > threshold
-    counts = (int(rows.sum()) for rows in (is_spam, ~is_spam, is_moved & is_spam, is_moved & ~is_spam))
-    return Trained(replace(model, calibration=levels), *counts)
 
 
-def _pooled(lesson_sets: Sequence[LessonSet]) -> _Pool:
-    """Copies count once, or a token could pass for common and a held-out message would not be new."""
-    # Sorted, so that the order of files and rows changes nothing.
-    ordered = [LessonSet(sorted(lessons, key=_content), is_favoured) for lessons, is_favoured in lesson_sets]
-    ordered.sort(key=lambda one: (one.is_favoured, len(one.lessons), list(map(_content, one.lessons[:1]))))
-    distinct = {
-        (lesson.features.tokens, lesson.is_spam): (lesson, number)
-        for number, one in enumerate(ordered)
-        for lesson in one.lessons
-    }
-    require_both_labels(is_spam for _, is_spam in distinct)
-    if all((tokens, not is_spam) in distinct for tokens, is_spam in distinct):
-        raise MailfilterError("The spam and the ham have the same words, so there is nothing to learn.")
-    sets = np.array([number for _, number in distinct.values()])
-    is_favoured = np.array([one.is_favoured for one in ordered])[sets]
-    return _Pool(tabulate([lesson for lesson, _ in distinct.values()]), sets, is_favoured)
-
-
-def _content(lesson: Lesson) -> tuple[bytes, str, bool]:
-    return lesson.features.tokens, lesson.sender, lesson.is_spam
-
-
-def _has_any(table: Table, tokens: Iterable[str]) -> Mask:
-    return np.asarray(having(table, keys_of(list(tokens))).any(axis=1))
+def _reference_rows(pool: Pool, categories: Numbers, *, has_categories: bool) -> Numbers:
+    """One good message for each sender and category. Sets that mostly give categories are the yardstick."""
+    table = pool.table
+    is_wanted = ~table.is_spam
+    if has_categories:
+        told = np.bincount(pool.sets, pool.categories != UNLABELLED) / np.bincount(pool.sets, is_wanted).clip(
+            1
+        )
+        is_wanted &= told[pool.sets] > 0.5
+    order = np.random.default_rng(0).permutation(np.flatnonzero(is_wanted))
+    voters = table.senders * len(Category) + categories
+    order = order[np.sort(np.unique(voters[order], return_index=True)[1])]
+    kinds = (pool.sets * len(Category) + categories)[order]
+    return np.concatenate([order[kinds == kind][:_REFERENCE_SAMPLE] for kind in np.unique(kinds)])
 
 
 def _is_foreign_spam(table: Table) -> Mask:
     """Spam in a language that the good mail lacks. Its words would teach that the language is spam."""
     is_word, is_ham = table.keys >> GROUP_SHIFT == Group.WORDS, ~table.is_spam
-    is_familiar = is_word & (table.counts(is_ham) > tuned.FAMILIAR_WORD * is_ham.sum())
+    is_familiar = is_word & (table.counts(is_ham) > p.FAMILIAR_WORD * is_ham.sum())
     words, familiar = (table.presence @ columns.astype(np.float32) for columns in (is_word, is_familiar))
-    has_enough_to_tell = tuned.FAMILIAR_WORD * is_ham.sum() >= 1
-    return np.asarray(table.is_spam & (familiar < tuned.FAMILIAR_TEXT * words) & has_enough_to_tell)
+    has_enough_to_tell = p.FAMILIAR_WORD * is_ham.sum() >= 1
+    return np.asarray(table.is_spam & (familiar < np.mean(p.FAMILIAR_SHARES) * words) & has_enough_to_tell)
 
 
-def _wording_weights(pool: _Pool, rows: Mask, min_count: int) -> Floats:
+def _wording_weights(pool: Pool, rows: Mask, min_count: int) -> Floats:
+    """Log-odds from how much of the spam's wording, and of the good mail's, each token makes up."""
     table, groups = pool.table, pool.table.keys >> GROUP_SHIFT
-    floor = tuned.SHARE_FLOOR + 1 / len(rows)
-    spam, ham = (table.counts(pool.voices(rows & side)) + floor for side in (table.is_spam, ~table.is_spam))
-    scale = np.where(groups == Group.WORDS, tuned.WORD_SCALE, tuned.OTHER_SCALE) * (groups != Group.WORLD)
-    return np.asarray(np.log(spam / ham) * scale * (table.counts(rows) >= min_count), np.float32)
+    is_common, voices = table.counts(rows) >= min_count, pool.voices(rows)
 
+    def by_group(values: Floats) -> Floats:
+        return np.asarray(np.bincount(groups, values)[groups].clip(1e-9), np.float32)
 
-def _above_everyday_mail(model: Model) -> float:
-    examples = read_examples(Sources([EVERYDAY_MAIL]))
-    scores = np.array([model.score(lesson_of(example).features) for example in examples])
-    return max(tuned.LOWEST_UNPROVEN_THRESHOLD, float(scores.max() + tuned.EVERYDAY_MARGIN * scores.std()))
+    # A token of a short text counts for more, and both sides get the same total, so length is no clue.
+    spam, ham = (table.cells.T @ pool.voices(rows & side) for side in (table.is_spam, ~table.is_spam))
+    to_shares = by_group(table.counts(voices)) / by_group(table.cells.T @ voices)
+    spam, ham = spam * to_shares, ham * to_shares
+    balance = np.sqrt((by_group(ham * is_common) + 1) / (by_group(spam * is_common) + 1))
+    floor = p.SHARE_FLOOR + 1 / len(rows)
+    scale = np.where(groups == Group.WORDS, p.WORD_SCALE, p.OTHER_SCALE) * (groups != Group.WORLD)
+    return np.asarray(
+        np.log((spam * balance + floor) / (ham / balance + floor)) * scale * is_common, np.float32
+    )

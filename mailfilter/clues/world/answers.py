@@ -1,13 +1,16 @@
-"""The tokens of this group, and which way reason says that each points. They are a stored format."""
+"""The tokens of this group, and which of them are warnings. They are a stored format."""
 
 from enum import StrEnum
 
-from mailfilter.clues.world.standing import DISPOSABLE, OBSCURE, REPUTABLE, Repute
-
-QUESTION_COUNT = 8
+from mailfilter.clues.wording import DISGUISED
+from mailfilter.clues.world.standing import DISPOSABLE, Repute
 
 
 class Answer(StrEnum):
+    FROM_HOME = "world:sent from your own domain"
+    FAILED_CHECK = "world:failed the check of its domain"
+    CLAIMS_OWNER = "world:claims your address, but came from outside without proof"
+    NOT_FORGED = "world:shows no sign of forgery"
     LIKE_A_FORGERY = "world:not authenticated, from a known domain, with a link to an obscure one"
 
     NO_OTHER_SIGNER = "world:no other signer"
@@ -15,6 +18,7 @@ class Answer(StrEnum):
     NO_LINKS = "world:no links"
     OWN_LINKS = "world:links only to its sender"
     MASKED_LINK = "world:a link shows a known site and leads to an obscure one"
+    CALL_BACK = "world:a brand, a sum and a phone number, from a domain that is not the brand's"
 
     NO_CLAIM = "world:claims no known name"
     FITTING_NAME = "world:name fits the domain"
@@ -35,15 +39,14 @@ class Answer(StrEnum):
     UNPROMPTED = "world:starts a thread"
     IN_THREAD = "world:answers a message"
     UNDECLARED_BULK = "world:bulk mail from a throw-away address, with no header to unsubscribe"
-    ONE_CLICK = "world:one click unsubscribes"
 
 
 def sent_from(standing: Repute) -> str:
     return f"world:sent from {standing}"
 
 
-def signed_by(standing: Repute, *, is_signed: bool = True) -> str:
-    return f"world:{'' if is_signed else 'not '}authenticated, from {standing}"
+def naming(standing: Repute, *, is_named: bool) -> str:
+    return f"world:{'names' if is_named else 'does not name'} its domain, {standing}"
 
 
 def signed_too_by(standing: Repute) -> str:
@@ -54,36 +57,34 @@ def linked_to(standing: Repute) -> str:
     return f"world:links to {standing}"
 
 
-# Notices go by Bcc, and ticket systems take replies elsewhere. Only an owner's own mail can tell how often.
-HABITS = frozenset({Answer.REPLIES_ELSEWHERE, Answer.TO_NOBODY, Answer.TO_OTHERS})
-# Good mail often shows these too.
-MILD_WARNINGS = frozenset(
+SENDERS = frozenset({Answer.FROM_HOME, *map(sent_from, Repute)})  # a message has one of these
+ANSWERS = frozenset(
     {
-        linked_to(Repute.UNKNOWN),
-        Answer.LIKE_A_FORGERY,
-        Answer.BRAND_IN_SUBJECT,
-        Answer.GOOD_SENDERS_NAME,
-        *HABITS,
+        *Answer,
+        *SENDERS,
+        *(answer(standing) for standing in Repute for answer in (linked_to, signed_too_by)),
+        *(naming(standing, is_named=is_named) for standing in Repute for is_named in (True, False)),
+        DISGUISED,
     }
 )
-# What neither warns nor assures has no weight in a starter: above all an unknown domain, and free mail.
-WARNINGS = MILD_WARNINGS | {
-    *map(sent_from, DISPOSABLE),
-    *map(linked_to, OBSCURE),
-    Answer.MASKED_LINK,
-    Answer.BRAND_IN_NAME,
-    Answer.OWNERS_DOMAIN_IN_NAME,
-    Answer.REPLIES_TO_FREE_MAIL,
-    Answer.ADDRESS_IN_SUBJECT,
-    Answer.UNDECLARED_BULK,
-}
-ASSURANCES = frozenset(
+# What a starter learns. Not signatures: whether they were checked differs by data set, and says nothing of spam.
+SIGNS = sorted(
+    ANSWERS
+    - {Answer.FAILED_CHECK, Answer.NOT_FORGED, Answer.LIKE_A_FORGERY, Answer.NO_OTHER_SIGNER}
+    - set(map(signed_too_by, Repute))
+)
+WARNINGS = frozenset(
     {
-        *map(sent_from, REPUTABLE),
-        *map(signed_by, REPUTABLE),
-        signed_too_by(Repute.BULK_MAILER),
-        Answer.FITTING_NAME,
-        Answer.IN_THREAD,
-        Answer.ONE_CLICK,
+        *(naming(standing, is_named=False) for standing in DISPOSABLE),
+        *map(linked_to, DISPOSABLE | {Repute.SHORTENER}),
+        Answer.CLAIMS_OWNER,
+        Answer.MASKED_LINK,
+        Answer.CALL_BACK,
+        Answer.BRAND_IN_NAME,
+        Answer.OWNERS_DOMAIN_IN_NAME,
+        Answer.REPLIES_TO_FREE_MAIL,
+        Answer.ADDRESS_IN_SUBJECT,
+        Answer.UNDECLARED_BULK,
+        DISGUISED,
     }
 )

@@ -67,18 +67,18 @@ BRANDS = """
     chronopost citibank coinbase colissimo comcast commerzbank correios correos costco cpanel creditagricole
     cvs deutschebank deutschepost dewalt dhl disneyplus dkb docusign dpd dropbox ebay evri expedia ezpass
     facebook fedex geeksquad geico gmail godaddy google harborfreight hmrc homedepot hsbc hulu icloud ikea
-    instagram interactivebrokers intuit ionos irs itau jcb klarna kohls kroger lidl linkedin lloyds lowes
-    macys marriott mastercard mcafee mcdonalds medicare mercadolivre mercadopago mercari metamask microsoft
-    mufg natwest netflix nortonlifelock nubank office365 omahasteaks onedrive oralb paypal paypay postbank
-    posteitaliane postnl quickbooks rabobank raiffeisen rakuten revolut robinhood royalmail samsclub samsung
-    santander sfexpress sharepoint shopify siriusxm smbc sparkasse spotify starbucks statefarm swisspost
-    targobank telekom temu tesco tiktok tmobile tractorsupply trustwallet tupperware unitedhealthcare ups
-    usaa usps venmo verizon vodafone volksbank volksbanken walgreens walmart wellsfargo westernunion
-    wetransfer whatsapp xfinity zelle
+    instagram interactivebrokers intuit ionos irs itau jcb klarna kohls kroger lidl lifelock linkedin lloyds
+    lowes macys marriott mastercard mcafee mcdonalds medicare mercadolivre mercadopago mercari metamask
+    microsoft mufg natwest netflix norton nortonlifelock nubank office365 omahasteaks onedrive oralb paypal
+    paypay postbank posteitaliane postnl quickbooks rabobank raiffeisen rakuten revolut robinhood royalmail
+    samsclub samsung santander sfexpress sharepoint shopify siriusxm smbc sparkasse spotify starbucks
+    statefarm swisspost targobank telekom temu tesco tiktok tmobile tractorsupply trustwallet tupperware
+    unitedhealthcare ups usaa usps venmo verizon vodafone volksbank volksbanken walgreens walmart wellsfargo
+    westernunion wetransfer whatsapp xfinity zelle
 """
 
 # Brands that are also people's names.
-SURNAMES = "barclays dewalt kohls kroger lloyds lowes marriott mcafee santander temu zelle"
+SURNAMES = "barclays dewalt kohls kroger lloyds lowes marriott mcafee norton santander temu zelle"
 
 # Brands in scripts that put no space between words.
 UNSPACED_BRANDS = """

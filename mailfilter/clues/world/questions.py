@@ -1,111 +1,105 @@
 """Ask each message the same few questions. One answer to each keeps a token's share of the score constant."""
 
 import re
-from typing import NamedTuple
 
 from mailfilter.clues.acquaintance import Acquaintance, name_key
-from mailfilter.clues.world.answers import WARNINGS, Answer, linked_to, sent_from, signed_by, signed_too_by
-from mailfilter.clues.world.claims import brand_in, latin_words
+from mailfilter.clues.world.answers import Answer, linked_to, naming, sent_from, signed_too_by
+from mailfilter.clues.world.claims import borrowed_brand, brand_in, latin_words
+from mailfilter.clues.world.form import form_tokens, has_link_to_unsubscribe
+from mailfilter.clues.world.source import MOST_LINKS, Source, source_of
 from mailfilter.clues.world.standing import DISPOSABLE, OBSCURE, REPUTABLE, Repute, standing_of
 from mailfilter.mail.domains import name_in, registered_domain
 from mailfilter.mail.links import host_of
 from mailfilter.mail.message import Message
 
-_MOST_LINKS = 40
-_MOST_SIGNERS = 4
-_SHORTEST_NAME = 6
+_SHORTEST_NAME = 6  # a shorter one is found inside other words by chance
 _MOST_SOUGHT = 20  # recipients
+_SEARCHED = 3000  # characters at each end of a text
 _RANK = {standing: rank for rank, standing in enumerate(Repute)}
+_OBSCURE_LINKS = frozenset({Answer.MASKED_LINK, *map(linked_to, OBSCURE)})
 _DELIVERY_HEADERS = ("delivered-to", "x-original-to", "received")
-
-
-class Source(NamedTuple):
-    """Who wrote a message, seen past a mailing list that sent it under its own address."""
-
-    message: Message
-    name: str
-    domain: str
-    standing: Repute
-    is_signed: bool
-    reply_host: str  # "" if replies go to the author, a list or a recipient
-    recipient_host: str  # of the list, or else of the first recipient
+_WRITTEN_ADDRESS = re.compile(r"://\S+|@\S+")
+_NOT_LETTERS = bytes(c for c in range(256) if not chr(c).isalnum())
+_PHONE_NUMBER = re.compile(r"\d(?:[ ().-]{0,3}\d){9}")
+_SUM = re.compile(r"[$€£] ?\d|\d[.,]\d\d\b")
 
 
 def world_tokens(message: Message, acquaintance: Acquaintance) -> list[str]:
-    header_names = {name for name, _ in message.headers}
-    if "from" not in header_names:
+    if not any(name == "from" for name, _ in message.headers):
         return []
-    facts = facts_of(message)
-    links = _links(facts)
-    may_be_forged = facts.standing in REPUTABLE and not facts.is_signed and links in WARNINGS
+    source = source_of(message, acquaintance.own_addresses)
+    links = _links(source)
     return [
-        sent_from(facts.standing),
-        Answer.LIKE_A_FORGERY if may_be_forged else signed_by(facts.standing, is_signed=facts.is_signed),
-        _other_signer(facts),
+        *_sender(source, links),
+        _other_signer(source),
         links,
-        _claim(facts, acquaintance),
-        _replies(facts),
+        _claim(source, acquaintance),
+        _replies(source),
         _addressee(message, acquaintance.own_addresses),
-        _manner(facts, header_names),
+        _manner(source),
+        *form_tokens(message),
     ]
 
 
-def facts_of(message: Message) -> Source:
-    envelope = message.envelope
-    name, host, is_signed = (
-        envelope.sender_name,
-        _host(envelope.sender),
-        envelope.origin.authenticity == "pass",
+def _sender(source: Source, links: str) -> list[str]:
+    """Its domain's standing, whether it names that domain, and whether it is forged."""
+    envelope, standing = source.message.envelope, source.standing
+    is_from_outside = bool(envelope.origin.relay) and not source.is_signed and not envelope.list_address
+    if envelope.sender in source.owners and (source.has_failed or is_from_outside):
+        return [sent_from(Repute.UNKNOWN), naming(Repute.UNKNOWN, is_named=False), Answer.CLAIMS_OWNER]
+    if source.is_at_home:
+        return [Answer.FROM_HOME, naming(Repute.KNOWN, is_named=True), Answer.NOT_FORGED]
+    forgery = Answer.NOT_FORGED
+    if source.has_failed:
+        forgery = Answer.FAILED_CHECK
+    elif standing in REPUTABLE and not source.is_signed and links in _OBSCURE_LINKS:
+        forgery = Answer.LIKE_A_FORGERY
+    return [sent_from(standing), naming(standing, is_named=_names_itself(source)), forgery]
+
+
+def _names_itself(source: Source) -> bool:
+    """An honest small sender is called what its domain is, in its display name, its subject or its text."""
+    if not source.has_own_domain or (source.has_failed and standing_of(source.host) is Repute.FAMOUS):
+        return False
+    message = source.message
+    text = f"{source.name} {message.envelope.subject} {message.text[:_SEARCHED]} {message.text[-_SEARCHED:]}"
+    shown = _WRITTEN_ADDRESS.sub(" ", text.lower()).replace(source.domain, " ")
+    letters = shown.encode("ascii", "ignore").translate(None, _NOT_LETTERS).decode()
+    label = source.domain.partition(".")[0]
+    names = [part for part in (name_in(source.domain), *label.split("-")) if len(part) >= _SHORTEST_NAME]
+    return any(name in letters for name in names) or _fits_domain(source)
+
+
+def _fits_domain(source: Source) -> bool:
+    words, label = [word.lower() for word in latin_words(source.name)], name_in(source.domain)
+    return (len(label) > 1 and label in "".join(words)) or any(
+        word in label for word in words if len(word) > 3
     )
-    reply_host = _host(envelope.author.behind)
-    if reply_host and envelope.sender == envelope.list_address:
-        name, host, is_signed, reply_host = name.rpartition(" via ")[0] or name, reply_host, False, ""
-    recipient_host = _host(envelope.list_address or "".join(envelope.recipients[:1]))
-    return Source(
-        message, name, registered_domain(host), standing_of(host), is_signed, reply_host, recipient_host
-    )
 
 
-def linked_hosts(facts: Source) -> set[str]:
-    """Not those of a list's footer, or of the owner's own site."""
-    hosts, home = (
-        {link.host for link in facts.message.links[:_MOST_LINKS]},
-        registered_domain(facts.recipient_host),
-    )
-    return {host for host in hosts if host and registered_domain(host) != home}
-
-
-def other_signers(facts: Source) -> list[str]:
-    signers = facts.message.envelope.origin.signers[:_MOST_SIGNERS]
-    return [signer for signer in signers if registered_domain(signer) != facts.domain]
-
-
-def _host(address: str) -> str:
-    return address.rpartition("@")[2] if "@" in address else ""
-
-
-def _bears_its_name(account: str, facts: Source) -> bool:
+def _bears_its_name(account: str, source: Source) -> bool:
     """A small firm's hosted shop and its free mail address are called what its domain is."""
-    label = name_in(facts.domain)
-    is_own_domain = facts.standing not in (Repute.FREE_MAIL, Repute.BULK_MAILER)
-    return is_own_domain and len(label) >= _SHORTEST_NAME and label in re.sub("[-._]", "", account)
+    label = name_in(source.domain)
+    return source.has_own_domain and len(label) >= _SHORTEST_NAME and label in re.sub("[-._]", "", account)
 
 
-def _other_signer(facts: Source) -> str:
-    standings = list(map(standing_of, other_signers(facts)))
+def _other_signer(source: Source) -> str:
+    standings = list(map(standing_of, source.other_signers()))
     return signed_too_by(min(standings, key=_RANK.__getitem__)) if standings else Answer.NO_OTHER_SIGNER
 
 
-def _links(facts: Source) -> str:
+def _links(source: Source) -> str:
     """The least reassuring one counts, since spam pads itself with links to famous sites."""
-    links, hosts = facts.message.links[:_MOST_LINKS], linked_hosts(facts)
+    links, hosts = source.message.links[:MOST_LINKS], source.linked_hosts()
     standings = {
         host: standing_of(host)
         for host in hosts
-        if registered_domain(host) != facts.domain and not _bears_its_name(host.partition(".")[0], facts)
+        if registered_domain(host) != source.domain and not _bears_its_name(host.partition(".")[0], source)
     }
+    if not hosts:
+        return Answer.CALL_BACK if _asks_for_a_call(source) else Answer.NO_LINKS
     if not standings:
-        return Answer.OWN_LINKS if hosts else Answer.NO_LINKS
+        return Answer.OWN_LINKS
     worst = max(standings.values(), key=_RANK.__getitem__)
     if worst not in OBSCURE:
         return linked_to(worst if worst is Repute.BULK_MAILER else Repute.KNOWN)
@@ -113,46 +107,45 @@ def _links(facts: Source) -> str:
     return Answer.MASKED_LINK if any(standing_of(host) in REPUTABLE for host in shown) else linked_to(worst)
 
 
-def _claim(facts: Source, acquaintance: Acquaintance) -> str:
+def _asks_for_a_call(source: Source) -> bool:
+    """A fake invoice has no link to give it away: its victim is meant to phone."""
+    text = source.message.text[:_SEARCHED]
+    if source.standing in REPUTABLE or source.is_at_home or source.message.envelope.references:
+        return False
+    if not _SUM.search(text) or not _PHONE_NUMBER.search(text):
+        return False
+    return any(map(brand_in, re.split(r"[\n,.:;]", f"{source.message.envelope.subject}\n{text}")))
+
+
+def _claim(source: Source, acquaintance: Acquaintance) -> str:
     """What the display name, or else the subject, says about the author."""
-    usual = acquaintance.domains_by_name.get(name_key(facts.name)) if acquaintance.domains_by_name else None
-    if usual and facts.domain not in usual:
+    host = "" if source.has_failed else source.host
+    if borrowed_brand(source.name, host) and not source.is_at_home:
+        return Answer.BRAND_IN_NAME
+    usual = acquaintance.domains_by_name.get(name_key(source.name)) if acquaintance.domains_by_name else None
+    if usual and source.domain not in usual and source.standing is not Repute.RELAY:
         return Answer.GOOD_SENDERS_NAME
-    words, label = latin_words(facts.name), name_in(facts.domain)
-    lower = [word.lower() for word in words]
-    fits = (len(label) > 1 and label in "".join(lower)) or any(
-        word in label for word in lower if len(word) > 3
-    )
-    if facts.standing is not Repute.FAMOUS and (brand := brand_in(facts.name)):
-        # Anyone can register a brand's name with something added. Only the brand gets it known.
-        may_own = fits or not brand.isascii() or brand.lower() in label
-        if not (may_own and facts.standing is Repute.KNOWN):
-            return Answer.BRAND_IN_NAME
-    home = facts.recipient_host
-    if "." in home and home in facts.name.lower() and registered_domain(home) != facts.domain:
+    home = source.recipient_host
+    if "." in home and home in source.name.lower() and registered_domain(home) != source.domain:
         return Answer.OWNERS_DOMAIN_IN_NAME
-    if fits:
+    if host and _fits_domain(source):
         return Answer.FITTING_NAME
-    if facts.standing not in REPUTABLE and brand_in(facts.message.envelope.subject):
+    if borrowed_brand(source.message.envelope.subject, host):
         return Answer.BRAND_IN_SUBJECT
     return Answer.NO_CLAIM
 
 
-def _replies(facts: Source) -> str:
-    if not facts.reply_host:
+def _replies(source: Source) -> str:
+    """The owner's own site writes for its visitors, and a club that names itself for its members."""
+    writes_for_others = source.is_at_home or (source.has_own_domain and source.domain in source.name.lower())
+    if not source.reply_host or registered_domain(source.reply_host) == source.domain:
+        is_another = bool(source.reply_host) and source.standing is Repute.FREE_MAIL
+        return Answer.REPLIES_TO_FREE_MAIL if is_another else Answer.REPLIES_HOME
+    if writes_for_others:
         return Answer.REPLIES_HOME
-    # The form on the owner's own site sends for its visitors.
-    is_form = facts.standing is not Repute.FREE_MAIL and facts.domain == registered_domain(
-        facts.recipient_host
-    )
-    if standing_of(facts.reply_host) is Repute.FREE_MAIL and not is_form:
-        is_own = _bears_its_name(facts.message.envelope.author.behind.partition("@")[0], facts)
-        return Answer.REPLIES_ELSEWHERE if is_own else Answer.REPLIES_TO_FREE_MAIL
-    return (
-        Answer.REPLIES_HOME
-        if registered_domain(facts.reply_host) == facts.domain
-        else Answer.REPLIES_ELSEWHERE
-    )
+    is_own = _bears_its_name(source.message.envelope.author.behind.partition("@")[0], source)
+    is_free = standing_of(source.reply_host) is Repute.FREE_MAIL and not is_own
+    return Answer.REPLIES_TO_FREE_MAIL if is_free else Answer.REPLIES_ELSEWHERE
 
 
 def _addressee(message: Message, own: frozenset[str]) -> str:
@@ -162,12 +155,13 @@ def _addressee(message: Message, own: frozenset[str]) -> str:
         return Answer.ADDRESS_IN_SUBJECT
     if envelope.list_address or not own.isdisjoint(named):
         return Answer.ADDRESSED
+    route = " ".join([value for name, value in message.headers if name in _DELIVERY_HEADERS]).lower()
+    if any(f"<{address}>" in route for address in named[:1]):
+        return Answer.ADDRESSED
     if named in ((), (envelope.sender,)):
         return Answer.TO_NOBODY
-    if not own:
-        return Answer.ADDRESSED
-    route = " ".join([value for name, value in message.headers if name in _DELIVERY_HEADERS]).lower()
-    return Answer.ADDRESSED if any(address in route for address in named[:_MOST_SOUGHT]) else Answer.TO_OTHERS
+    is_named = not own or any(address in route for address in named[:_MOST_SOUGHT])
+    return Answer.ADDRESSED if is_named else Answer.TO_OTHERS
 
 
 def _is_invitation(message: Message) -> bool:
@@ -175,13 +169,10 @@ def _is_invitation(message: Message) -> bool:
     return any(part.content_type == "text/calendar" for part in message.parts)
 
 
-def _manner(facts: Source, header_names: set[str]) -> str:
-    envelope = facts.message.envelope
-    if "list-unsubscribe-post" in header_names and not envelope.list_address:
-        return Answer.ONE_CLICK
+def _manner(source: Source) -> str:
+    envelope = source.message.envelope
     # The large providers have required the header of bulk mail since 2024. Old firms still go without.
-    if facts.standing in DISPOSABLE and "list-unsubscribe" not in header_names:
-        links = facts.message.links[-_MOST_LINKS:]
-        if any("unsub" in f"{link.text} {link.url}".lower() for link in links):
-            return Answer.UNDECLARED_BULK
+    is_undeclared = not envelope.author.is_bulk and not envelope.list_address
+    if source.standing in DISPOSABLE and is_undeclared and has_link_to_unsubscribe(source.message):
+        return Answer.UNDECLARED_BULK
     return Answer.IN_THREAD if envelope.references else Answer.UNPROMPTED

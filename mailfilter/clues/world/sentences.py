@@ -1,9 +1,9 @@
 """Say in a sentence what a clue of this group found in a message."""
 
 from mailfilter.clues.wording import DISGUISED
-from mailfilter.clues.world.answers import Answer, linked_to, sent_from, signed_by, signed_too_by
+from mailfilter.clues.world.answers import Answer, linked_to, naming, sent_from, signed_too_by
 from mailfilter.clues.world.claims import brand_in
-from mailfilter.clues.world.questions import Source, facts_of, linked_hosts, other_signers
+from mailfilter.clues.world.source import Source, source_of
 from mailfilter.clues.world.standing import REPUTABLE, Repute, standing_of
 from mailfilter.mail.domains import registered_domain
 from mailfilter.mail.message import Message
@@ -21,6 +21,10 @@ _DESCRIBED = {
 }
 _SENTENCES = {
     DISGUISED: "Some of its text is disguised.",
+    Answer.FROM_HOME: "It came from your own domain.",
+    Answer.FAILED_CHECK: "It claims to come from {domain}, but your provider found that untrue.",
+    Answer.CLAIMS_OWNER: "It claims to come from your own address, but came from outside without proof.",
+    Answer.CALL_BACK: "It names a brand, a sum and a number to call, but came from {source}.",
     Answer.LIKE_A_FORGERY: "It claims to come from {domain}, without proof, and links to an obscure site.",
     Answer.OWN_LINKS: "All of its links lead to {domain}, the sender's own domain.",
     Answer.MASKED_LINK: "A link shows a well-known site, but leads somewhere else.",
@@ -36,33 +40,38 @@ _SENTENCES = {
     Answer.TO_OTHERS: "It is not addressed to you.",
     Answer.IN_THREAD: "It answers an earlier message.",
     Answer.UNDECLARED_BULK: "It is bulk mail, but lacks the header that lets a mail program unsubscribe you.",
-    Answer.ONE_CLICK: "It lets you unsubscribe with one click, as honest bulk mail does.",
 }
 
 
 def in_words(token: str, message: Message) -> str:
     """Empty for a token that says nothing of note. It may quote the message, so it is not safe as markup."""
-    facts = facts_of(message)
-    source = f"{facts.domain}, {_DESCRIBED[facts.standing]}" if facts.domain else "no proper address"
-    if token in (sent_from(facts.standing), signed_by(facts.standing, is_signed=facts.is_signed)):
-        if facts.standing not in REPUTABLE:
-            return f"It came from {source}."
-        return f"It {'really came' if facts.is_signed else 'claims, without proof, to come'} from {source}."
-    return _about_another_host(token, facts) or _SENTENCES.get(token, "").format(
-        name=facts.name,
-        domain=facts.domain,
-        source=source,
-        named=brand_in(facts.name),
+    source = source_of(message)
+    described = f"{source.domain}, {_DESCRIBED[source.standing]}" if source.domain else "no proper address"
+    if token in (
+        sent_from(source.standing),
+        naming(source.standing, is_named=True),
+        naming(source.standing, is_named=False),
+    ):
+        if source.standing not in REPUTABLE:
+            return f"It came from {described}."
+        return (
+            f"It {'really came' if source.is_signed else 'claims, without proof, to come'} from {described}."
+        )
+    return _about_another_host(token, source) or _SENTENCES.get(token, "").format(
+        name=source.name,
+        domain=source.domain,
+        source=described,
+        named=brand_in(source.name),
         mentioned=brand_in(message.envelope.subject),
-        reply=facts.reply_host,
+        reply=source.reply_host,
     )
 
 
-def _about_another_host(token: str, facts: Source) -> str:
-    linked = sorted(host for host in linked_hosts(facts) if registered_domain(host) != facts.domain)
+def _about_another_host(token: str, source: Source) -> str:
+    linked = sorted(host for host in source.linked_hosts() if registered_domain(host) != source.domain)
     for hosts, token_for, verb in (
         (linked, linked_to, "links to"),
-        (other_signers(facts), signed_too_by, "is also signed by"),
+        (source.other_signers(), signed_too_by, "is also signed by"),
     ):
         for host in hosts:
             if token == token_for(standing := standing_of(host)):

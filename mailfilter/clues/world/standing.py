@@ -8,6 +8,7 @@ from mailfilter.clues.world import names
 from mailfilter.clues.world.compiler import ListKind
 from mailfilter.clues.world.register import listing_of
 from mailfilter.mail.domains import registered_domain
+from mailfilter.mail.received import is_private
 
 
 class Repute(StrEnum):
@@ -74,9 +75,11 @@ def standing_of(host: str) -> Repute:
     if named := next(filter(None, map(_NAMED.get, parents)), None):
         return named
     if labels[-1].isdigit() or ":" in host:  # a bare IP address
-        return Repute.FREE_HOSTING
+        return Repute.UNKNOWN if is_private(host) else Repute.FREE_HOSTING
     if any(_is_free_hosting(parent) for parent in parents if len(parent) <= len(domain)):
-        return Repute.FREE_HOSTING
+        # Projects and towns are on that list too. A site there that is well known itself is no throw-away.
+        is_known = listing_of(domain) == ListKind.TOP_MILLION and not _is_free_hosting(domain)
+        return Repute.KNOWN if is_known and host == domain else Repute.FREE_HOSTING
     if listed := _LISTED.get(listing_of(domain)):
         return _NAMED.get(f"{name}.*", listed)
     if _is_institution(labels):

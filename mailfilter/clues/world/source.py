@@ -1,0 +1,80 @@
+"""Who wrote a message and to whom, as far as the world's clues need to know."""
+
+import re
+from typing import NamedTuple
+
+from mailfilter.clues.world.standing import REPUTABLE, Repute, sending_host, standing_of
+from mailfilter.mail.domains import domain_of, registered_domain
+from mailfilter.mail.message import Message
+
+MOST_LINKS = 40
+_MOST_SIGNERS = 4
+_DELIVERED_FOR = re.compile(r" for <?([^\s<>;]+@[^\s<>;]+)")
+_SHARED = (Repute.FREE_MAIL, Repute.RELAY, Repute.BULK_MAILER)
+
+
+class Source(NamedTuple):
+    """The author, seen past a mailing list that sent the message under its own address."""
+
+    message: Message
+    name: str
+    host: str
+    domain: str
+    standing: Repute
+    is_signed: bool
+    has_failed: bool  # the owner's server found its From domain forged
+    reply_host: str  # "" if replies go to the author, a list or a recipient
+    recipient_host: str  # of the list, or else of the first recipient
+    owners: frozenset[str]  # the owner's addresses
+
+    @property
+    def has_own_domain(self) -> bool:
+        return bool(self.domain) and self.standing not in _SHARED
+
+    @property
+    def is_at_home(self) -> bool:
+        """Its domain is the owner's, as with their server's reports and their site's contact form."""
+        return self.has_own_domain and not self.has_failed and self.domain in map(domain_of, self.owners)
+
+    def linked_hosts(self) -> set[str]:
+        """Not those of a list's footer, or of the owner's own site."""
+        hosts, home = (
+            {link.host for link in self.message.links[:MOST_LINKS]},
+            registered_domain(self.recipient_host),
+        )
+        return {host for host in hosts if host and registered_domain(host) != home}
+
+    def other_signers(self) -> list[str]:
+        signers = self.message.envelope.origin.signers[:_MOST_SIGNERS]
+        return [signer for signer in signers if registered_domain(signer) != self.domain]
+
+
+def source_of(message: Message, own_addresses: frozenset[str] = frozenset()) -> Source:
+    envelope = message.envelope
+    name, host = envelope.sender_name, sending_host(envelope.sender)
+    is_signed, reply_host = envelope.origin.authenticity == "pass", sending_host(envelope.author.behind)
+    if reply_host and envelope.sender == envelope.list_address:
+        name, host, is_signed, reply_host = name.rpartition(" via ")[0] or name, reply_host, False, ""
+    recipient_host = sending_host(envelope.list_address or "".join(envelope.recipients[:1]))
+    owners = own_addresses | _delivered_to(message)
+    has_failed, standing = (
+        envelope.origin.authenticity == "fail" and not envelope.list_address,
+        standing_of(host),
+    )
+    if has_failed and standing in REPUTABLE:  # a forger has no share in a domain's good name
+        standing = Repute.UNKNOWN
+    domain = registered_domain(host)
+    return Source(
+        message, name, host, domain, standing, is_signed, has_failed, reply_host, recipient_host, owners
+    )
+
+
+def _delivered_to(message: Message) -> set[str]:
+    """The sender writes To. Only the fields down to the top Received are sure to be the owner's server's."""
+    addresses = set()
+    for name, value in message.headers:
+        if name in ("delivered-to", "x-original-to", "envelope-to"):
+            addresses.add(value.lower().strip("<> "))
+        elif name == "received":
+            return addresses.union(_DELIVERED_FOR.findall(value.lower())[-1:])
+    return set()

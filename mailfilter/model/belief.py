@@ -1,0 +1,39 @@
+"""Give each lesson one weight: how likely its label is right, given its grade and all the other lessons."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from mailfilter.domain.lesson import Evidence, Grade, Lesson
+from mailfilter.model import parameters as p
+from mailfilter.model.table import Floats, Mask, Table
+from mailfilter.model.weights import rough_margins
+
+_ROUNDS = 3  # further ones change next to nothing
+
+
+def beliefs_in(table: Table, lessons: Sequence[Lesson], prior: Floats, is_own: Mask) -> Floats:
+    """From 0 to 1. `prior` is what the starter makes of each lesson. The reference is always believed."""
+    is_left = np.array([x.evidence.grade is Grade.LEFT for x in lessons])
+    is_junked = np.array([x.evidence is Evidence.JUNKED for x in lessons])
+    sent = table.sent_by_same(np.ones_like(is_own))
+    odds = np.where(is_left, p.LEFT_BELIEF, p.SHOWN_BELIEF) + p.REGULAR_BELIEF * np.log(sent) * ~table.is_spam
+
+    # Opening a message approves it only as far as this owner is known to junk the spam that we miss.
+    first_scores = np.array([np.nan if x.first_score is None else x.first_score for x in lessons])
+    is_opened = is_left & ~table.is_spam & ~np.isnan(first_scores)
+    was_doubtful = is_opened & (first_scores > 0)
+    heed = is_junked.sum() / (is_junked.sum() + was_doubtful.sum() + 1)
+    most = np.where(was_doubtful | (is_opened & (sent < p.REGULAR_MESSAGES)), heed, 1)
+
+    def believed(margins: Floats) -> Floats:
+        beliefs = most * expit(odds + p.LOG_ODDS_A_POINT * margins)
+        return np.where(is_junked | ~is_own, 1, beliefs).astype(np.float32)
+
+    # The starter has the first word, or a batch of mislabelled spam would vouch for itself.
+    beliefs = believed(np.where(table.is_spam, 0, np.minimum(0, -prior)))
+    for _ in range(_ROUNDS - 1):
+        costs = beliefs * np.where(is_own, 1, p.REFERENCE_COST).astype(np.float32)
+        beliefs = believed(rough_margins(table, costs, prior))
+    return beliefs

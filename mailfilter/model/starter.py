@@ -1,0 +1,36 @@
+"""Give any starter what it needs to judge safely: categories, and a reference of other people's good mail."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from mailfilter.domain.lesson import Features
+from mailfilter.model import parameters as p
+from mailfilter.model.file import SHIPPED_STARTER, load_model
+from mailfilter.model.scoring import EMPTY, Model
+from mailfilter.model.thresholds import NO_SCORES, GoodScores, thresholds_for
+
+
+def starter_from(path: Path | None) -> Model:
+    """With no path it has no weights and no reference, and only tells the categories apart."""
+    if path is None:
+        return with_categories(EMPTY)
+    starter = with_categories(load_model(path))
+    return starter if starter.reference.mail else _with_shipped_reference(starter)
+
+
+def with_categories(model: Model) -> Model:
+    if len(model.categorizer.keys):
+        return model
+    return replace(model, categorizer=load_model(SHIPPED_STARTER).categorizer)
+
+
+def _with_shipped_reference(starter: Model) -> Model:
+    """Its scores are raised, if need be, so that the default budget keeps the starter's own thresholds."""
+    reference = load_model(SHIPPED_STARTER).reference
+    scores = np.array([starter.decide(Features(keys.tobytes(), b"", 0)).score for keys in reference.mail])
+    good = GoodScores(scores, reference.categories, np.ones(len(scores)))
+    lacking = np.subtract(starter.calibration.thresholds, thresholds_for(NO_SCORES, good, p.BUDGET)[0])
+    scores += lacking.clip(0)[reference.categories]
+    return replace(starter, reference=reference._replace(scores=scores.astype(np.float32)))
