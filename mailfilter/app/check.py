@@ -112,8 +112,9 @@ def _try_state(account_dir: Path) -> Finding:
 
 def _try_model(settings: Settings, account_dir: Path) -> Finding:
     with open_store(account_dir, "read") as store:
-        starter, model = load_starter(settings), model_in_force(settings, store)
+        load_starter(settings)  # the next fit needs it
+        model = model_in_force(settings, store)
     if (account_dir / MODEL_NAME).exists():
         return Finding("ok", "model", f"your own, {counted(len(model.keys), 'token')}")
-    first = "the starter" if starter else "none"
+    first = "none" if settings.starter == "none" else "the starter"
     return Finding("ok", "model", f"{first}, until the first run learns from your folders")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mailfilter.account.judge.judge import Judge
+from mailfilter.app.bare_model import bare_model
 from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance
 from mailfilter.clues.keys import extract_many
 from mailfilter.clues.tokens import tokenize_many
@@ -15,7 +16,6 @@ from mailfilter.clues.world.register import the_register
 from mailfilter.mail.batches import each_apart
 from mailfilter.mail.limits import MAX_FIELD_LENGTH
 from mailfilter.mail.message import read_many, text_message
-from mailfilter.model.file import SHIPPED_STARTER, load_model
 from mailfilter.paths import default_config_path
 from mailfilter.store.state import open_store
 from mailfilter.training.mailboxes import read_mail, read_messages
@@ -36,6 +36,7 @@ class Judgement(NamedTuple):
     score: float
     sender: str
     subject: str
+    category: str
 
 
 class Failure(NamedTuple):
@@ -92,7 +93,7 @@ def _bench(choice: Choice) -> _Bench:
                 return _Bench(
                     judge_of(settings, account, store), acquaintance_of(store, account.user), folder
                 )
-    return _Bench(Judge(load_model(choice.model_path or SHIPPED_STARTER)))
+    return _Bench(Judge(bare_model(choice.model_path)))
 
 
 def _inputs(paths: Iterable[str], texts: Iterable[str]) -> Iterator[_Input | Failure]:
@@ -140,6 +141,7 @@ def _judge_together(judge: Judge, acquaintance: Acquaintance, inputs: list[_Inpu
             round(decision.score, 4),
             message.envelope.sender,
             message.envelope.subject if isinstance(content, bytes) else message.text[:MAX_FIELD_LENGTH],
+            str(decision.category),
         )
         for (name, content), message, decision in zip(inputs, messages, decisions, strict=True)
     ]

@@ -11,6 +11,7 @@ from mailfilter.account.judge.judge import Judge
 from mailfilter.account.learn.models import judge_of
 from mailfilter.account.passes import Sorter
 from mailfilter.account.visits import glance
+from mailfilter.app.bare_model import bare_model
 from mailfilter.app.reasons import Reason, reasons_for
 from mailfilter.clues.keys import extract, names_of
 from mailfilter.clues.tokens import tokenize
@@ -19,7 +20,6 @@ from mailfilter.domain.decision import Decision
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.fetching import fetch
 from mailfilter.mail.message import Message, read_message
-from mailfilter.model.file import SHIPPED_STARTER, load_model
 from mailfilter.model.scoring import EMPTY
 from mailfilter.store.journal import Entry, short_id
 from mailfilter.store.state import open_store
@@ -39,6 +39,11 @@ class Grounds:
     past: Entry | None = None  # if the decision is one on record
 
     @property
+    def category(self) -> str | None:
+        """None for a decision from before there were categories."""
+        return self.past.category if self.past else str(self.decision.category)
+
+    @property
     def reasons(self) -> list[Reason]:
         return reasons_for(self.decision, self.message, names_of(self.tokens))
 
@@ -55,7 +60,7 @@ def load_message(name: str, piped: BinaryIO) -> Message:
 
 
 def explain_by_model(message: Message, model_path: Path | None) -> Grounds:
-    return _judged(Judge(load_model(model_path or SHIPPED_STARTER)), message, tokenize(message))
+    return _judged(Judge(bare_model(model_path)), message, tokenize(message))
 
 
 def explain_by_account(message: Message, settings: Settings, account: Account) -> Grounds:

@@ -21,7 +21,6 @@ class Readiness:
     levels: Calibration | None
     budget: float
     cautious: bool
-    refused: bool
     pending: int
 
 
@@ -88,7 +87,5 @@ def _activity(store: Store, budget: float, now: float) -> Activity:
         unreadable=sum(map(len, store.folders.unreadable().values())),
         backlog=store.folders.backlog_count(),
         held_back=store.messages.count_held_back(now - 30 * DAY),
-        model=Readiness(
-            store.facts.get(ModelInForce).calibration, budget, is_cautious(store), fit.is_refused, pending
-        ),
+        model=Readiness(store.facts.get(ModelInForce).calibration, budget, is_cautious(store), pending),
     )

@@ -69,6 +69,7 @@ def _as_json(grounds: Grounds, limit: int) -> dict[str, object]:
     return {
         "sender": grounds.sender,
         "subject": grounds.subject,
+        "category": grounds.category,
         **{key: getattr(decision, key) for key in ("verdict", "score", "threshold", "rule", "bias")},
         "reasons": [reason._asdict() for reason in grounds.reasons],
         "clues": [
@@ -86,12 +87,11 @@ def _as_text(grounds: Grounds, limit: int) -> str:
     facts = {
         "Sender": grounds.sender,
         "Subject": grounds.subject,
+        "Category": grounds.category,
         "Verdict": decision.verdict,
         "Score": f"{decision.score:+.2f}; the threshold for spam is {decision.threshold:+.2f}",
         "Rule": decision.rule and f"{decision.rule}. This overrides the score.",
     }
-    if not decision.rule and decision.verdict != "spam" and decision.score > decision.threshold:
-        facts["Rule"] = "it is authenticated, and these signs are not enough to move it."
     lines = [f"{title:8} {printable(text, 200)}" for title, text in facts.items() if text] + [""]
     for sentence, weight in grounds.reasons:
         side = "Rule" if weight is None else "Spammy" if weight > 0 else "Good" if weight else ""

@@ -66,7 +66,7 @@ def _as_json(event: Event) -> dict[str, object]:
     common |= {"time": iso(event.time) or "", "account": event.account.name}
     if event.taught:
         return {**common, "kind": "correction", "label": event.taught, "in_force": event.is_in_force}
-    decision = {key: getattr(entry, key) for key in ("verdict", "score", "rule", "moved_to")}
+    decision = {key: getattr(entry, key) for key in ("verdict", "category", "score", "rule", "moved_to")}
     return {
         **common,
         "kind": "decision",

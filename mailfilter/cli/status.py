@@ -10,11 +10,10 @@ from mailfilter.app.status import Activity, Readiness, Status, held_back_advice,
 from mailfilter.cli.options import account_option, config_option, json_option
 from mailfilter.cli.times import ago, iso
 from mailfilter.config import load_settings
+from mailfilter.domain.category import BY_NAME, Category
 from mailfilter.locks import running_pid
+from mailfilter.model.parameters import CAUTIOUS_MARGIN
 from mailfilter.text import counted, printable
-
-MEASURABLE_MISTAKES = 3
-PLENTY_OF_GOOD_MAIL = 500
 
 
 @click.command("status")
@@ -53,10 +52,28 @@ def _as_json(status: Status, has_starter: bool) -> dict[str, object]:
     report: dict[str, object] = {"name": account.name, "user": account.user, "host": account.host}
     report |= {"healthy": not status.problem, "problem": status.problem, "last_pass": None}
     if activity:
-        model = asdict(activity.model)
-        model |= model.pop("levels") or {"calibrated": False, "starter_weight": float(has_starter)}
         report |= asdict(activity) | {"watch_only": account.watch_only, "last_pass": iso(activity.last_pass)}
-        report |= {"week": activity.week._asdict(), "model": model}
+        report |= {"week": activity.week._asdict(), "model": _model_as_json(activity.model, has_starter)}
+    return report
+
+
+def _model_as_json(model: Readiness, has_starter: bool) -> dict[str, object]:
+    report: dict[str, object] = {"calibrated": False, "starter_weight": float(has_starter), "refused": False}
+    report |= {"budget": model.budget, "cautious": model.cautious, "pending": model.pending}
+    if levels := model.levels:
+        report |= {
+            "calibrated": levels.calibrated,
+            "starter_weight": levels.starter_weight,
+            "ham_count": levels.ham_count,
+            "spam_count": levels.spam_count,
+            "thresholds": dict(zip(BY_NAME, levels.thresholds, strict=True)),
+            "unsure_thresholds": dict(zip(BY_NAME, levels.unsure_thresholds, strict=True)),
+            "threshold": levels.thresholds[Category.LETTER],
+            "unsure_threshold": levels.unsure_thresholds[Category.LETTER],
+            "cautious_threshold": levels.thresholds[Category.LETTER] + CAUTIOUS_MARGIN,
+            "expected_ham_junked": None,
+            "expected_spam_missed": None,
+        }
     return report
 
 
@@ -94,32 +111,14 @@ def _activity_lines(activity: Activity, is_watch_only: bool) -> list[tuple[str, 
 
 def _model_lines(model: Readiness, has_starter: bool) -> list[tuple[str, str]]:
     if (levels := model.levels) and levels.calibrated:
-        threshold = levels.cautious_threshold if model.cautious else levels.threshold
-        lines = [("Model", f"ready, and junks above a score of {threshold:.1f}")]
-        if junked := levels.expected_ham_junked:
-            how = "from" if levels.ham_count * junked >= MEASURABLE_MISTAKES else "extrapolated from"
-            rate = f"{_odds(junked)} good messages junked (budget: {_odds(model.budget)})"
-            lines.append(("Expected", f"{rate}, {how} {levels.ham_count:,} held out"))
-        if (missed := levels.expected_spam_missed) is not None:
-            evidence = f"{levels.spam_count:,} held out, or from the latest if that is worse"
-            lines.append(("", f"{missed:.0%} of spam missed, from {evidence}"))
-            if missed > 0.5 and levels.ham_count >= PLENTY_OF_GOOD_MAIL:
-                lines.append(
-                    ("", "Spam that you kept may hold the threshold up. mailfilter backtest lists it")
-                )
+        lines = [("Model", "ready")]
     else:
         moves = "only clear spam moves" if has_starter else "next to nothing moves"
         lines = [("Model", f"still learning, so {moves}. Keep moving spam to Junk")]
     if model.pending:
         lines.append(("Pending", f"{counted(model.pending, 'change')} to the lessons, not yet in the model"))
-    if model.refused:
-        lines.append(("Held back", "the latest model would junk your good mail, so it is not in use"))
     if model.cautious:
         lines.append(
-            ("Caution", "sorting is cautious after several rescues, until a new model passes its check")
+            ("Caution", "sorting is cautious after several rescues, until the model has learned more")
         )
     return lines
-
-
-def _odds(share: float) -> str:
-    return f"1 in {round(float(f'{1 / share:.2g}')):,}"

@@ -24,14 +24,12 @@ class LastFit:
     revision: int = 0  # of the lessons
     recipe: list[object] | None = None  # None: there has been no fit, or its file is lost
     at: float = 0
-    is_refused: bool = False
     problem: str | None = None  # why a later fit failed
 
 
 @dataclass(frozen=True)
 class ModelInForce:
     KEY: ClassVar[str] = "model"
-    revision: int = 0
     levels: dict[str, Any] | None = None
 
     @property

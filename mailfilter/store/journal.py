@@ -3,6 +3,7 @@
 import json
 from typing import NamedTuple
 
+from mailfilter.domain.category import BY_NAME, Category
 from mailfilter.domain.decision import Clue, Decision
 from mailfilter.domain.standing import Label
 from mailfilter.store.database import Database
@@ -29,6 +30,7 @@ class Entry(NamedTuple):
     learned_at: float | None
     decided_at: float | None
     verdict: str | None
+    category: str | None
     score: float | None
     rule: str | None
     moved_from: str | None
@@ -56,7 +58,7 @@ class Journal:
     def record(self, identity: bytes, decision: Decision, now: float, *, in_junk: bool = False) -> None:
         self._db.run(
             "INSERT OR REPLACE INTO decisions (identity, decided_at, verdict, score, threshold, rule, bias, "
-            "clues, rest_count, group_weights, in_junk) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "clues, rest_count, group_weights, in_junk, category) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             identity,
             now,
             decision.verdict,
@@ -68,18 +70,19 @@ class Journal:
             decision.rest_count,
             _compact([round(weight, 4) for weight in decision.group_weights]),
             in_junk,
+            str(decision.category),
         )
 
     def decision(self, identity: bytes) -> Decision | None:
-        for verdict, score, threshold, rule, bias, clues, rest_count, groups in self._db.rows(
-            "SELECT verdict, score, threshold, rule, bias, clues, rest_count, group_weights "
+        for verdict, score, threshold, rule, bias, clues, rest_count, groups, name in self._db.rows(
+            "SELECT verdict, score, threshold, rule, bias, clues, rest_count, group_weights, category "
             "FROM decisions WHERE identity = ?",
             identity,
         ):
             strongest = tuple(Clue(*clue) for clue in json.loads(clues))
-            return Decision(
-                verdict, score, threshold, rule, bias, strongest, rest_count, (*json.loads(groups),)
-            )
+            category = BY_NAME.get(name, Category.LETTER)  # only an Entry can say that none is on record
+            weights = tuple(json.loads(groups))
+            return Decision(verdict, score, threshold, rule, bias, strongest, rest_count, weights, category)
         return None
 
     def record_move(self, identity: bytes, source: str, target: str, now: float) -> None:

@@ -202,4 +202,26 @@ BEGIN
 END;
 """
 
-STEPS = (_FORMAT_1, _FORMAT_2)
+_FORMAT_3 = """
+ALTER TABLE decisions ADD category TEXT;  -- NULL: decided before there were categories
+
+UPDATE facts SET value = json_remove(value, '$.is_refused') WHERE key = 'fit';
+UPDATE facts SET value = json_remove(value, '$.revision') WHERE key = 'model';
+-- The one threshold becomes that of each category.
+UPDATE facts SET value = (
+    SELECT json_remove(
+        json_set(
+            facts.value,
+            '$.levels.thresholds', json_array(spam, spam, spam),
+            '$.levels.unsure_thresholds', json_array(unsure, unsure, unsure)
+        ),
+        '$.levels.threshold', '$.levels.unsure_threshold', '$.levels.cautious_threshold',
+        '$.levels.expected_ham_junked', '$.levels.expected_spam_missed'
+    ) FROM (
+        SELECT json_extract(facts.value, '$.levels.threshold') AS spam,
+            json_extract(facts.value, '$.levels.unsure_threshold') AS unsure
+    )
+) WHERE key = 'model' AND json_type(value, '$.levels') = 'object';
+"""
+
+STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)

@@ -48,7 +48,7 @@ def test_the_model_file_gives_the_same_score(unpack):
     folder, rescued = unpack(1)
     with open_store(folder) as store:
         features = store.lessons.all()[rescued].features
-    assert load_model(folder / "model.joblib").score(features) == pytest.approx(-1.8132, abs=1e-3)
+    assert load_model(folder / "model.joblib").decide(features).score == pytest.approx(-1.8132, abs=1e-3)
 
 
 def test_the_first_formats_notes_become_records_and_its_subjects_lose_their_codes(unpack):

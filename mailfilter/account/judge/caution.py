@@ -2,7 +2,7 @@
 
 import time
 
-from mailfilter.store.facts import Caution, ModelInForce
+from mailfilter.store.facts import Caution, LastFit
 from mailfilter.store.state import Store
 
 WINDOW = 20
@@ -22,5 +22,5 @@ def check_rescues(store: Store) -> bool:
 
 
 def is_cautious(store: Store) -> bool:
-    """Until a model passes its check that has learned something more than the rescues themselves."""
-    return store.facts.get(ModelInForce).revision <= store.facts.get(Caution).revision
+    """Until the model has learned something more than the rescues themselves."""
+    return store.facts.get(LastFit).revision <= store.facts.get(Caution).revision

@@ -48,10 +48,7 @@ class Judge:
     def decide_many(self, authors: Iterable[Author], mail: Sequence[Features], clues: int) -> list[Decision]:
         """One stage at a time, so that its code stays in the processor's caches."""
         senders = list(map(self.reputation, authors))
-        by_model = [
-            self.model.decide(features, clues, is_authenticated=who.is_proven, is_cautious=self.is_cautious)
-            for who, features in zip(senders, mail, strict=True)
-        ]
+        by_model = [self.model.decide(features, clues, is_cautious=self.is_cautious) for features in mail]
         return list(map(self._by_rule, senders, mail, by_model))
 
     def _by_rule(self, who: Reputation, features: Features, decision: Decision) -> Decision:

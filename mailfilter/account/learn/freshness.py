@@ -3,6 +3,7 @@
 from importlib.metadata import version
 from pathlib import Path
 
+from mailfilter.clues.groups import CLUE_VERSION
 from mailfilter.config import Settings
 from mailfilter.store.facts import LastFit
 from mailfilter.store.state import Store
@@ -12,7 +13,7 @@ def recipe(settings: Settings) -> list[object]:
     """All but the lessons that a model depends on. A new release may fit otherwise."""
     starter = settings.starter
     changed_at = starter.stat().st_mtime if isinstance(starter, Path) and starter.exists() else None
-    return [version("imap-mailfilter"), str(starter), changed_at, settings.budget]
+    return [version("imap-mailfilter"), CLUE_VERSION, str(starter), changed_at, settings.budget]
 
 
 def changes_since_fit(store: Store, wanted: list[object]) -> tuple[int, bool]:

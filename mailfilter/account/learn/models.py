@@ -1,4 +1,4 @@
-"""An account's model: fitted from its lessons, checked, saved and loaded."""
+"""An account's model: fitted from its lessons, saved and loaded."""
 
 import time
 from dataclasses import asdict
@@ -13,25 +13,25 @@ from mailfilter.config import Account, Settings
 from mailfilter.errors import MailfilterError
 from mailfilter.files import locked
 from mailfilter.model.file import SHIPPED_STARTER, load_model, save_model
-from mailfilter.model.fit import fit, junks_good_mail
+from mailfilter.model.fit import fit
 from mailfilter.model.scoring import EMPTY, Model
+from mailfilter.model.starter import starter_from, with_categories
 from mailfilter.store.facts import LastFit, ModelInForce
 from mailfilter.store.state import MODEL_NAME, Store
 
 
-def load_starter(settings: Settings) -> Model | None:
-    if settings.starter == "none":
-        return None
-    return load_model(settings.starter if isinstance(settings.starter, Path) else SHIPPED_STARTER)
+def load_starter(settings: Settings) -> Model:
+    if isinstance(settings.starter, Path):
+        return starter_from(settings.starter)
+    return starter_from(None if settings.starter == "none" else SHIPPED_STARTER)
 
 
 def model_in_force(settings: Settings, store: Store) -> Model:
     """The one that the daemon and every command judge by."""
     path = store.db.path.with_name(MODEL_NAME)
     if store.facts.get(ModelInForce).levels or path.exists():
-        return load_model(path, remedy="No lesson is lost: mailfilter run rebuilds it.")
-    # A first fit that was refused shows that the starter in it would junk good mail.
-    return EMPTY if store.facts.get(LastFit).is_refused else load_starter(settings) or EMPTY
+        return with_categories(load_model(path, remedy="No lesson is lost: mailfilter run rebuilds it."))
+    return fit([], load_starter(settings), settings.budget)
 
 
 def judge_of(settings: Settings, account: Account, store: Store, model: Model | None = None) -> Judge:
@@ -86,20 +86,15 @@ class Modeller:
                 draft.unlink()
             self._fit()
 
-    def _fit(self) -> Model | None:
-        store, budget = self.store, self.settings.budget
+    def _fit(self) -> Model:
+        store = self.store
         revision, lessons = store.lessons.revision()[0], list(store.lessons.all().values())
-        starter = load_starter(self.settings)
-        model = fit(lessons, starter, budget) if lessons else None
-        is_refused = model is not None and junks_good_mail(model, lessons, budget)
-        if is_refused:
-            account_log(self.account.name).warning("a new model would junk your good mail, so it is not used")
-        elif model and not store.db.is_scratch:
+        model = fit(lessons, load_starter(self.settings), self.settings.budget)
+        if lessons and not store.db.is_scratch:
             save_model(self._path, model)
         elif not store.db.is_scratch:
             self._path.unlink(missing_ok=True)
         with store.transaction():
-            if not is_refused:
-                store.facts.put(ModelInForce(revision, asdict(model.calibration) if model else None))
-            store.facts.put(LastFit(revision, self.recipe, time.time(), is_refused))
-        return None if is_refused else model or starter or EMPTY
+            store.facts.put(ModelInForce(asdict(model.calibration) if lessons else None))
+            store.facts.put(LastFit(revision, self.recipe, time.time()))
+        return model
