@@ -9,8 +9,9 @@ from typing import Any
 
 from mailfilter.app.outputs import check_outputs
 from mailfilter.errors import MailfilterError
-from mailfilter.model.file import load_model
+from mailfilter.model.fit import fit
 from mailfilter.model.scoring import EMPTY
+from mailfilter.model.starter import starter_from
 from mailfilter.training import evaluation
 from mailfilter.training.datasets import Sources, read_examples
 from mailfilter.training.product import Product
@@ -32,7 +33,7 @@ class Experiment:
 class Measurement:
     model: str
     result: evaluation.Evaluation
-    at_threshold: list[list[int]] | None  # the confusion matrix at a model file's own threshold
+    at_threshold: list[list[int]] | None  # the confusion matrix of a model file's verdicts
     is_order_unfair: bool  # scored in order, with all of one label first
 
 
@@ -50,7 +51,7 @@ def _report_module() -> ModuleType:
 def evaluate(sources: Sources, plan: Experiment, progress: Callable[..., Iterable[Any]]) -> Measurement:
     check_outputs(sources.paths, plan.scores_path, plan.report_path)
     report = _report_module() if plan.report_path else None
-    model = load_model(plan.model_path) if plan.model_path else EMPTY
+    model = fit([], starter_from(plan.model_path)) if plan.model_path else EMPTY
     examples = progress(read_examples(sources), "Reading")
     learner: evaluation.Learner = (
         Textbook(examples) if plan.textbook else Product(examples, keep_words=bool(report), model=model)
@@ -66,11 +67,11 @@ def evaluate(sources: Sources, plan: Experiment, progress: Callable[..., Iterabl
     name = plan.model_path.name if plan.model_path else learner.name
     if plan.scores_path:
         plan.scores_path.write_text("".join(f"{score!r}\n" for score in result.scores.tolist()))
+    sorting = learner.sorting(result.rows) if plan.model_path or (report and not plan.online) else None
     if report and plan.report_path:
         if plan.online:
             evaluation.learn_everything(learner)  # for the telling words
-        thresholds = {} if plan.online else learner.thresholds()
-        plan.report_path.write_text(report.render(sources.name, name, learner, result, thresholds), "utf-8")
-    at_threshold = result.confusion(model.calibration.threshold) if plan.model_path else None
+        plan.report_path.write_text(report.render(sources.name, name, learner, result, sorting), "utf-8")
+    at_threshold = sorting.confusion if sorting and plan.model_path else None
     is_sorted = len(labels) > 20 and (labels[1:] != labels[:-1]).sum() == 1
     return Measurement(name, result, at_threshold, plan.online and is_sorted)

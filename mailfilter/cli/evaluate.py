@@ -77,5 +77,5 @@ def _describe(figures: dict[str, Any], method: str) -> str:
     ]
     if "confusion_at_threshold" in figures:
         (_, junked), (_, caught) = figures["confusion_at_threshold"]
-        lines += ["", f"Past the model's threshold: {junked:,} ham and {caught:,} spam."]
+        lines += ["", f"Past the model's thresholds: {junked:,} ham and {caught:,} spam."]
     return "\n".join(lines)

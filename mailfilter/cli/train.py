@@ -43,11 +43,10 @@ def command(sources: Sources, output: Path, favour: tuple[Path, ...], min_count:
     trained = train_starter(
         sources, output, favoured=favour, min_count=min_count, headers=headers, progress=progress
     )
-    levels = trained.model.calibration
     click.echo(
         f"Learned {counted(len(trained.model.keys), 'token')} "
         f"from {trained.spam_count:,} spam and {trained.ham_count:,} ham.\n"
-        f"Scores above {levels.threshold:.1f} are spam. Held out, that is "
-        f"{trained.spam_caught:,} of the spam and {trained.ham_junked:,} of the ham.\n"
+        f"Held out, {trained.spam_caught:,} of the spam and {trained.ham_junked:,} of the ham "
+        "were past its thresholds.\n"
         f"Wrote {printable(str(output))} ({-(-output.stat().st_size // 1000):,} kB)."
     )

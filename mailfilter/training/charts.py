@@ -35,7 +35,7 @@ def scores(result: Evaluation, thresholds: dict[str, float]) -> str:
     bins = np.linspace(min(low, *lines.values()) - 1, max(high, *lines.values()) + 1, 50)
     axes = _axes("Score (higher is spammier)", "Messages")
     _histograms(axes, result.labels, result.scores.clip(bins[0], bins[-1]), bins)
-    for (name, level), style in zip(lines.items(), (":", "--", "-"), strict=False):
+    for (name, level), style in zip(lines.items(), (":", "-", "--", "-."), strict=False):
         axes.axvline(level, color="#1d232b", linestyle=style, linewidth=1, label=name)
     return _svg(axes)
 

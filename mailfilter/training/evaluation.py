@@ -22,6 +22,13 @@ class TellingWord(NamedTuple):
     ham_count: int
 
 
+class Sorting(NamedTuple):
+    """What the daemon would do with the tested messages. It asks for more than even odds."""
+
+    thresholds: dict[str, float]  # by the name of the mail that each is for
+    confusion: list[list[int]]
+
+
 class Learner(Protocol):
     """A model together with a data set, whose messages are addressed by position."""
 
@@ -32,24 +39,20 @@ class Learner(Protocol):
     def learn(self, rows: Rows) -> None: ...
     def scores(self, rows: Rows) -> NDArray[np.float64]: ...
     def clues(self) -> list[TellingWord]: ...
-    def thresholds(self) -> dict[str, float]: ...
+    def sorting(self, rows: Rows) -> Sorting | None: ...
     def online_scores(self) -> Iterator[float]: ...
 
 
 @dataclass(frozen=True)
 class Evaluation:
     method: str
+    rows: Rows
     labels: NDArray[np.bool_]
     scores: NDArray[np.float64]
 
-    def confusion(self, threshold: float = 0.0) -> list[list[int]]:
-        """[[good kept, good junked], [spam missed, spam caught]]"""
-        matrix = confusion_matrix(self.labels, self.scores > threshold, labels=[False, True])
-        return [[int(cell) for cell in row] for row in matrix]
-
     def figures(self) -> dict[str, Any]:
         """The figures at even odds. One that these messages leave undefined is None."""
-        (kept, junked), (missed, caught) = confusion = self.confusion()
+        (kept, junked), (missed, caught) = confusion = confusion_of(self.labels, self.scores > 0)
         area = float(roc_auc_score(self.labels, self.scores)) if len(set(self.labels)) == 2 else None
         return {
             "confusion": confusion,
@@ -62,6 +65,11 @@ class Evaluation:
             "roc_area": area,
             "one_minus_roca_percent": None if area is None else 100 * (1 - area),
         }
+
+
+def confusion_of(labels: NDArray[np.bool_], is_junked: NDArray[np.bool_]) -> list[list[int]]:
+    """[[good kept, good junked], [spam missed, spam caught]]"""
+    return [[int(cell) for cell in row] for row in confusion_matrix(labels, is_junked, labels=[False, True])]
 
 
 def on_a_split(learner: Learner, test_size: float, seed: int) -> Evaluation:
@@ -77,18 +85,20 @@ def on_a_split(learner: Learner, test_size: float, seed: int) -> Evaluation:
         )
     learner.learn(train)
     method = f"learned from {len(train):,} messages and tested on the other {len(test):,} (seed {seed})"
-    return Evaluation(method, learner.labels[test], learner.scores(test))
+    return Evaluation(method, test, learner.labels[test], learner.scores(test))
 
 
 def online(learner: Learner, scores: Iterable[float]) -> Evaluation:
     """`scores` is `learner.online_scores()`, perhaps behind a progress bar."""
     method = f"scored each of {len(learner.labels):,} messages in order, then learned from it"
-    return Evaluation(method, learner.labels, np.fromiter(scores, np.float64))
+    return Evaluation(method, np.arange(len(learner.labels)), learner.labels, np.fromiter(scores, np.float64))
 
 
 def without_learning(learner: Learner) -> Evaluation:
     rows = np.arange(len(learner.labels))
-    return Evaluation(f"tested as it is on all {len(rows):,} messages", learner.labels, learner.scores(rows))
+    return Evaluation(
+        f"tested as it is on all {len(rows):,} messages", rows, learner.labels, learner.scores(rows)
+    )
 
 
 def learn_everything(learner: Learner) -> None:

@@ -7,11 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailfilter.clues.keys import extract, names_of
+from mailfilter.domain.category import Category
 from mailfilter.domain.lesson import Lesson
-from mailfilter.model.fit import fit, fit_weights
+from mailfilter.model.fit import fit
+from mailfilter.model.holdout import learn_all
 from mailfilter.model.online import online_scores
 from mailfilter.model.scoring import EMPTY, Model
-from mailfilter.training.evaluation import Rows, TellingWord
+from mailfilter.model.starter import starter_from
+from mailfilter.training.evaluation import Rows, Sorting, TellingWord, confusion_of
 from mailfilter.training.examples import Example, WordCounts
 from mailfilter.training.lessons import message_of, tokens_of
 from mailfilter.training.parallel import on_all_cores
@@ -37,19 +40,23 @@ class Product:
 
     def learn(self, rows: Rows) -> None:
         self._learned = [self._lessons[row] for row in rows]
-        self._model = fit_weights(self._learned)
+        self._model = learn_all(self._learned)
 
     def scores(self, rows: Rows) -> NDArray[np.float64]:
-        return np.array([self._model.score(self._lessons[row].features) for row in rows])
+        return np.array([self._model.decide(self._lessons[row].features).score for row in rows])
 
     def clues(self) -> list[TellingWord]:
         names = names_of(self._words)
-        clues = self._model.explain(extract(self._words), len(names)).clues
+        clues = self._model.decide(extract(self._words), len(names)).clues
         return [TellingWord(names[key], weight, spam, ham) for key, weight, spam, ham in clues]
 
-    def thresholds(self) -> dict[str, float]:
-        levels = (fit(self._learned) if self._learned else self._model).calibration
-        return {"unsure": levels.unsure_threshold, "spam": levels.threshold}
+    def sorting(self, rows: Rows) -> Sorting:
+        model = fit(self._learned, starter_from(None)) if self._learned else self._model
+        is_junked = [model.decide(self._lessons[row].features).verdict == "spam" for row in rows]
+        levels = model.calibration.thresholds
+        names = map(str, Category) if len(set(levels)) > 1 else ["spam"]
+        thresholds = dict(zip(names, levels, strict=False))
+        return Sorting(thresholds, confusion_of(self.labels[rows], np.array(is_junked)))
 
     def online_scores(self) -> Iterator[float]:
         return online_scores(self._lessons)

@@ -6,7 +6,7 @@ from math import log1p
 
 from mailfilter.text import printable
 from mailfilter.training import charts
-from mailfilter.training.evaluation import Evaluation, Learner, TellingWord
+from mailfilter.training.evaluation import Evaluation, Learner, Sorting, TellingWord
 
 _WORDS_SHOWN = 15
 _STYLE = """
@@ -35,9 +35,7 @@ th:first-child, td:first-child { text-align: left; white-space: normal; overflow
 """
 
 
-def render(
-    dataset: str, model: str, learner: Learner, result: Evaluation, thresholds: dict[str, float]
-) -> str:
+def render(dataset: str, model: str, learner: Learner, result: Evaluation, sorting: Sorting | None) -> str:
     figures = result.figures()
     area = "n/a" if figures["roc_area"] is None else f"{figures['roc_area']:.4f}"
     shares = {name.title(): figures[name] for name in ("accuracy", "precision", "recall", "f1")}
@@ -51,10 +49,10 @@ def render(
     clues.sort(key=lambda clue: (clue.weight, clue.token))
     spam_words = [clue for clue in reversed(clues) if clue.weight > 0]
     ham_words = [clue for clue in clues if clue.weight < 0]
-    at_threshold = ""
-    if "spam" in thresholds:
-        (_, junked), (missed, _) = result.confusion(thresholds["spam"])
-        at_threshold = f" At the spam threshold, {junked:,} ham would be junked and {missed:,} spam missed."
+    thresholds, at_threshold = sorting.thresholds if sorting else {}, ""
+    if sorting:
+        (_, junked), (missed, _) = sorting.confusion
+        at_threshold = f" The daemon would junk {junked:,} ham and miss {missed:,} spam."
     roc = "<p>It needs both spam and ham.</p>" if area == "n/a" else charts.roc(result)
     counted = "Ranked by weight and by how many learned messages hold each."
     sections = [

@@ -67,8 +67,8 @@ class Textbook:
             for column, weight in zip(self._columns, spam - ham, strict=True)
         ]
 
-    def thresholds(self) -> dict[str, float]:
-        return {}
+    def sorting(self, rows: Rows) -> None:
+        """It has no threshold but even odds."""
 
     def online_scores(self) -> Iterator[float]:
         """What a refit before each message would give, from running totals."""
