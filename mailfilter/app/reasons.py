@@ -20,6 +20,7 @@ _FROM = re.compile(r"from:(?:\*\.)?(\S+)")
 RULES = {
     Rule.BLOCKED: "The sender is on your block list.",
     Rule.ALLOWED: "The sender is on your allow list.",
+    Rule.OWN_MAIL: "It really comes from your own address.",
     Rule.REPLY: "It answers a message of yours.",
     Rule.CORRESPONDENT: "You write to this sender, and it really comes from them.",
     Rule.RESCUED_SENDER: "You rescued a message from this sender.",
@@ -72,6 +73,7 @@ _KIND_NAMES = {
     "image": "pictures: {}",
     "html": "has the HTML element {}",
     "world": "{}",
+    "form": "its form: {}",
 }
 
 

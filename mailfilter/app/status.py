@@ -10,7 +10,7 @@ from mailfilter.domain.calibration import Calibration
 from mailfilter.domain.standing import Label
 from mailfilter.store.database import StateError
 from mailfilter.store.facts import Health, LastFit, ModelInForce
-from mailfilter.store.journal import Tally
+from mailfilter.store.journal import Outcomes, Tally
 from mailfilter.store.state import Store, open_store
 
 DAY = 86400
@@ -28,6 +28,7 @@ class Readiness:
 class Activity:
     last_pass: float | None
     week: Tally
+    counted: Outcomes
     moved: int
     moved_last_day: int
     unsure_last_day: int
@@ -79,6 +80,7 @@ def _activity(store: Store, budget: float, now: float) -> Activity:
     return Activity(
         last_pass=store.facts.get(Health).at,
         week=journal.tally(now - 7 * DAY, float("inf")),
+        counted=journal.outcomes(),
         moved=journal.count_junked(),
         moved_last_day=journal.count_junked(now - DAY),
         unsure_last_day=journal.count_unsure(now - DAY),

@@ -29,7 +29,7 @@ def command(limit: int, as_json: bool, account_name: str | None, config_path: Pa
     """Try the filter on your existing mail, changing nothing.
 
     Junk counts as spam, and read or archived mail as good. The newer half is judged, each message by a
-    model that has seen only older ones.
+    model that has seen only older ones. It also lists the likely spam in your inbox, read or not.
 
     \b
     Examples:
@@ -45,30 +45,32 @@ def command(limit: int, as_json: bool, account_name: str | None, config_path: Pa
             show_backtest(settings, account, limit)
 
 
-def _run(settings: Settings, account: Account) -> Backtest:
+def _run(settings: Settings, account: Account, *, with_unread: bool = True) -> Backtest:
     with tqdm(desc="Reading", disable=None, leave=False, bar_format="{desc} {elapsed}") as progress:
-        return backtest(settings, account, progress.update)
+        return backtest(settings, account, progress.update, with_unread=with_unread)
 
 
 def _as_json(result: Backtest) -> dict[str, object]:
     doubtful = [
-        {"label": entry.label, "sender": entry.sender, "subject": entry.subject}
+        {"label": entry.label or "ham", "sender": entry.sender, "subject": entry.subject}
         | {"received": iso(entry.received), "verdict": verdict, "score": score}
         for entry, verdict, score, _ in result.doubtful
     ]
     return asdict(result) | {"doubtful": doubtful}
 
 
-def show_backtest(settings: Settings, account: Account, limit: int = LISTED) -> None:
-    result = _run(settings, account)
+def show_backtest(
+    settings: Settings, account: Account, limit: int = LISTED, *, with_unread: bool = True
+) -> None:
+    result = _run(settings, account, with_unread=with_unread)
     name, judged = printable(account.name), result.ham + result.spam
-    if not judged:
+    if judged:
+        click.echo(f"{name}: read {counted(result.lessons, 'message')}, and judged the newer {judged:,}.")
+        click.echo(f"  Good mail junked  {result.ham_junked:,} of {result.ham:,}")
+        click.echo(f"  Spam missed       {result.spam_missed:,} of {result.spam:,}")
+    else:
         click.echo(f"{name}: there is no read mail and no Junk to try it on. It will learn as mail comes.")
-        return
-    click.echo(f"{name}: read {counted(result.lessons, 'message')}, and judged the newer {judged:,}.")
-    click.echo(f"  Good mail junked  {result.ham_junked:,} of {result.ham:,}")
-    click.echo(f"  Spam missed       {result.spam_missed:,} of {result.spam:,}")
-    if not result.calibrated:
+    if judged and not result.calibrated:
         click.echo("  That is little to learn from, so at first only clear spam moves.")
     if not (result.doubtful and limit):
         return
@@ -79,7 +81,7 @@ def show_backtest(settings: Settings, account: Account, limit: int = LISTED) -> 
         "spam": "These lie in Junk, yet are like good mail",
     }
     for label, title in titles.items():
-        if doubtful := [trial for trial in result.doubtful if trial.entry.label == label]:
+        if doubtful := [trial for trial in result.doubtful if (trial.entry.label or "ham") == label]:
             click.echo(f"\n{title}:")
         for entry, verdict, score, _ in doubtful[:limit]:
             what = printable(f"{entry.sender}: {entry.subject}", 90)

@@ -30,9 +30,8 @@ def command(
     """Give a verdict on saved messages.
 
     A PATH is a message, an mbox, a Maildir or a folder of them; - or none is standard input. Each message
-    gets one line: verdict, score, name and subject, parted by tabs. The model is the account's own if there
-    is a config, and else the shipped starter. An account's rules apply too.
-    Nothing is moved or learned.
+    gets one line: verdict, score, name, subject and category, parted by tabs. The model is the account's own
+    if there is a config, and else the shipped starter. An account's rules apply too. Nothing is moved or learned.
 
     \b
     Examples:
@@ -61,7 +60,7 @@ def command(
             print(json.dumps(outcome._asdict()))
         else:
             name, subject = printable(outcome.name), printable(outcome.subject, 80)
-            print(f"{outcome.verdict}\t{outcome.score:+.2f}\t{name}\t{subject}")
+            print(f"{outcome.verdict}\t{outcome.score:+.2f}\t{name}\t{subject}\t{outcome.category}")
     sys.stdout.flush()  # here, where a closed pipe is still handled
     if has_failed:
         raise click.exceptions.Exit(1)

@@ -54,7 +54,7 @@ def command(
         entry, name = event.entry, f"{event.account.name}  " if len(settings.select(account_name)) > 1 else ""
         what = f"{printable(name + (entry.sender or '(no sender)'), 80)}: {printable(entry.subject, 60)}"
         click.echo(
-            f"{short_id(entry.identity)}  {local(event.time)}  {printable(_summary(event), 60):30}  {what}"
+            f"{short_id(entry.identity)}  {local(event.time)}  {printable(_summary(event), 60):38}  {what}"
         )
     if not events:
         click.echo("Nothing to show.")
@@ -62,11 +62,15 @@ def command(
 
 def _as_json(event: Event) -> dict[str, object]:
     entry = event.entry
-    common = {"id": short_id(entry.identity), "sender": entry.sender, "subject": entry.subject}
-    common |= {"time": iso(event.time) or "", "account": event.account.name}
+    common: dict[str, object] = {
+        "id": short_id(entry.identity),
+        "sender": entry.sender,
+        "subject": entry.subject,
+    }
+    common |= {"time": iso(event.time) or "", "account": event.account.name, "category": entry.category}
     if event.taught:
         return {**common, "kind": "correction", "label": event.taught, "in_force": event.is_in_force}
-    decision = {key: getattr(entry, key) for key in ("verdict", "category", "score", "rule", "moved_to")}
+    decision = {key: getattr(entry, key) for key in ("verdict", "score", "rule", "moved_to")}
     return {
         **common,
         "kind": "decision",
@@ -84,4 +88,5 @@ def _summary(event: Event) -> str:
     if entry.in_junk:
         return f"returned from Junk ({entry.rule})" + (", undone" if entry.undone_at else "")
     outcome = "undone" if entry.undone_at else f"to {entry.moved_to}" if entry.moved_to else "left"
-    return f"{entry.verdict} ({entry.rule or f'{entry.score:+.1f}'}), {outcome}"
+    category = f"{entry.category}, " if entry.category else ""
+    return f"{category}{entry.verdict} ({entry.rule or f'{entry.score:+.1f}'}), {outcome}"

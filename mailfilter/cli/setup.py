@@ -141,11 +141,12 @@ def _find_working_login(config: ConfigFile, flags: SetupOptions) -> tuple[Draft,
 
 def _look_at_old_mail(settings: Settings, flags: SetupOptions, may_offer: bool) -> None:
     account = settings.accounts[-1]
+    will_sweep = flags.sweep or (flags.sweep is None and may_offer and flags.backtest)
     try:
         if flags.backtest:
             click.echo("\nTrying the filter on your existing mail. This moves nothing; Ctrl-C skips it.")
-            show_backtest(settings, account)
-        if flags.sweep or (flags.sweep is None and may_offer and flags.backtest):
+            show_backtest(settings, account, with_unread=not will_sweep)
+        if will_sweep:
             click.echo("\nLooking for spam among your unread mail. Ctrl-C skips it.")
             context = click.get_current_context()
             context.invoke(

@@ -13,6 +13,7 @@ from mailfilter.config import load_settings
 from mailfilter.domain.category import BY_NAME, Category
 from mailfilter.locks import running_pid
 from mailfilter.model.parameters import CAUTIOUS_MARGIN
+from mailfilter.store.journal import Outcomes
 from mailfilter.text import counted, printable
 
 
@@ -53,7 +54,8 @@ def _as_json(status: Status, has_starter: bool) -> dict[str, object]:
     report |= {"healthy": not status.problem, "problem": status.problem, "last_pass": None}
     if activity:
         report |= asdict(activity) | {"watch_only": account.watch_only, "last_pass": iso(activity.last_pass)}
-        report |= {"week": activity.week._asdict(), "model": _model_as_json(activity.model, has_starter)}
+        report |= {"week": activity.week._asdict(), "counted": activity.counted._asdict()}
+        report |= {"model": _model_as_json(activity.model, has_starter)}
     return report
 
 
@@ -79,7 +81,7 @@ def _model_as_json(model: Readiness, has_starter: bool) -> dict[str, object]:
 
 def _show(status: Status, has_starter: bool) -> None:
     click.echo(printable(status.account.name))
-    lines = [("Health", status.problem or "good")]
+    lines = [("Health", status.problem or "working")]
     if activity := status.activity:
         click.echo(f"  This week: {in_a_line(activity.week)}")
         lines += _activity_lines(activity, status.account.watch_only) + _model_lines(
@@ -99,6 +101,7 @@ def _activity_lines(activity: Activity, is_watch_only: bool) -> list[tuple[str, 
         ("Last pass", ago(activity.last_pass) if activity.last_pass else "none yet"),
         ("Moved", "nothing: watch_only is on" if is_watch_only else moved),
         ("Unsure", if_any(unsure, f"{unsure:,} in the last day. See mailfilter history --only unsure")),
+        *_counted_lines(activity.counted, activity.model.budget),
         ("Corrections", f"you junked {corrections['spam']:,} and rescued {corrections['ham']:,}"),
         ("Lessons", f"{lessons['spam']:,} spam, {lessons['ham']:,} good"),
         ("Reading", if_any(activity.backlog, f"{counted(activity.backlog, 'older message')} still to read")),
@@ -109,9 +112,21 @@ def _activity_lines(activity: Activity, is_watch_only: bool) -> list[tuple[str, 
     ]
 
 
+def _counted_lines(outcomes: Outcomes, budget: float) -> list[tuple[str, str]]:
+    junked, rescued, kept, missed = outcomes
+    if not junked and not kept:
+        return []
+    text = f"in 90 days you rescued {rescued:,} of {junked:,} junked, and junked {missed:,} of {kept:,} kept"
+    lines, wanted = [("Counted", text)], kept - missed + rescued
+    if rescued > budget * wanted:
+        rate = f"1 in {wanted / rescued:,.0f} of the mail that you wanted was junked"
+        lines.append(("Over budget", f"{rate}, and the budget is 1 in {1 / budget:,.0f}"))
+    return lines
+
+
 def _model_lines(model: Readiness, has_starter: bool) -> list[tuple[str, str]]:
     if (levels := model.levels) and levels.calibrated:
-        lines = [("Model", "ready")]
+        lines = [("Model", "learned from your mail")]
     else:
         moves = "only clear spam moves" if has_starter else "next to nothing moves"
         lines = [("Model", f"still learning, so {moves}. Keep moving spam to Junk")]

@@ -39,6 +39,7 @@ class PastMail(NamedTuple):
     received: float
     learned_at: float
     way: Way
+    was_only_opened: bool = False  # although it scored like spam, so the owner may merely have looked
 
 
 class Answered(NamedTuple):

@@ -8,6 +8,7 @@ from mailfilter.domain.decision import Verdict
 class Rule(StrEnum):
     BLOCKED = "blocked"
     ALLOWED = "allowed"
+    OWN_MAIL = "own mail"
     REPLY = "reply"
     CORRESPONDENT = "correspondent"
     RESCUED_SENDER = "rescued sender"

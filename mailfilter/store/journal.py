@@ -48,6 +48,15 @@ class Tally(NamedTuple):
     blocked: int
 
 
+class Outcomes(NamedTuple):
+    """Of the verdicts on record. Only the owner's corrections show a mistake."""
+
+    junked: int
+    rescued: int  # of the junked
+    kept: int
+    missed: int  # of the kept: the owner junked it
+
+
 _ENTRIES = f"SELECT {', '.join(Entry._fields)} FROM messages LEFT JOIN decisions USING (identity)"
 
 
@@ -159,6 +168,16 @@ class Journal:
             until,
         )
         return Tally(*map(int, (caught, missed, rescued, returned, blocked)))
+
+    def outcomes(self) -> Outcomes:
+        """Without blocked mail, and without what came straight to Junk."""
+        [row] = self._db.rows(
+            "SELECT total(verdict = 'spam'), total(verdict = 'spam' AND is_correction AND label = 'ham'), "
+            "total(verdict != 'spam'), total(verdict != 'spam' AND is_correction AND label = 'spam') "
+            "FROM decisions JOIN messages USING (identity) WHERE NOT in_junk AND rule IS NOT 'blocked' "
+            "AND (verdict != 'spam' OR moved_at IS NOT NULL)"
+        )
+        return Outcomes(*map(int, row))
 
     def _entries(self, condition: str, *parameters: object) -> list[Entry]:
         return [Entry(*row) for row in self._db.rows(f"{_ENTRIES} WHERE {condition}", *parameters)]

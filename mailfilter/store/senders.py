@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 ListName = Literal["allow", "block"]
 PAST_LIMIT = 200  # of an address's corrections, and as many of its other lessons
 _WAY = "stamp, stamp_is_certain, authenticity, relay"
+_WAS_ONLY_OPENED = (
+    f"({IN_FORCE} IS 'read' AND EXISTS "
+    "(SELECT 1 FROM decisions WHERE decisions.identity = messages.identity AND score > 0))"
+)
 
 
 class Blocker(NamedTuple):
@@ -37,7 +41,7 @@ class Senders:
         )
         rows = self._db.rows(
             f"SELECT identity, {IN_FORCE}, is_blocking, sender_name, behind, is_bulk, received, "
-            f"coalesce(learned_at, 0), {_WAY} "
+            f"coalesce(learned_at, 0), {_WAY}, {_WAS_ONLY_OPENED} "
             f"FROM messages WHERE rowid IN ({latest.format(0)}) OR rowid IN ({latest.format(1)}) "
             "OR rowid IN (SELECT rowid FROM messages WHERE is_blocking AND sender = ?1) "
             "ORDER BY received DESC, rowid DESC",
@@ -45,19 +49,23 @@ class Senders:
             PAST_LIMIT,
         )
         return [
-            PastMail._make([identity, evidence and Evidence(evidence), *row[:-4], Way(*row[-4:])])
-            for identity, evidence, *row in rows
+            PastMail._make([identity, evidence and Evidence(evidence), *row[:-4], Way(*row[-4:]), opened])
+            for identity, evidence, *row, opened in rows
         ]
 
     def has_good_mail(self, address: str) -> bool:
         sql = "SELECT 1 FROM messages INDEXED BY messages_taught WHERE sender = ? AND label = 'ham' LIMIT 1"
         return bool(self._db.value(sql, address))
 
-    def good_names(self) -> list[tuple[str, str]]:
-        """Each display name of good mail, with its address."""
+    def good_names(self, readings: int) -> list[tuple[str, str]]:
+        """Each display name with an address at its domain, if the owner approved it or read it so often."""
         return self._db.rows(
-            "SELECT DISTINCT sender_name, sender FROM messages "
-            "WHERE label = 'ham' AND sender_name > '' AND behind = '' AND evidence != 'archived unread'"
+            "SELECT sender_name, sender FROM messages WHERE label = 'ham' AND sender_name > '' "
+            f"AND behind = '' AND {IN_FORCE} != 'archived unread' AND NOT {_WAS_ONLY_OPENED} "
+            "GROUP BY sender_name, substr(sender, instr(sender, '@')) "
+            f"HAVING count(*) >= ? OR total({IN_FORCE} != 'read') "
+            "OR total(sender IN (SELECT value FROM sent WHERE kind = 'recipient'))",
+            readings,
         )
 
     def recent_ways(self, limit: int) -> list[Way]:

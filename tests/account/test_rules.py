@@ -25,8 +25,8 @@ def past(way, evidence=Evidence.READ, count=1, at=10):
 def rule(way, history=(), *, address=ADDRESS, policy=None, written=False, answers=False, content=""):
     answered = Answered(5, False) if answers else None
     who = Reputation(Author(address, way=way), policy or Policy(), history, [address] * written, answered)
-    questions = ("is_near_copy", "is_like_junked", "reads_as_spam")
-    what = SimpleNamespace(**{name: lambda name=name: name == content for name in questions})
+    questions = ("is_near_copy", "is_notice_of_known_firm", "is_like_junked", "reads_as_spam")
+    what = SimpleNamespace(**{name: lambda name=name: name in content for name in questions})
     return next(rules_that_hold(who, what), None)
 
 
@@ -54,7 +54,7 @@ def test_the_owners_own_address_needs_proof():
     history = past(USUAL_WAY, count=9) + past(USUAL_WAY, Evidence.RESCUED)
     assert rule(USUAL_WAY, history, written=True, policy=AS_OWNER) is None
     assert rule(OTHER_WAY, policy=Policy(allow={"friend.example"}, own_addresses={ADDRESS})) is None
-    assert rule(PROVEN, written=True, policy=AS_OWNER) is Rule.CORRESPONDENT
+    assert rule(PROVEN, policy=AS_OWNER) is Rule.OWN_MAIL
     assert rule(OTHER_WAY, answers=True) is Rule.REPLY
     assert rule(OTHER_WAY, answers=True, policy=AS_OWNER) is None
 
@@ -125,3 +125,16 @@ def test_a_rule_junks_a_sender_only_on_the_owners_word_and_with_the_contents_agr
     assert rule(PROVEN, kept + junked) is Rule.REGULAR_SENDER
     assert rule(PROVEN, junked) is None
     assert rule(PROVEN, past(PROVEN, Evidence.LEFT_BY_HOST, 9), content="is_like_junked") is None
+
+
+def test_the_owners_own_mail_outlives_junked_forgeries_but_not_junked_mail_that_was_proven():
+    forgeries = past(FAILED, Evidence.JUNKED, 3) + past(OTHER_WAY, Evidence.JUNKED, 3)
+    assert rule(PROVEN, forgeries, policy=AS_OWNER, content="is_near_copy") is Rule.OWN_MAIL
+    assert rule(PROVEN, past(PROVEN, Evidence.JUNKED), policy=AS_OWNER) is None
+    assert not Reputation(Author(ADDRESS, behind="visitor@far.example", way=PROVEN), AS_OWNER).is_owner
+
+
+def test_a_known_firms_notice_is_no_near_copy_if_it_is_proven():
+    content = "is_near_copy is_notice_of_known_firm"
+    assert rule(PROVEN, content=content) is None
+    assert rule(OTHER_WAY, content=content) is rule(PROVEN, content="is_near_copy") is Rule.NEAR_COPY

@@ -26,3 +26,20 @@ def test_explain_names_the_rule_and_takes_text_and_standard_input(owner, letters
     assert "block list" in owner.cli("explain", input=letters.blocked()).output
     assert "Verdict  ham" in owner.cli("explain", "--text", "See you at noon").output
     assert "neither a file nor an id" in owner.cli("explain", "missing.eml", exit_code=1).output
+
+
+def test_classify_explain_and_history_show_the_category(owner, letters, history):
+    raw = owner.keep(letters.ham("personal"))
+    [event] = history()
+    asked = [("classify",), ("explain",), ("explain", event["id"])]
+    reports = [json.loads(owner.cli(*command, "--json", input=raw).stdout) for command in asked]
+    assert {report["category"] for report in [event, *reports]} == {"letter"}
+    assert all("letter" in owner.cli(*command, input=raw).stdout for command in [*asked, ("history",)])
+
+
+def test_the_budget_sets_the_threshold_from_the_first_day(owner, letters):
+    def threshold(budget):
+        owner.configure(starter="shipped", budget=budget)
+        return json.loads(owner.cli("explain", "--json", input=letters.ham("work")).stdout)["threshold"]
+
+    assert threshold("0.01%") > threshold("0.1%") > threshold("1%")

@@ -10,20 +10,23 @@ from mailfilter.app.reasons import RULES, THEMES, readable, reasons_for
 from mailfilter.cli.main import mailfilter
 from mailfilter.clues.groups import Group
 from mailfilter.clues.keys import keys_of, names_of
+from mailfilter.clues.world.sentences import in_words
 from mailfilter.domain.decision import Clue, Decision
 from mailfilter.domain.rule import Rule
+from mailfilter.mail.message import read_message
 from mailfilter.model.file import SHIPPED_STARTER
+from tests.support.lessons import tokens_in
 
 
 def sentences(clues, rule=None, **group_weights):
     listed = tuple(Clue(int(keys_of([token])[0]), *figures) for token, figures in clues.items())
-    weights = tuple(group_weights.get(group.name, 0.0) for group in Group) if group_weights else ()
+    weights = tuple(group_weights.get(group.name, 0.0) for group in THEMES) if group_weights else ()
     decision = Decision("spam", 1.0, 0.5, rule, 0.0, listed, 90, weights)
     return [reason.sentence for reason in reasons_for(decision, None, names_of(clues))]
 
 
 def test_every_rule_and_group_has_its_words():
-    assert (set(RULES), set(THEMES)) == (set(Rule), set(Group))
+    assert (set(RULES), set(THEMES)) == (set(Rule), set(Group) - {Group.CROSSED})
 
 
 def test_many_weak_clues_of_one_theme_outweigh_a_strong_one_of_another():
@@ -75,3 +78,18 @@ def test_a_past_decision_is_told_by_all_its_clues_with_true_counts(taught, lette
     assert 0 < int(count) <= len(earlier)
     *rows, score = map(float, re.findall(r"(?m)^ +([+-]\d+\.\d\d) ", text))
     assert sum(rows) == pytest.approx(score, abs=0.08)
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("Slate Works", "It calls itself what its domain is called"),
+        ("Gifts", "Neither its name nor its text"),
+    ],
+)
+def test_the_form_and_the_naming_of_a_domain_are_put_in_words(letters, name, said):
+    raw = letters.write(f"{name} <news@slateworks.example>")
+    words = {token: in_words(token, read_message(raw)) for token in tokens_in(raw)}
+    [form] = {sentence for token, sentence in words.items() if token.startswith("form:")}
+    assert "no way to unsubscribe" in form and "plain text" in form
+    assert any(sentence.startswith(said) for sentence in words.values())

@@ -8,6 +8,7 @@ import pytest
 
 from mailfilter.account import reading
 from mailfilter.clues.groups import CLUE_VERSION
+from mailfilter.clues.world import claims, compiler, register
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.store.state import open_store
 from tests.support.letters import OWNER
@@ -58,3 +59,15 @@ def test_a_starter_that_the_first_release_trained_still_sorts(new_owner, dovecot
     assert owner.sorts(letters.spam("lottery"), letters.ham("work")) == ["Junk", "INBOX"]
     owner.file_history(ham=100, spam=50)
     assert owner.sorts(letters.spam("pills"), letters.ham("newsletter")) == ["Junk", "INBOX"]
+
+
+def test_newer_lists_of_domains_and_brands_make_no_lesson_be_read_again(owner, letters, monkeypatch):
+    owner.file_history(ham=4, spam=2)
+    owner.run_once()
+    old_name, fetched, fetch = register.table_name(), [], reading.fetch
+    monkeypatch.setattr(compiler, "version", lambda _: "99")
+    monkeypatch.setattr(claims, "_BRANDS", {*claims._BRANDS, "acme"})
+    monkeypatch.setattr(reading, "fetch", lambda *args: fetched.extend(args[1]) or fetch(*args))
+    assert register.table_name() != old_name
+    owner.keep(letters.ham())
+    assert (len(fetched), owner.lessons()) == (1, (2, 4))

@@ -10,7 +10,9 @@ from mailfilter.account.judge.policy import Policy
 from mailfilter.account.judge.reputation import Reputation
 from mailfilter.account.judge.rules import is_vouched_for, may_leave_junk, rules_that_hold
 from mailfilter.clues.groups import Group
+from mailfilter.clues.world.standing import REPUTABLE, sending_host, standing_of
 from mailfilter.domain.author import Answered, Author, PastMail
+from mailfilter.domain.category import Category
 from mailfilter.domain.decision import Decision
 from mailfilter.domain.lesson import Features
 from mailfilter.domain.rule import Rule
@@ -120,6 +122,10 @@ class _Content:
         """Phishing copies real mail. The better credentials then mark the original."""
         junked = [] if self.judge.is_cautious else self.judge.junked_sketches[self.who.is_proven]
         return bool(junked) and is_near_copy(self.features.sketch, junked, self.judge.good_sketches)
+
+    def is_notice_of_known_firm(self) -> bool:
+        host = sending_host(self.who.author.address)
+        return self.decision.category is Category.NOTICE and standing_of(host) in REPUTABLE
 
     def is_like_junked(self) -> bool:
         junked, good = self.who.junked, self.who.good

@@ -6,9 +6,8 @@ from mailfilter.account.judge.policy import Policy
 from mailfilter.domain.author import Answered, Author, PastMail
 from mailfilter.domain.lesson import Evidence
 from mailfilter.mail.domains import domain_of
+from mailfilter.model.parameters import REGULAR_MESSAGES
 from mailfilter.text import stored_text
-
-REGULAR_MESSAGES = 3
 
 _GOOD = (Evidence.RESCUED, Evidence.VALUED, Evidence.FILED, Evidence.READ)
 
@@ -52,10 +51,13 @@ class Reputation:
         self.was_rescued = rescued_at > junked_at and not self.looks_forged and not claims_owner
         was_junked = any(mail.evidence is Evidence.JUNKED for mail in same_way)
         self.has_clean_record = bool(self.good or self.was_rescued) and not was_junked
-        regular = sum(mail.name in (name, None) for mail in self.good)
+        regular = sum(mail.name in (name, None) and not mail.was_only_opened for mail in self.good)
         self.is_regular = self.is_genuine and regular >= REGULAR_MESSAGES and regular > self.left_in_junk
         only_mailings = bool(spam) and all(mail.is_bulk for mail in spam)
         self.is_notice_from_mailer = self.is_proven and only_mailings and not author.is_bulk
+        # A form or a list may send a stranger's words under the owner's address.
+        is_own = author.address in policy.own_addresses and not (author.behind or author.is_bulk)
+        self.is_owner = is_own and self.is_proven and not self.junked
 
         # Did the owner write to them?
         self.answers_owner = answered is not None and answered.sent_at > junked_at and not claims_owner

@@ -15,6 +15,9 @@ class Content(Protocol):
     def is_near_copy(self) -> bool:
         """Of anything that the owner junked."""
 
+    def is_notice_of_known_firm(self) -> bool:
+        """A notice whose From has a well-known domain, at which not just anyone can have an address."""
+
     def is_like_junked(self) -> bool:
         """Of the same kind as what the owner junked from this author."""
 
@@ -25,7 +28,10 @@ class Content(Protocol):
 def _is_a_copy(who: Reputation, content: Content) -> bool:
     """A regular's mail shares its templates with what was junked, so its own words must match too."""
     shares_templates = bool(who.junked) and (who.is_regular or who.is_notice_from_mailer)
-    return content.is_near_copy() and (not shares_templates or content.is_like_junked())
+    if not content.is_near_copy() or (shares_templates and not content.is_like_junked()):
+        return False
+    # Swindlers send invoices through real services, whose honest invoices have the same template.
+    return not (who.is_proven and content.is_notice_of_known_firm())
 
 
 def _is_another_kind(content: Content) -> bool:
@@ -36,6 +42,7 @@ def _is_another_kind(content: Content) -> bool:
 TABLE: tuple[tuple[Rule, Callable[[Reputation, Content], bool]], ...] = (
     (Rule.BLOCKED, lambda who, _: who.is_blocked),
     (Rule.ALLOWED, lambda who, _: who.is_allowed),
+    (Rule.OWN_MAIL, lambda who, _: who.is_owner),
     (Rule.REPLY, lambda who, _: who.answers_owner),
     (Rule.CORRESPONDENT, lambda who, _: who.is_genuine and who.was_written_to),
     (Rule.NEAR_COPY, lambda who, what: not who.has_clean_record and _is_a_copy(who, what)),
