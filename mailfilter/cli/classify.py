@@ -30,8 +30,9 @@ def command(
     """Give a verdict on saved messages.
 
     A PATH is a message, an mbox, a Maildir or a folder of them; - or none is standard input. Each message
-    gets one line: verdict, score, name, subject and category, parted by tabs. The model is the account's own
-    if there is a config, and else the shipped starter. An account's rules apply too. Nothing is moved or learned.
+    gets one line: verdict, score, name and subject, parted by tabs. A terminal also shows the category.
+    The model is the account's own if there is a config, and else the shipped starter. An account's rules
+    apply too. Nothing is moved or learned.
 
     \b
     Examples:
@@ -49,7 +50,7 @@ def command(
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace", write_through=False)  # it may lack a subject's script
-    has_failed = False
+    has_failed, is_terminal = False, sys.stdout.isatty()
     for outcome in classify(
         Choice(model, config_path, account_name), paths or ([] if texts else ["-"]), texts
     ):
@@ -60,7 +61,8 @@ def command(
             print(json.dumps(outcome._asdict()))
         else:
             name, subject = printable(outcome.name), printable(outcome.subject, 80)
-            print(f"{outcome.verdict}\t{outcome.score:+.2f}\t{name}\t{subject}\t{outcome.category}")
+            category = f"\t{outcome.category}" if is_terminal else ""  # scripts rely on four columns
+            print(f"{outcome.verdict}\t{outcome.score:+.2f}\t{name}\t{subject}{category}")
     sys.stdout.flush()  # here, where a closed pipe is still handled
     if has_failed:
         raise click.exceptions.Exit(1)

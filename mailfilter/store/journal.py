@@ -67,7 +67,8 @@ class Journal:
     def record(self, identity: bytes, decision: Decision, now: float, *, in_junk: bool = False) -> None:
         self._db.run(
             "INSERT OR REPLACE INTO decisions (identity, decided_at, verdict, score, threshold, rule, bias, "
-            "clues, rest_count, group_weights, in_junk, category) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "clues, rest_count, group_weights, in_junk, category) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             identity,
             now,
             decision.verdict,

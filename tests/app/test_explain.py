@@ -34,7 +34,7 @@ def test_classify_explain_and_history_show_the_category(owner, letters, history)
     asked = [("classify",), ("explain",), ("explain", event["id"])]
     reports = [json.loads(owner.cli(*command, "--json", input=raw).stdout) for command in asked]
     assert {report["category"] for report in [event, *reports]} == {"letter"}
-    assert all("letter" in owner.cli(*command, input=raw).stdout for command in [*asked, ("history",)])
+    assert all("letter" in owner.cli(*command, input=raw).stdout for command in [*asked[1:], ("history",)])
 
 
 def test_the_budget_sets_the_threshold_from_the_first_day(owner, letters):

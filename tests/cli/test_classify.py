@@ -108,6 +108,14 @@ def test_texts():
     assert lunch[2:] == ["--text", "See you at lunch"]
 
 
+def test_a_terminal_also_shows_the_category():
+    screen, terminal = os.openpty()
+    with open(screen, "rb", buffering=0) as shown, open(terminal, "wb") as output:
+        command = [sys.executable, "-m", "mailfilter", "classify", "--text", "See you at lunch"]
+        subprocess.run(command, stdout=output, check=True)
+        assert shown.readline().endswith(b"\tSee you at lunch\tletter\r\n")
+
+
 def test_names_and_subjects_cannot_act_on_a_terminal(tmp_path):
     name = os.fsdecode(b"a\x1b[2J\n\t\xff.eml")
     write(
@@ -118,7 +126,7 @@ def test_names_and_subjects_cannot_act_on_a_terminal(tmp_path):
     line = classify("--json", "in").stdout.removesuffix("\n")
     assert line.isprintable()
     found = json.loads(line)
-    assert list(found) == ["name", "verdict", "score", "sender", "subject"]
+    assert list(found) == ["name", "verdict", "score", "sender", "subject", "category"]
     assert (found["name"], found["sender"]) == (f"in/{name}", "a@b.example")
 
 
