@@ -1,6 +1,7 @@
 """Make a starter's file from labelled data sets."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,8 @@ from typing import Any
 from mailfilter.app.outputs import check_outputs
 from mailfilter.errors import MailfilterError
 from mailfilter.model.file import save_model
+from mailfilter.model.fit import fit
+from mailfilter.model.starter import with_reference
 from mailfilter.text import printable
 from mailfilter.training.datasets import Sources, read_examples
 from mailfilter.training.lessons import lesson_of
@@ -39,5 +42,11 @@ def train_starter(
     lesson_sets = [read(source, is_favoured=False) for source in sources.apart()]
     lesson_sets += [read(source, is_favoured=True) for source in Sources(favoured).apart()]
     trained = train(lesson_sets, min_count, lambda folds: progress(folds, "Checking", "folds"))
-    save_model(output.resolve(), trained.model)
-    return trained
+    # Narrow data cannot show where other good mail scores, so the file gets a new account's thresholds.
+    checked, model = fit([], with_reference(trained.model)).calibration, trained.model
+    levels = replace(
+        model.calibration, thresholds=checked.thresholds, unsure_thresholds=checked.unsure_thresholds
+    )
+    model = replace(model, calibration=levels)
+    save_model(output.resolve(), model)
+    return replace(trained, model=model)

@@ -6,6 +6,7 @@ import click
 
 from mailfilter.app.train import train_starter
 from mailfilter.cli.offline import FILE, progress, takes_sources
+from mailfilter.domain.category import Category
 from mailfilter.text import counted, printable
 from mailfilter.training.datasets import Sources
 
@@ -43,10 +44,13 @@ def command(sources: Sources, output: Path, favour: tuple[Path, ...], min_count:
     trained = train_starter(
         sources, output, favoured=favour, min_count=min_count, headers=headers, progress=progress
     )
+    levels = trained.model.calibration.thresholds
+    thresholds = ", ".join(f"{category!s} {levels[category]:.2f}" for category in Category)
     click.echo(
         f"Learned {counted(len(trained.model.keys), 'token')} "
         f"from {trained.spam_count:,} spam and {trained.ham_count:,} ham.\n"
         f"Held out, {trained.spam_caught:,} of the spam and {trained.ham_junked:,} of the ham "
-        "were past its thresholds.\n"
+        "were past the thresholds that this data alone gives.\n"
+        f"With other people's good mail as the yardstick, they are: {thresholds}.\n"
         f"Wrote {printable(str(output))} ({-(-output.stat().st_size // 1000):,} kB)."
     )

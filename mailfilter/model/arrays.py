@@ -6,18 +6,22 @@ joblib.load calls whatever a file names. Here the three names that an array need
 import io
 import pickle
 import zlib
+from itertools import islice
 from typing import IO, Any
 
 import numpy as np
 
 MOST_BYTES = 128 << 20  # unpacked: ten million tokens
 
+_CHUNK = 1 << 20
+_BYTE_ARRAY = pickle.BYTEARRAY8[0]
 _NUMBER_TYPES = frozenset(f"{order}{kind}{size}" for order in "<>|" for kind in "uif" for size in "1248")
 
 
 def read_arrays(file: IO[bytes]) -> dict[str, Any]:
-    """Any exception means that the file is damaged, too large, or holds something else."""
-    data = file.read(MOST_BYTES)
+    """Any error but of reading or of memory means that the file is damaged, too large, or something else."""
+    # One read of the limit would reserve that much memory, however small the file.
+    data = b"".join(islice(iter(lambda: file.read(_CHUNK), b""), MOST_BYTES // _CHUNK))
     if not data.startswith(pickle.PROTO):
         unpacker = zlib.decompressobj()
         data = unpacker.decompress(data, MOST_BYTES)
@@ -48,6 +52,9 @@ def read_arrays(file: IO[bytes]) -> dict[str, Any]:
     }
 
     class Reader(pickle._Unpickler):  # the one in C lets five bytes claim gigabytes of memory
+        # So does this one instruction, which no model needs.
+        dispatch = {code: step for code, step in pickle._Unpickler.dispatch.items() if code != _BYTE_ARRAY}  # noqa: RUF012
+
         def find_class(self, module: str, name: str) -> Any:
             return stand_ins[f"{module}.{name}"]
 

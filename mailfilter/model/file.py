@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from mailfilter.clues.groups import LOCAL_GROUPS
+from mailfilter.clues.keys import GROUP_SHIFT
 from mailfilter.domain.calibration import Calibration
 from mailfilter.domain.category import Category
 from mailfilter.errors import MailfilterError
@@ -50,23 +52,23 @@ def save_model(path: Path, model: Model) -> None:
 
 def load_model(path: Path, remedy: str = "Restore it or train it again.") -> Model:
     try:
-        file = path.open("rb")
+        with path.open("rb") as file:
+            if os.fstat(file.fileno()).st_mode & stat.S_IWOTH:
+                raise MailfilterError(
+                    f"The model file {path} is world-writable, so anyone could decide what is junked. "
+                    f"If you trust it, run: chmod o-w {path}"
+                )
+            content = read_arrays(file)
+        if content["format"] <= FORMAT:
+            return _model_from(_from_format_1(content) if content["format"] == 1 else content)
+    except (MailfilterError, MemoryError):  # a sound file must not be replaced because memory is short
+        raise
     except OSError as error:
         raise MailfilterError(f"Cannot read the model file {path}: {error.strerror}.") from error
-    with file:
-        if os.fstat(file.fileno()).st_mode & stat.S_IWOTH:
-            raise MailfilterError(
-                f"The model file {path} is world-writable, so anyone could decide what is junked. "
-                f"If you trust it, run: chmod o-w {path}"
-            )
-        try:
-            content = read_arrays(file)
-            if content["format"] <= FORMAT:
-                return _model_from(_from_format_1(content) if content["format"] == 1 else content)
-        except Exception as error:  # unpickling damaged bytes can raise anything
-            raise MailfilterError(
-                f"The model file {path} is damaged, or is not a mailfilter model. {remedy}"
-            ) from error
+    except Exception as error:  # unpickling damaged bytes can raise anything
+        raise MailfilterError(
+            f"The model file {path} is damaged, or is not a mailfilter model. {remedy}"
+        ) from error
     raise MailfilterError(f"The model file {path} was written by a newer mailfilter. Upgrade to use it.")
 
 
@@ -75,6 +77,8 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
     old, each = content["calibration"], len(Category)
     levels = {name: old[name] for name in ("calibrated", "ham_count", "spam_count", "starter_weight")}
     levels |= {"thresholds": [old["threshold"]] * each, "unsure_thresholds": [old["unsure_threshold"]] * each}
+    has_local_clues = np.isin(content["keys"] >> GROUP_SHIFT, LOCAL_GROUPS).any()
+    levels["local_shares"] = [float(has_local_clues)] * each
     lacking = dict.fromkeys(_CATEGORIZER | _REFERENCE, ()) | {"category_biases": ALL_LETTERS.biases}
     return content | lacking | {"calibration": levels}
 
@@ -89,7 +93,7 @@ def _model_from(content: dict[str, Any]) -> Model:
     sizes = [
         np.shape(columns)[1:],
         np.shape([ends, categories, sources, scores])[1:],
-        np.shape(for_each_category),
+        np.array(for_each_category).shape,
     ]
     if sizes != [keys.shape, ends.shape, (len(for_each_category), len(Category))] or keys.ndim != 1:
         raise ValueError("columns of unequal length")

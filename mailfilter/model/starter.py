@@ -14,10 +14,7 @@ from mailfilter.model.thresholds import NO_SCORES, GoodScores, thresholds_for
 
 def starter_from(path: Path | None) -> Model:
     """With no path it has no weights and no reference, and only tells the categories apart."""
-    if path is None:
-        return with_categories(EMPTY)
-    starter = with_categories(load_model(path))
-    return starter if starter.reference.mail else _with_shipped_reference(starter)
+    return with_reference(with_categories(load_model(path))) if path else with_categories(EMPTY)
 
 
 def with_categories(model: Model) -> Model:
@@ -26,8 +23,10 @@ def with_categories(model: Model) -> Model:
     return replace(model, categorizer=load_model(SHIPPED_STARTER).categorizer)
 
 
-def _with_shipped_reference(starter: Model) -> Model:
-    """Its scores are raised, if need be, so that the default budget keeps the starter's own thresholds."""
+def with_reference(starter: Model) -> Model:
+    """One that has none borrows the shipped one, whose scores are raised so that no threshold falls."""
+    if starter.reference.mail:
+        return starter
     reference = load_model(SHIPPED_STARTER).reference
     scores = np.array([starter.decide(Features(keys.tobytes(), b"", 0)).score for keys in reference.mail])
     good = GoodScores(scores, reference.categories, np.ones(len(scores)))

@@ -67,7 +67,7 @@ ANSWERS = frozenset(
         DISGUISED,
     }
 )
-# What a starter learns. Not signatures: whether they were checked differs by data set, and says nothing of spam.
+# What a starter learns. Not signatures: data sets differ in whether those were checked at all.
 SIGNS = sorted(
     ANSWERS
     - {Answer.FAILED_CHECK, Answer.NOT_FORGED, Answer.LIKE_A_FORGERY, Answer.NO_OTHER_SIGNER}
