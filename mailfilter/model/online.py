@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mailfilter.domain.lesson import Lesson
-from mailfilter.model.table import tabulate
+from mailfilter.model.table import Floats, Table, tabulate
 from mailfilter.model.weights import learn
 
 # Like the daemon, it refits soon after a mistake and otherwise now and then. Waiting for the lessons
@@ -24,5 +24,14 @@ def online_scores(lessons: Sequence[Lesson]) -> Iterator[float]:
         was_in_doubt |= bool(scores[seen - 1] * (1 if lesson.is_spam else -1) < _SURE)
         is_due = seen > learned * (1 + (_GROWTH_AFTER_DOUBT if was_in_doubt else _GROWTH))
         if is_due:
-            scores = learn(table, (np.arange(len(lessons)) < seen).astype(np.float32)).scores(table.cells)
+            scores = _scores_after(table, seen)
             learned, was_in_doubt = seen, False
+
+
+def _scores_after(table: Table, seen: int) -> Floats:
+    rows = np.arange(len(table.is_spam)) < seen
+    if table.is_spam[rows].any() != table.is_spam[rows].all():
+        return learn(table, rows.astype(np.float32)).scores(table.cells)
+    # With one kind of mail there is nothing to fit. A message is like it as far as its tokens are familiar.
+    familiar = table.presence @ np.sign(table.counts(rows)) / np.diff(table.presence.indptr).clip(1)
+    return np.asarray(familiar if table.is_spam[0] else -familiar, np.float32)
