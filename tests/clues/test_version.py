@@ -23,6 +23,7 @@ from mailfilter.mail.message import read_message, text_message
 # Never change a released line. Raise CLUE_VERSION, add a line, and rebuild the starter.
 FINGERPRINTS = {
     2: "102a7b69e9b39777",
+    3: "9f4fbd7b378d1b9c",
 }
 
 OWNER = Acquaintance(frozenset({"owner@home.example"}), {name_key("Ann Lee"): frozenset({"lee.example"})})
@@ -145,7 +146,7 @@ def test_the_messages_give_every_group_and_kind_of_token():
     tokens = set().union(*tokens_of_all())
     kinds = {token.partition(":")[0] for token in tokens if ":" in token}
     assert kinds >= {*GROUP_OF_KIND, "number", "capitals", "mark", "style"}
-    assert set((unpack(extract(tokens).tokens) >> GROUP_SHIFT).tolist()) == set(Group)
+    assert set((unpack(extract(tokens).tokens) >> GROUP_SHIFT).tolist()) == set(Group) - {Group.CROSSED}
 
 
 def test_tokens_change_only_with_their_version():

@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance, name_key
-from mailfilter.clues.world.answers import QUESTION_COUNT, WARNINGS, Answer, linked_to, sent_from, signed_by
+from mailfilter.clues.world.answers import WARNINGS, Answer, linked_to, naming, sent_from
 from mailfilter.clues.world.questions import world_tokens
 from mailfilter.clues.world.sentences import in_words
 from mailfilter.clues.world.standing import Repute
@@ -12,6 +12,7 @@ from tests.support.letters import OWNER, Letters
 
 KNOWN = Acquaintance(frozenset({OWNER}), {name_key("Ann Lee"): frozenset({"lee.example"})})
 LIST = {"List-Post": "<mailto:talk@lists.club.example>", "To": "talk@lists.club.example"}
+FAILED = {"Authentication-Results": "mx.example.org; dmarc=fail"}
 MASKED = '<a href="https://pay.thief.example/">https://www.paypal.com/</a>'
 LEAVE = '<a href="https://qzvx1.shop/out">Unsubscribe</a>'
 
@@ -29,7 +30,16 @@ def read(sender="Bo <bo@firm.example>", **details):
             "The name says Costco, but",
         ),
         (Answer.BRAND_IN_NAME, {"sender": "𝗛𝗼𝗺𝗲 𝗗𝗲𝗽𝗼𝘁 <a@gmail.com>"}, "The name says Home Depot, but"),
-        (Answer.BRAND_IN_NAME, {"sender": "PayPal <a@filtersfast.com>"}, "filtersfast.com"),
+        (Answer.BRAND_IN_NAME, {"sender": "PayPal <a@post.com>"}, "anyone can have an address"),
+        (
+            Answer.BRAND_IN_NAME,
+            {"sender": "PayPal <a@paypal.com>", "headers": FAILED},
+            "The name says PayPal",
+        ),
+        (Answer.FAILED_CHECK, {"sender": "a@paypal.com", "headers": FAILED}, "found that untrue"),
+        (Answer.CLAIMS_OWNER, {"sender": OWNER}, "your own address"),
+        (Answer.FROM_HOME, {"sender": "root@box.example.org", "is_signed": True}, "your own domain"),
+        (Answer.CALL_BACK, {"body": "Norton renewed: $349.99. Call 1 (808) 555-0142."}, "a number to call"),
         (Answer.BRAND_IN_NAME, {"sender": "楽天カード <a@firm.example>"}, "楽天"),
         (Answer.BRAND_IN_NAME, {"sender": "PayPaI <a@firm.example>"}, "The name says PayPaI"),
         (Answer.BRAND_IN_NAME, {"sender": "Amaz0n Prime <a@firm.example>"}, "The name says Amaz0n"),
@@ -57,7 +67,7 @@ def read(sender="Bo <bo@firm.example>", **details):
         (linked_to(Repute.SHORTENER), {"body": "https://amazon.com https://bit.ly/x"}, "links to bit.ly"),
         (sent_from(Repute.THROW_AWAY), {"sender": "a@qzvx1.shop", "is_signed": True}, "qzvx1.shop"),
         (
-            signed_by(Repute.FAMOUS),
+            sent_from(Repute.FAMOUS),
             {"sender": "a@paypal.com", "is_signed": True},
             "really came from paypal.com",
         ),
@@ -67,7 +77,7 @@ def test_a_sign_is_found_and_told(token, details, sentence):
     message = read(**details)
     tokens = world_tokens(message, KNOWN)
     assert token in tokens
-    assert len(set(tokens)) == QUESTION_COUNT
+    assert len(set(tokens)) == len(world_tokens(read(), KNOWN))
     assert sentence in in_words(token, message)
 
 
@@ -106,3 +116,26 @@ def test_nothing_is_assumed_of_an_unknown_owner_or_a_bare_text():
 def test_braces_in_a_name_stay_text():
     message = read('"{0} {name.x}" <a@firm.example>')
     assert "{0} {name.x}" in in_words(Answer.GOOD_SENDERS_NAME, message)
+
+
+@pytest.mark.parametrize(
+    ("details", "is_named"),
+    [
+        ({"sender": "Mill Pottery <a@millpottery.example>"}, True),
+        ({"sender": "Bo <a@millpottery.example>", "body": "Greetings from Mill Pottery"}, True),
+        ({"sender": "Bo <a@millpottery.example>", "body": "See https://millpottery.example/a"}, False),
+        ({"sender": "Rewards <a@millpottery.example>"}, False),
+    ],
+)
+def test_a_sender_names_itself_in_words_and_not_by_a_link(details, is_named):
+    assert naming(Repute.UNKNOWN, is_named=is_named) in world_tokens(read(**details), KNOWN)
+
+
+def test_a_brands_own_customer_gets_the_strong_warning_about_its_imitation():
+    customer = Acquaintance(frozenset({OWNER}), {name_key("PayPal"): frozenset({"paypal.com"})})
+    assert Answer.BRAND_IN_NAME in world_tokens(read("PayPal <a@firm.example>"), customer)
+
+
+def test_a_link_scanner_hides_no_domain():
+    wrapped = "https://eur01.safelinks.protection.outlook.com/?url=https%3A%2F%2Fqzvx1.shop%2Fa&data=05"
+    assert linked_to(Repute.THROW_AWAY) in world_tokens(read(body=wrapped), KNOWN)

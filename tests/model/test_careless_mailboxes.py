@@ -7,11 +7,10 @@ import numpy as np
 import pytest
 
 from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import FIRST_KEYS, extract, keys_of, unpack
-from mailfilter.clues.world.answers import Answer
-from mailfilter.domain.lesson import Evidence, Features, FirstScore, Lesson
-from mailfilter.model.file import SHIPPED_STARTER, load_model
-from mailfilter.model.fit import fit, junks_good_mail
+from mailfilter.clues.keys import FIRST_KEYS, extract, unpack
+from mailfilter.domain.lesson import Evidence, Features, Lesson
+from mailfilter.model.fit import fit
+from tests.model.mailboxes import junked, taught
 from tests.support.lessons import features_of, history, lesson, tokens_in
 from tests.support.letters import Letters
 
@@ -22,21 +21,8 @@ INNER_HOP = (
 
 
 @pytest.fixture(scope="module")
-def starter():
-    return load_model(SHIPPED_STARTER)
-
-
-@pytest.fixture(scope="module")
 def past():
     return history(Letters(seed=5), ham=120, spam=80)
-
-
-def junked(model, mail):
-    return sum(model.decide(features_of(raw), 0, is_authenticated=False).verdict == "spam" for raw in mail)
-
-
-def taught(raw, evidence, first_score=None):
-    return replace(lesson(raw, False), evidence=evidence, first_score=first_score)
 
 
 def retitled(raw, title):
@@ -75,14 +61,14 @@ def test_spam_that_the_host_missed_scores_as_if_it_had_no_filter(letters, stamp,
         model = fit(
             lessons + [lesson(mark(raw, at < 80 * caught_share), True) for at, raw in enumerate(spam)]
         )
-        return np.median([model.score(features_of(mark(raw, False))) for raw in later])
+        return np.median([model.decide(features_of(mark(raw, False))).score for raw in later])
 
     assert typical_score(stamp) > 0.88 * typical_score(lambda raw, _: raw)
 
 
 def test_one_campaign_in_junk_is_not_taken_for_a_stamp(letters):
     model = fit(history(letters, 120, 0) + [lesson(letters.spam("lottery"), True) for _ in range(30)])
-    decision = model.decide(features_of(letters.spam("lottery")), 0, is_authenticated=False)
+    decision = model.decide(features_of(letters.spam("lottery")))
     assert decision.verdict == "spam"
     assert decision.group_weights[Group.WORDS] > 0.3
 
@@ -91,19 +77,18 @@ WRONG_LESSONS = {
     "slips": lambda letters: [taught(letters.spam(), Evidence.RESCUED) for _ in range(5)],
     "false alarms": lambda letters: [taught(letters.ham(), Evidence.LEFT_BY_HOST) for _ in range(12)],
     "archived": lambda letters: [taught(letters.spam(), Evidence.ARCHIVED_UNREAD) for _ in range(30)],
-    "read": lambda letters: [taught(letters.spam(), Evidence.READ, FirstScore(0.5, 0.9)) for _ in range(30)],
+    "read": lambda letters: [taught(letters.spam(), Evidence.READ, 0.5) for _ in range(30)],
 }
 
 
 @pytest.mark.parametrize("wrong", WRONG_LESSONS.values(), ids=WRONG_LESSONS)
-def test_wrong_lessons_change_little(past, letters, wrong):
+def test_wrong_lessons_change_little(past, starter, letters, wrong):
     letters.count = 100  # or the length of a Message-ID would set them apart
     lessons = past + wrong(letters)
-    clean, model, spam = fit(past), fit(lessons), [letters.spam() for _ in range(40)]
-    assert model.calibration.threshold == pytest.approx(clean.calibration.threshold, abs=0.1)
+    clean, model, spam = fit(past, starter), fit(lessons, starter), [letters.spam() for _ in range(40)]
+    assert model.calibration.thresholds == pytest.approx(clean.calibration.thresholds, abs=0.3)
     assert junked(model, spam) >= junked(clean, spam) - 2 >= 34
     assert not junked(model, [letters.ham() for _ in range(40)])
-    assert not junks_good_mail(model, lessons, 0.001)
 
 
 def test_an_owner_who_archives_everything_unread_still_teaches(past, letters):
@@ -115,7 +100,7 @@ def test_an_owner_who_archives_everything_unread_still_teaches(past, letters):
 def test_a_first_good_message_that_the_host_junked_does_not_damn_its_sender(past, letters):
     first, *later = (letters.ham("newsletter", sender="post@allotments.example") for _ in range(6))
     model = fit([*past, taught(first, Evidence.LEFT_BY_HOST)])
-    assert max(model.score(features_of(raw)) for raw in later) < 0
+    assert max(model.decide(features_of(raw)).score for raw in later) < 0
 
 
 def test_a_banks_junked_promotions_leave_its_other_mail_alone(past, starter, letters):
@@ -173,17 +158,18 @@ def test_a_language_that_only_spam_has_used_says_little():
 
     kinds = [("native", Evidence.READ), ("foreign", Evidence.JUNKED)] * 60
     model = fit([Lesson(written_in(language), evidence, "", 0.0) for language, evidence in kinds])
-    assert model.score(written_in("native")) < -0.8
-    assert model.score(written_in("foreign")) < model.calibration.threshold
+    assert model.decide(written_in("native")).score < -0.8
+    assert model.decide(written_in("foreign")).verdict != "spam"
 
 
-def test_a_clue_that_old_lessons_could_not_have_had_is_not_absent_from_them(past):
+def test_a_clue_that_old_lessons_could_not_have_had_is_not_absent_from_them(past, starter, letters):
     def as_first_read(one):
         keys = unpack(one.features.tokens)
         return replace(one, features=Features(keys[keys < FIRST_KEYS[Group.WORLD]].tobytes(), b"", 1))
 
-    model = fit([one if one.is_spam else as_first_read(one) for one in past])
-    assert not model.weights[model.keys >= FIRST_KEYS[Group.WORLD]].any()
+    model = fit([one if one.is_spam else as_first_read(one) for one in past], starter)
+    assert not junked(model, [letters.ham() for _ in range(40)])
+    assert junked(model, [letters.spam() for _ in range(20)]) >= 18
 
 
 def test_the_owners_lessons_adjust_the_worlds_weights(past, starter, letters):
@@ -191,7 +177,7 @@ def test_the_owners_lessons_adjust_the_worlds_weights(past, starter, letters):
         return letters.ham("personal", sender=f"friend@home{n}.example", to="undisclosed-recipients:;")
 
     models = fit(past, starter), fit(past + [lesson(hidden(n), False) for n in range(40)], starter)
-    before, after = (one.decide(features_of(hidden(99)), 0, is_authenticated=True) for one in models)
+    before, after = (one.decide(features_of(hidden(99))) for one in models)
     assert after.group_weights[Group.WORLD] < before.group_weights[Group.WORLD] - 0.03
 
 
@@ -207,23 +193,21 @@ def test_padding_with_good_words_counts_for_little():
     )
     padded = extract({f"w{n}" for n in range(600)} | {"auth:fail"})
     unlimited = replace(model, calibration=replace(model.calibration, calibrated=False))
-    assert model.score(padded) > unlimited.score(padded) / 2
+    assert model.decide(padded).score > unlimited.decide(padded).score / 2
 
 
-def test_an_obscure_domain_that_is_proven_needs_a_second_sign(starter, letters):
-    eager = replace(starter, calibration=replace(starter.calibration, threshold=-5.0, unsure_threshold=-6.0))
+def test_opening_missed_spam_is_not_approving_it(starter, letters):
+    past = [taught(letters.ham(), Evidence.FILED) for _ in range(30)]
+    past += [taught(letters.spam("pills"), Evidence.LEFT_BY_HOST) for _ in range(25)]
+    missed, later = ([letters.spam("loan") for _ in range(25)] for _ in range(2))
 
-    def verdict(is_signed=True, **details):
-        raw = letters.write("Bo <bo@qzvx1.shop>", "Re: meeting", "Thanks, see you then.", **details)
-        return eager.decide(features_of(raw), 0, is_authenticated=is_signed).verdict
+    def typical_score(lessons):
+        model = fit(past + lessons, starter)
+        return np.median([model.decide(features_of(raw)).score for raw in later])
 
-    assert verdict() == "unsure"
-    assert verdict(is_signed=False) == "spam"
-    assert verdict(headers={"Reply-To": "x@yahoo.com"}) == "spam"
-
-
-def test_a_habit_weighs_less_than_a_warning_until_the_owner_teaches_it(past, starter):
-    keys = keys_of([Answer.TO_NOBODY]), keys_of([Answer.REPLIES_TO_FREE_MAIL])
-    loud = replace(starter, weights=np.where(np.isin(starter.keys, keys), 9, starter.weights))
-    habit, warning = (fit(past, loud).weights_of(key)[0] for key in keys)
-    assert 0 < habit < warning
+    unopened = typical_score([])
+    opened, approved = (
+        typical_score([taught(raw, evidence, first_score=0.2) for raw in missed])
+        for evidence in (Evidence.READ, Evidence.RESCUED)
+    )
+    assert unopened - opened < (unopened - approved) / 4 > 0

@@ -1,5 +1,9 @@
 import os
+import pickle
+import shutil
+import tracemalloc
 import zlib
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -7,7 +11,7 @@ import pytest
 
 from mailfilter.errors import MailfilterError
 from mailfilter.model.arrays import MOST_BYTES
-from mailfilter.model.file import FORMAT, load_model, save_model
+from mailfilter.model.file import FORMAT, SHIPPED_STARTER, load_model, save_model
 from mailfilter.model.fit import fit
 from tests.support.lessons import content_of, history
 
@@ -34,6 +38,9 @@ def test_a_model_comes_back_whole_from_plain_values(model, path):
         ({"format": FORMAT + 1}, "newer mailfilter"),
         ({"weights": np.zeros(1)}, "damaged"),
         ({"calibration": {}}, "damaged"),
+        ({"calibration": {"thresholds": [1.0], "unsure_thresholds": [0.5]}}, "damaged"),
+        ({"category_weights": np.zeros(2, "<f4")}, "damaged"),
+        ({"reference_scores": np.zeros(1, "<f4")}, "damaged"),
         ({"bias": float("nan")}, "damaged"),
         ({"extra": np.array([1, "one"], object)}, "damaged"),
     ],
@@ -72,3 +79,50 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(path):
     path.write_bytes(zlib.compress(zlib.decompress(path.read_bytes()) + bytes(MOST_BYTES), 1))
     with pytest.raises(MailfilterError, match="damaged"):
         load_model(path)
+
+
+def test_categories_and_the_reference_come_back_whole(starter, path):
+    def rest_of(model):
+        categorizer, (mail, *about_mail) = model.categorizer, model.reference
+        arrays = [categorizer.keys, categorizer.weights, categorizer.biases, *mail, *about_mail]
+        return [array.tolist() for array in arrays]
+
+    save_model(path, starter)
+    assert joblib.load(path)["format"] == 2
+    assert starter.reference.mail
+    assert (content_of(load_model(path)), rest_of(load_model(path))) == (
+        content_of(starter),
+        rest_of(starter),
+    )
+
+
+def test_a_file_of_format_1_keeps_its_weights_and_its_threshold(path):
+    shutil.copyfile(Path(__file__).parents[1] / "formats" / "starter-1" / "starter.joblib", path)
+    old, model = joblib.load(path), load_model(path)
+    assert old["format"] == 1
+    assert (model.keys.tolist(), model.weights.tolist()) == (old["keys"].tolist(), old["weights"].tolist())
+    assert list(model.calibration.thresholds) == [old["calibration"]["threshold"]] * 3
+
+
+def test_a_lack_of_memory_is_not_called_damage(path, monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(np, "frombuffer", exhausted)
+    with pytest.raises(MemoryError):
+        load_model(path)
+
+
+def test_damage_is_not_called_a_lack_of_memory(path):
+    path.write_bytes(pickle.PROTO + b"\5" + pickle.BYTEARRAY8 + (1 << 60).to_bytes(8, "little"))
+    with pytest.raises(MailfilterError, match="damaged"):
+        load_model(path)
+
+
+def test_loading_takes_memory_by_the_files_size_and_not_by_the_limit():
+    tracemalloc.start()
+    try:
+        load_model(SHIPPED_STARTER)
+        assert tracemalloc.get_traced_memory()[1] < MOST_BYTES / 4
+    finally:
+        tracemalloc.stop()

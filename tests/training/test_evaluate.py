@@ -93,7 +93,7 @@ def test_the_report_is_one_page_that_loads_nothing(cli, tmp_path, stream, mode):
     assert not re.search(r"<(img|script|link)|href=\"[^#]|url\([^#]", page)
     assert page.count("<svg") == 4
     assert page.count('class="bar"') == 30
-    assert ("spam above" in page) == (not mode)
+    assert bool(re.search(r"(spam|letter) above \d", page)) == (not mode)
 
 
 def test_a_missing_extra_is_named(tmp_path, table):

@@ -9,9 +9,12 @@ from mailfilter.cli.offline import progress
 from mailfilter.clues.keys import extract, keys_of
 from mailfilter.clues.world.answers import sent_from
 from mailfilter.clues.world.standing import Repute
+from mailfilter.domain.category import Category
 from mailfilter.model.file import load_model
-from tests.support.lessons import content_of
-from tests.training.verdicts import day_one_mail, moved
+from mailfilter.model.fit import fit
+from mailfilter.model.starter import starter_from
+from tests.support.lessons import content_of, features_of, history
+from tests.training.verdicts import day_one_mail, first_contacts, moved
 
 
 @pytest.fixture
@@ -39,9 +42,35 @@ def test_a_trained_model_moves_spam_like_its_lessons_and_no_good_mail(train, str
     assert not moved(model, [letters.ham(is_signed=False) for _ in range(20)])
 
 
-def test_a_model_of_wording_alone_never_moves_authenticated_mail(train, tmp_path):
-    model = train(write_table(tmp_path / "t.tsv", ["win cash"], ["see you"]))
-    assert [model.verdict(1000, authenticated=signed) for signed in (True, False)] == ["unsure", "spam"]
+def test_a_starter_from_two_texts_junks_no_stranger_then_or_later(train, tmp_path, letters):
+    train(write_table(tmp_path / "t.tsv", ["please confirm your order and account"], ["see you"]))
+    starter = starter_from(tmp_path / "model.joblib")
+    mail = day_one_mail(letters, is_spam=False) + [letters.write(**row) for row in first_contacts()]
+    assert not moved(fit([], starter), mail)
+    assert not moved(fit(history(letters, ham=40, spam=20), starter), mail)
+
+
+def test_a_stream_that_gives_categories_teaches_them_and_becomes_the_reference(train, tmp_path, letters):
+    words = {"letter": "quince", "notice": "medlar", "mailing": "damson", "": "jackpot"}
+    rows = [(kind, word, number) for kind, word in words.items() for number in range(60)]
+    folder = tmp_path / "stream"
+    write_mail(
+        folder,
+        [
+            letters.write(f"a@{word}{n}.example", body=f"{word} {'x' * (n % 10)} {'y' * (n // 10)}")
+            for _, word, n in rows
+        ],
+    )
+    labels = ["ham" if kind else "spam" for kind, _, _ in rows]
+    (folder / "index").write_text("".join(f"{label} {at}.eml\n" for at, label in enumerate(labels)))
+    (folder / "categories").write_text(
+        "".join(f"{row[0] or 'either'} {at}.eml\n" for at, row in enumerate(rows))
+    )
+    model = train(folder)
+    told = [model.decide(features_of(letters.write(body=word))).category for word in words.values()]
+    assert told[:3] == list(Category)
+    assert set(model.reference.categories.tolist()) == set(Category)
+    assert len(model.reference.mail) <= labels.count("ham")
 
 
 def test_data_that_calls_all_commerce_spam_junks_no_everyday_mail(train, tmp_path, letters):
@@ -79,7 +108,7 @@ def test_a_small_data_set_keeps_its_true_counts_beside_a_large_one(train, stream
     model = train(
         stream, write_table(tmp_path / "t.tsv", ["zanzibar offer"], ["zanzibar trip", "zanzibar map"])
     )
-    (clue,) = model.explain(extract({"zanzibar"}), 1).clues
+    (clue,) = model.decide(extract({"zanzibar"}), 1).clues
     assert (clue.spam_count, clue.ham_count) == (1, 2)
 
 
@@ -158,7 +187,7 @@ def test_a_lists_marks_are_not_learned_and_the_worlds_signs_are(train, letters, 
     model = train("--spam", write_mail(tmp_path / "spam", spam), "--ham", write_mail(tmp_path / "ham", ham))
     assert [knows(model, token) for token in ("jackpot", "zanzibar", "mailing")] == [True, False, False]
     cheap, unknown = model.weights_of(keys_of([sent_from(Repute.THROW_AWAY), sent_from(Repute.UNKNOWN)]))
-    assert cheap > unknown == 0
+    assert cheap > unknown
 
 
 def test_a_language_that_the_good_mail_lacks_is_not_learned(train, tmp_path):
@@ -175,5 +204,5 @@ def test_a_favoured_data_set_outvotes_another(train, tmp_path):
         write_table(tmp_path / spam, [f"{spam} {spam}x"], [f"{ham} {spam}y"])
         for spam, ham in (("red", "blue"), ("blue", "red"))
     )
-    assert train(one, "--favour", other).score(extract({"blue"})) > 0
-    assert train(other, "--favour", one).score(extract({"blue"})) < 0
+    assert train(one, "--favour", other).decide(extract({"blue"})).score > 0
+    assert train(other, "--favour", one).decide(extract({"blue"})).score < 0

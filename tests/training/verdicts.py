@@ -3,9 +3,8 @@
 import csv
 from pathlib import Path
 
-from mailfilter.clues.keys import extract
-from mailfilter.clues.tokens import tokenize
 from mailfilter.mail.message import read_message
+from tests.support.lessons import features_of
 
 
 def day_one_mail(letters, *, is_spam, **details):
@@ -15,13 +14,20 @@ def day_one_mail(letters, *, is_spam, **details):
 
 
 def moved(model, mail):
-    """The subjects that go to Junk when no server vouches for them."""
+    """The subjects that go to Junk."""
     return [
-        message.envelope.subject
-        for message in map(read_message, mail)
-        if model.verdict(model.score(extract(tokenize(message))), authenticated=False) == "spam"
+        read_message(raw).envelope.subject for raw in mail if model.decide(features_of(raw)).verdict == "spam"
     ]
 
 
 def score_of(model, raw):
-    return model.score(extract(tokenize(read_message(raw))))
+    return model.decide(features_of(raw)).score
+
+
+def first_contacts():
+    """Model-written: letters in many languages, sign-in codes, and notes from odd domains."""
+    with Path(__file__).with_name("first_contacts.tsv").open(encoding="utf-8") as file:
+        return [
+            {"sender": f"{row['name']} <{row['address']}>", "subject": row["subject"], "body": row["text"]}
+            for row in csv.DictReader(file, delimiter="\t")
+        ]
