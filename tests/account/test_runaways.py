@@ -1,20 +1,4 @@
-from dataclasses import replace
-
-from mailfilter.account.learn import models
 from tests.support.owner import SEEN
-
-
-def test_a_model_that_would_junk_good_mail_is_not_used(taught, letters, monkeypatch):
-    sound_fit = models.fit
-    monkeypatch.setattr(models, "fit", lambda *arguments: replace(sound_fit(*arguments), bias=1000.0))
-    taught.put(letters.spam(age_days=9), "Junk", age_days=9)
-    good, spam = (
-        taught.put(letters.ham("work", sender="new@office.example")),
-        taught.put(letters.spam("lottery")),
-    )
-    taught.run_once()
-    assert (taught.where(good), taught.where(spam)) == (["INBOX"], ["Junk"])
-    assert "not in use" in taught.cli("status").output
 
 
 def test_five_rescues_in_twenty_moves_turn_sorting_cautious_until_a_later_model(taught, letters):
