@@ -33,6 +33,8 @@ def backtest(
         lessons = sum(store.lessons.counts().values())
         likely = list(kept_spam(settings, account, store, {trial.entry.identity for trial in trials}))
         if with_unread:
+            # Or spam that was opened would vouch for its like. This store is a scratch one.
+            store.lessons.forget(trial.entry.identity for trial in likely)
             likely += [trial_of(store, *found) for found in find_spam(sorter, 0).items()]
     ham, spam = ([trial for trial in trials if trial.entry.label == label] for label in ("ham", "spam"))
     kept = {trial.entry.identity: trial for trial in likely + ham if trial.verdict != "ham"}

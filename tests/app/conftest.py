@@ -1,8 +1,10 @@
 import json
 import time
+from dataclasses import replace
 
 import pytest
 
+from mailfilter.model.scoring import Model
 from tests.support.letters import BLOCKED
 
 
@@ -21,6 +23,16 @@ def let_pass(monkeypatch):
         monkeypatch.setattr(time, "time", lambda clock=time.time: clock() + days * 86400)
 
     return advance
+
+
+@pytest.fixture
+def doubt_everything(monkeypatch):
+    """doubt_everything() makes the model's every verdict "unsure"."""
+
+    def decide(*arguments, sound=Model.decide, **options):
+        return replace(sound(*arguments, **options), verdict="unsure")
+
+    return lambda: monkeypatch.setattr(Model, "decide", decide)
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 import json
 import socket
 
-from mailfilter.model.scoring import Model
 from tests.support.owner import SEEN
 from tests.support.servers import HOST
 
@@ -45,8 +44,8 @@ def test_mark_read_touches_only_what_we_junk(owner, letters):
     ]
 
 
-def test_unsure_mail_teaches_only_when_the_owner_files_it(owner, letters, monkeypatch):
-    monkeypatch.setattr(Model, "verdict", lambda *_, **__: "unsure")
+def test_unsure_mail_teaches_only_when_the_owner_files_it(owner, letters, doubt_everything):
+    doubt_everything()
     owner.configure({"folders": {"unsure": "Maybe"}}, settle_hours=0)
     good, spam = owner.put(letters.ham()), owner.put(letters.spam())
     owner.run_once()

@@ -6,7 +6,6 @@ import re
 
 import pytest
 
-from mailfilter.model.scoring import Model
 from tests.support.owner import SEEN
 from tests.support.servers import free_ports, wait_for
 
@@ -111,8 +110,8 @@ def test_a_clock_that_was_once_far_ahead_does_not_end_the_digests(weekly, let_pa
     assert len(notes(weekly)) == 2
 
 
-def test_doubtful_mail_is_listed_while_it_lies_in_the_inbox(owner, letters, monkeypatch):
-    monkeypatch.setattr(Model, "verdict", lambda *_, **__: "unsure")
+def test_doubtful_mail_is_listed_while_it_lies_in_the_inbox(owner, letters, doubt_everything):
+    doubt_everything()
     gone, *_ = [owner.put(letters.spam(subject=f"Offer {number}")) for number in range(8)]
     owner.run_once()
     owner.move(gone, "INBOX", "Trash")

@@ -113,7 +113,8 @@ def test_a_terminal_also_shows_the_category():
     with open(screen, "rb", buffering=0) as shown, open(terminal, "wb") as output:
         command = [sys.executable, "-m", "mailfilter", "classify", "--text", "See you at lunch"]
         subprocess.run(command, stdout=output, check=True)
-        assert shown.readline().endswith(b"\tSee you at lunch\tletter\r\n")
+        category = json.loads(classify("--json", *command[-2:]).stdout)["category"]
+        assert shown.readline().decode().endswith(f"\tSee you at lunch\t{category}\r\n")
 
 
 def test_names_and_subjects_cannot_act_on_a_terminal(tmp_path):
