@@ -110,7 +110,7 @@ def test_texts():
 
 def test_a_terminal_also_shows_the_category():
     screen, terminal = os.openpty()
-    with open(screen, "rb", buffering=0) as shown, open(terminal, "wb") as output:
+    with os.fdopen(screen, "rb", buffering=0) as shown, os.fdopen(terminal, "wb") as output:
         command = [sys.executable, "-m", "mailfilter", "classify", "--text", "See you at lunch"]
         subprocess.run(command, stdout=output, check=True)
         category = json.loads(classify("--json", *command[-2:]).stdout)["category"]
