@@ -33,7 +33,7 @@ def fit(lessons: Sequence[Lesson], starter: Model = EMPTY, budget: float = p.BUD
             levels,
             calibrated=True,
             starter_weight=levels.starter_weight * p.STARTER_WORTH / (p.STARTER_WORTH + min(spam, ham)),
-            local_shares=np.maximum(levels.local_shares, senders / (senders + p.REFERENCE_WORTH)).tolist(),
+            local_shares=np.maximum(levels.local_shares, senders / (senders + p.LOCAL_SENDERS)).tolist(),
         )
         model, scores, beliefs = learn_and_hold_out(lessons, categories, starter, levels)
         votes *= beliefs

@@ -36,16 +36,16 @@ FEWEST_HAM = 10
 STARTER_WORTH = 150  # the starter's weights count half at this many lessons of the scarcer kind
 REFERENCE_WORTH = 50  # the reference of a category counts as much as this many of the owner's good senders
 REFERENCE_COST = 0.06  # of getting one of its messages wrong
+LOCAL_SENDERS = 15  # sender, headers and layout count half once a category has so many good senders
 FOLDS = 5
 MOST_TOKENS = 600_000  # 12 bytes each
 
 # The thresholds (thresholds.py)
 BUDGET = 0.001  # by default, the share of good mail to risk
-BUDGET_SHARES = (1, 1, 3)  # by Category: how many times the budget a stranger's mail may risk
+BUDGET_SHARES = (1, 3, 26)  # by Category: in what proportion the budget is spent
 UNSURE_BUDGETS = 20  # this many times the budget may be called unsure
 TAIL_SHARES = (0.1, 0.025)  # the curve is drawn through the scores that these shares of good mail exceed
 BLATANT = 2.0  # the threshold of a model that has met no good mail
-BLATANT_WORTH = 50  # with no reference, it counts as much as this many good senders
 CAUTIOUS_MARGIN = 1.0  # added while the owner has to rescue much
 
 # Limits on wording: a language that no good mail has used, and padding (scoring.py)

@@ -24,20 +24,26 @@ NO_SCORES = GoodScores(np.empty(0), np.empty(0, np.uint8), np.empty(0))
 def thresholds_for(own: GoodScores, reference: GoodScores, budget: float) -> tuple[list[float], list[float]]:
     """For spam and for unsure mail, by category. The owner's mail outgrows the reference's fixed say."""
     spam, unsure, scores = [], [], np.append(own.scores, reference.scores)
-    for category in Category:
+    for category, risk in zip(Category, _risks(own, budget), strict=True):
         others = reference.votes * (reference.categories == category)
         if others.any():
-            votes = np.append(
-                own.votes * (own.categories == category), others * p.REFERENCE_WORTH / others.sum()
-            )
-            risk, ignorance = budget * p.BUDGET_SHARES[category], 0.0
+            others = others * p.REFERENCE_WORTH / others.sum()
+            votes = np.append(own.votes * (own.categories == category), others)
+            level = _score_exceeded_by(risk, scores, votes)
+            spam.append(level)
         else:  # all the owner's good mail stands in for strangers', and a little of it proves little
             votes = np.append(own.votes, others)
-            risk, ignorance = budget, p.BLATANT_WORTH / (p.BLATANT_WORTH + votes.sum())
-        level = _score_exceeded_by(risk, scores, votes)
-        spam.append(level + float(ignorance) * max(0.0, p.BLATANT - level))
+            level = _score_exceeded_by(budget, scores, votes)
+            ignorance = p.REFERENCE_WORTH / (p.REFERENCE_WORTH + float(votes.sum()))
+            spam.append(level + ignorance * max(0.0, p.BLATANT - level))
         unsure.append(min(level, _score_exceeded_by(budget * p.UNSURE_BUDGETS, scores, votes)))
     return spam, unsure
+
+
+def _risks(own: GoodScores, budget: float) -> list[float]:
+    """The share of each category's good mail to risk. Over this owner's mix of mail they make the budget."""
+    senders = np.bincount(own.categories.astype(np.intp), own.votes, len(Category)) + p.REFERENCE_WORTH
+    return [budget * share / float(np.average(p.BUDGET_SHARES, weights=senders)) for share in p.BUDGET_SHARES]
 
 
 def _score_exceeded_by(share: float, scores: NDArray[np.floating], votes: NDArray[np.floating]) -> float:

@@ -24,6 +24,7 @@ from mailfilter.training.pool import UNLABELLED, LessonSet, Pool, pooled
 from mailfilter.training.signs import with_signs
 
 _REFERENCE_MIN_COUNT = 10  # a rarer clue could tell whose message it was
+_MOSTLY = 0.75
 _REFERENCE_SAMPLE = 600  # of each category in each data set
 
 
@@ -89,7 +90,7 @@ def _reference_rows(pool: Pool, categories: Numbers, *, has_categories: bool) ->
         told = np.bincount(pool.sets, pool.categories != UNLABELLED) / np.bincount(pool.sets, is_wanted).clip(
             1
         )
-        is_wanted &= told[pool.sets] > 0.5
+        is_wanted &= told[pool.sets] > _MOSTLY
     order = np.random.default_rng(0).permutation(np.flatnonzero(is_wanted))
     voters = table.senders * len(Category) + categories
     order = order[np.sort(np.unique(voters[order], return_index=True)[1])]
