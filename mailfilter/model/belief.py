@@ -31,9 +31,10 @@ def beliefs_in(table: Table, lessons: Sequence[Lesson], prior: Floats, is_own: M
         beliefs = most * expit(odds + p.LOG_ODDS_A_POINT * margins)
         return np.where(is_junked | ~is_own, 1, beliefs).astype(np.float32)
 
-    # The starter has the first word, or a batch of mislabelled spam would vouch for itself.
-    beliefs = believed(np.where(table.is_spam, 0, np.minimum(0, -prior)))
+    # The starter has the first word and keeps a say, or a batch of mislabelled spam would vouch for itself.
+    objections = np.where(table.is_spam, 0, np.minimum(0, -prior))
+    beliefs = believed(objections)
     for _ in range(_ROUNDS - 1):
         costs = beliefs * np.where(is_own, 1, p.REFERENCE_COST).astype(np.float32)
-        beliefs = believed(rough_margins(table, costs, prior))
+        beliefs = believed(rough_margins(table, costs, prior) + objections)
     return beliefs

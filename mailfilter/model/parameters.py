@@ -65,6 +65,7 @@ SHARE_FLOOR = 0.003  # a token found in a smaller share of messages says little
 WORD_SCALE = 0.4  # puts typical scores where an account's own are
 OTHER_SCALE = 0.15  # pairs and the subject repeat what the words say
 FAMILIAR_WORD = 0.0006  # a word in this share of good mail belongs to its language
+WORDLESS_EVERY = 8  # one in so many messages of the reference stands for another language
 SIGN_FREEDOM = 50.0  # scikit-learn's C for the world's signs
 WARNING_FREEDOM = 3.0  # how much more freely the warnings of one category may move together
 CATEGORY_FREEDOM = 1000.0  # and its C for the categories

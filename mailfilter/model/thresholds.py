@@ -24,19 +24,20 @@ NO_SCORES = GoodScores(np.empty(0), np.empty(0, np.uint8), np.empty(0))
 def thresholds_for(own: GoodScores, reference: GoodScores, budget: float) -> tuple[list[float], list[float]]:
     """For spam and for unsure mail, by category. The owner's mail outgrows the reference's fixed say."""
     spam, unsure, scores = [], [], np.append(own.scores, reference.scores)
-    for category, risk in zip(Category, _risks(own, budget), strict=True):
+    risks = _risks(own, budget)
+    for category in Category:
         others = reference.votes * (reference.categories == category)
         if others.any():
             others = others * p.REFERENCE_WORTH / others.sum()
             votes = np.append(own.votes * (own.categories == category), others)
-            level = _score_exceeded_by(risk, scores, votes)
-            spam.append(level)
+            risk, ignorance = risks[category], 0.0
         else:  # all the owner's good mail stands in for strangers', and a little of it proves little
             votes = np.append(own.votes, others)
-            level = _score_exceeded_by(budget, scores, votes)
-            ignorance = p.REFERENCE_WORTH / (p.REFERENCE_WORTH + float(votes.sum()))
-            spam.append(level + ignorance * max(0.0, p.BLATANT - level))
-        unsure.append(min(level, _score_exceeded_by(budget * p.UNSURE_BUDGETS, scores, votes)))
+            risk, ignorance = budget, p.REFERENCE_WORTH / (p.REFERENCE_WORTH + float(votes.sum()))
+        level = _score_exceeded_by(risk, scores, votes)
+        doubt = min(level, _score_exceeded_by(budget * p.UNSURE_BUDGETS, scores, votes))
+        spam.append(level + ignorance * max(0.0, p.BLATANT - level))
+        unsure.append(doubt + ignorance * max(0.0, p.BLATANT / 2 - doubt))
     return spam, unsure
 
 

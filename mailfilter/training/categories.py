@@ -25,8 +25,8 @@ def learn_categories(pool: Pool, is_common: Mask) -> Categorizer | None:
     senders = table.counts((is_labelled / table.sent_by_same(is_labelled).clip(1)).astype(np.float32))
     columns = np.flatnonzero(is_common & (senders >= 2) & ((groups <= Group.SUBJECT) | is_form))
     rows, voices = np.flatnonzero(is_labelled), np.sum(list(map(pool.voices, each)), 0)
-    fitted = LogisticRegression(C=p.CATEGORY_FREEDOM, max_iter=300)
+    fitted = LogisticRegression(C=p.CATEGORY_FREEDOM, fit_intercept=False, max_iter=300)
     fitted.fit(table.cells[rows][:, columns], pool.categories[rows], voices[rows])
-    biases = fitted.intercept_.astype(np.float32)
-    biases[Category.MAILING] -= p.MAILING_DOUBT
+    biases = np.zeros(len(Category), np.float32)  # so a text with no known clue is no mailing
+    biases[Category.MAILING] = -p.MAILING_DOUBT
     return Categorizer(table.keys[columns], fitted.coef_.T.astype(np.float32), biases)

@@ -62,20 +62,24 @@ def train(
     categorizer = learn_categories(pool, counts >= min_count)
     model = replace(model, categorizer=categorizer) if categorizer else with_categories(model)
     categories = np.array([model.category_of(x.features) for x in pool.lessons], np.intp)
-    model, held_out = with_signs(model, pool, categories, held_out, folds)
+    wording = held_out
+    model, held_out = with_signs(model, pool, categories, wording, folds)
 
     rows = _reference_rows(pool, categories, has_categories=categorizer is not None)
-    good = GoodScores(held_out[rows], categories[rows], np.ones(len(rows)))
+    # Some of the reference goes without its words, and so stands for good mail in any other language.
+    is_wordless = (np.arange(len(rows)) % p.WORDLESS_EVERY == 0) & (categorizer is not None)
+    good = GoodScores(held_out[rows] - wording[rows] * is_wordless, categories[rows], np.ones(len(rows)))
     thresholds, unsure = thresholds_for(*((NO_SCORES, good) if categorizer else (good, NO_SCORES)), p.BUDGET)
     local = [float(np.isin(model.keys >> GROUP_SHIFT, LOCAL_GROUPS).any())] * len(Category)
     model = replace(model, calibration=Calibration(thresholds, unsure, local))
     if categorizer:
         common = table.keys[counts >= max(min_count, _REFERENCE_MIN_COUNT)]
         mail = [np.intersect1d(unpack(pool.lessons[row].features.tokens), common) for row in rows]
+        for at in np.flatnonzero(is_wordless):
+            mail[at] = mail[at][mail[at] >> GROUP_SHIFT == Group.WORLD]
         sources = np.unique(pool.sets[rows], return_inverse=True)[1].astype(np.uint8)
-        model = replace(
-            model, reference=Reference(mail, categories[rows].astype(np.uint8), sources, held_out[rows])
-        )
+        reference = Reference(mail, categories[rows].astype(np.uint8), sources, good.scores.astype(np.float32))
+        model = replace(model, reference=reference)
     is_moved = held_out > np.array(thresholds)[categories]
     return Trained(
         model, *(int(x.sum()) for x in (is_spam, ~is_spam, is_moved & is_spam, is_moved & ~is_spam))
