@@ -8,13 +8,13 @@ from scipy.special import expit
 from mailfilter.domain.lesson import Evidence, Grade, Lesson
 from mailfilter.model import parameters as p
 from mailfilter.model.table import Floats, Mask, Table
-from mailfilter.model.weights import rough_margins
+from mailfilter.model.weights import Prior, rough_margins
 
 _ROUNDS = 3  # further ones change next to nothing
 
 
-def beliefs_in(table: Table, lessons: Sequence[Lesson], prior: Floats, is_own: Mask) -> Floats:
-    """From 0 to 1. `prior` is what the starter makes of each lesson. The reference is always believed."""
+def beliefs_in(table: Table, lessons: Sequence[Lesson], prior: Prior, is_own: Mask) -> Floats:
+    """From 0 to 1. The reference is always believed."""
     is_left = np.array([x.evidence.grade is Grade.LEFT for x in lessons])
     is_junked = np.array([x.evidence is Evidence.JUNKED for x in lessons])
     sent = table.sent_by_same(np.ones_like(is_own))
@@ -32,7 +32,7 @@ def beliefs_in(table: Table, lessons: Sequence[Lesson], prior: Floats, is_own: M
         return np.where(is_junked | ~is_own, 1, beliefs).astype(np.float32)
 
     # The starter has the first word and keeps a say, or a batch of mislabelled spam would vouch for itself.
-    objections = np.where(table.is_spam, 0, np.minimum(0, -prior))
+    objections = np.where(table.is_spam, 0, np.minimum(0, -prior.scores))
     beliefs = believed(objections)
     for _ in range(_ROUNDS - 1):
         costs = beliefs * np.where(is_own, 1, p.REFERENCE_COST).astype(np.float32)

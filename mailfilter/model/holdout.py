@@ -16,7 +16,7 @@ from mailfilter.model.belief import beliefs_in
 from mailfilter.model.host_marks import host_marks
 from mailfilter.model.scoring import EMPTY, Model
 from mailfilter.model.table import Floats, Mask, Table, tabulate
-from mailfilter.model.weights import Weights, learn
+from mailfilter.model.weights import Prior, Weights, learn
 
 _THREADS = 2
 _NEGLIGIBLE_COST = 0.05  # the solver is spared such a lesson
@@ -38,8 +38,8 @@ def learn_and_hold_out(
     factors[:, LOCAL_GROUPS] = np.array(levels.local_shares)[categories, None]
     table.scale(factors)
 
-    prior = np.append((table.cells @ starter.weights_of(table.keys))[is_own] + starter.bias, reference.scores)
-    prior = (prior * levels.starter_weight).astype(np.float32)
+    given = np.append((table.cells @ starter.weights_of(table.keys))[is_own] + starter.bias, reference.scores)
+    prior = Prior((given * levels.starter_weight).astype(np.float32), levels.starter_weight)
     beliefs = beliefs_in(table, lessons, prior, is_own)
     costs = beliefs * np.where(
         [x.is_correction for x in lessons], p.SAID_COST, np.where(is_own, 1, p.REFERENCE_COST)
@@ -51,7 +51,7 @@ def learn_and_hold_out(
 
     with ThreadPoolExecutor(_THREADS) as pool:  # sparse products release the interpreter's lock
         weights = pool.submit(learn, table, costs, prior)
-        scores = prior + np.sum(list(pool.map(hold_out, _folds(table, reference.sources))), axis=0)
+        scores = prior.scores + np.sum(list(pool.map(hold_out, _folds(table, reference.sources))), axis=0)
     return (
         _with_starter(_model(table, weights.result()), starter, levels.starter_weight),
         scores,

@@ -9,7 +9,7 @@ SMOOTHING = 0.2  # of a vote
 SENDER_DAMPING = 0.65  # n messages of one sender have n ** (1 - this) votes
 
 # The learned correction (weights.py)
-BAYES_SHARE = 0.09  # of the log-odds, to start from
+BAYES_SHARE = 0.09  # of the log-odds, to start from, once the starter has faded
 SHARE_REACH = 0.2  # how freely the fit may move each group's share,
 BIAS_REACH = 0.5  # the bias,
 LEAST_REACH = 0.4  # and a token with even odds
@@ -42,9 +42,9 @@ MOST_TOKENS = 600_000  # 12 bytes each
 
 # The thresholds (thresholds.py)
 BUDGET = 0.001  # by default, the share of good mail to risk
-BUDGET_SHARES = (1, 3, 26)  # by Category: in what proportion the budget is spent
+BUDGET_SHARES = (1, 1, 8)  # by Category: in what proportion the budget is spent
 UNSURE_BUDGETS = 20  # this many times the budget may be called unsure
-TAIL_SHARES = (0.1, 0.025)  # the curve is drawn through the scores that these shares of good mail exceed
+TAIL_SHARES = (0.5, 0.025)  # the curve is drawn through the scores that these shares of good mail exceed
 BLATANT = 2.0  # the threshold of a model that has met no good mail
 CAUTIOUS_MARGIN = 1.0  # added while the owner has to rescue much
 

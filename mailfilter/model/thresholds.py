@@ -17,46 +17,52 @@ class GoodScores(NamedTuple):
     categories: NDArray[np.integer]
     votes: NDArray[np.floating]  # one for each sender, since the risk lies in a stranger's first mail
 
+    def of(self, category: Category) -> "GoodScores":
+        return self._replace(votes=self.votes * (self.categories == category))
+
 
 NO_SCORES = GoodScores(np.empty(0), np.empty(0, np.uint8), np.empty(0))
 
 
 def thresholds_for(own: GoodScores, reference: GoodScores, budget: float) -> tuple[list[float], list[float]]:
-    """For spam and for unsure mail, by category. The owner's mail outgrows the reference's fixed say."""
-    spam, unsure, scores = [], [], np.append(own.scores, reference.scores)
-    risks = _risks(own, budget)
-    for category in Category:
-        others = reference.votes * (reference.categories == category)
-        if others.any():
-            others = others * p.REFERENCE_WORTH / others.sum()
-            votes = np.append(own.votes * (own.categories == category), others)
-            risk, ignorance = risks[category], 0.0
-        else:  # all the owner's good mail stands in for strangers', and a little of it proves little
-            votes = np.append(own.votes, others)
-            risk, ignorance = budget, p.REFERENCE_WORTH / (p.REFERENCE_WORTH + float(votes.sum()))
-        level = _score_exceeded_by(risk, scores, votes)
-        doubt = min(level, _score_exceeded_by(budget * p.UNSURE_BUDGETS, scores, votes))
-        spam.append(level + ignorance * max(0.0, p.BLATANT - level))
-        unsure.append(doubt + ignorance * max(0.0, p.BLATANT / 2 - doubt))
+    """The thresholds for spam and for unsure mail, by category."""
+    senders = np.array([own.of(category).votes.sum() for category in Category])
+    # Each category's share of the budget, scaled so that over this owner's mix of mail they add up to it.
+    risks = budget * np.divide(
+        p.BUDGET_SHARES, np.average(p.BUDGET_SHARES, weights=senders + p.REFERENCE_WORTH)
+    )
+
+    def level(category: Category, risk: float, at_first: float) -> float:
+        if not reference.of(category).votes.any():
+            # All the owner's good mail must stand in for strangers', and a little of it proves little.
+            measured, ignorance = _exceeded_by(risk, own), _say_of_reference(senders.sum())
+            return measured + ignorance * max(0.0, at_first - measured)
+        say = _say_of_reference(senders[category])
+        yardsticks = (reference.of(category), say), (own.of(category), 1 - say)
+        return max(
+            (_exceeded_by(risk / share, good) for good, share in yardsticks if share > risk), default=0
+        )
+
+    spam = [level(one, risks[one] if len(reference.scores) else budget, p.BLATANT) for one in Category]
+    unsure = [min(spam[one], level(one, budget * p.UNSURE_BUDGETS, p.BLATANT / 2)) for one in Category]
     return spam, unsure
 
 
-def _risks(own: GoodScores, budget: float) -> list[float]:
-    """The share of each category's good mail to risk. Over this owner's mix of mail they make the budget."""
-    senders = np.bincount(own.categories.astype(np.intp), own.votes, len(Category)) + p.REFERENCE_WORTH
-    return [budget * share / float(np.average(p.BUDGET_SHARES, weights=senders)) for share in p.BUDGET_SHARES]
+def _say_of_reference(own_senders: float) -> float:
+    """The share of an owner's next strangers who are expected to be unlike the senders so far."""
+    return p.REFERENCE_WORTH / (p.REFERENCE_WORTH + float(own_senders))
 
 
-def _score_exceeded_by(share: float, scores: NDArray[np.floating], votes: NDArray[np.floating]) -> float:
+def _exceeded_by(share: float, good: GoodScores) -> float:
     """No mailbox holds enough mail to count one in a thousand, so a bell curve continues the top scores.
 
     Only ranks enter, so a few wrong lessons cannot move it far. It is never below even odds.
     """
-    order = np.argsort(-scores)
-    order = order[votes[order] > 0]
+    order = np.argsort(-good.scores)
+    order = order[good.votes[order] > 0]
     if not len(order):
-        return p.BLATANT / 2
-    shares = votes[order] / votes.sum()
-    high, higher = np.interp(p.TAIL_SHARES, shares.cumsum() - shares / 2, scores[order])
+        return 0.0
+    shares = good.votes[order] / good.votes.sum()
+    high, higher = np.interp(p.TAIL_SHARES, shares.cumsum() - shares / 2, good.scores[order])
     near, far, wanted = map(NormalDist().inv_cdf, (*p.TAIL_SHARES, min(share, 0.5)))
     return max(0.0, float(high + (higher - high) * (wanted - near) / (far - near)))

@@ -27,8 +27,22 @@ class Weights(NamedTuple):
         return scores
 
 
-def learn(table: Table, costs: Floats, prior: Floats | float = 0.0) -> Weights:
-    """Learn what must be added to each lesson's `prior` score. `costs` says how much each lesson counts.
+class Prior(NamedTuple):
+    """What the starter adds to each lesson's score. The lessons' own Naive Bayes takes over as it fades."""
+
+    scores: Floats
+    starter_weight: float
+
+    @property
+    def bayes_share(self) -> float:
+        return p.BAYES_SHARE * (1 - self.starter_weight)
+
+
+_NO_PRIOR = Prior(np.zeros(1, np.float32), 0.0)
+
+
+def learn(table: Table, costs: Floats, prior: Prior = _NO_PRIOR) -> Weights:
+    """Learn what must be added to each lesson's prior score. `costs` says how much each lesson counts.
 
     The aim is every spam above 1 and all good mail below -1, with the least departure from Naive Bayes.
     """
@@ -60,21 +74,21 @@ def learn(table: Table, costs: Floats, prior: Floats | float = 0.0) -> Weights:
         overall_moves = _solve_few(overall[rows], (1 - first_margins - gains)[rows], costs[rows])
         margins = first_margins + gains + overall @ overall_moves
 
-    shares = p.BAYES_SHARE + p.SHARE_REACH * overall_moves[:-1]
+    shares = prior.bayes_share + p.SHARE_REACH * overall_moves[:-1]
     tokens = shares[groups] * group_weights * odds.for_new_mail + token_moves * reach
     return Weights(tokens, p.BIAS_REACH * float(overall_moves[-1]))
 
 
-def rough_margins(table: Table, costs: Floats, prior: Floats) -> Floats:
+def rough_margins(table: Table, costs: Floats, prior: Prior) -> Floats:
     """How far the other lessons bear each label out: quickly, with no correction of single tokens."""
     margins, overall = _start(table, log_odds(table, costs), prior)
     return margins + overall @ _solve_few(overall, 1 - margins, costs)
 
 
-def _start(table: Table, odds: Odds, prior: Floats | float) -> tuple[Floats, Floats]:
+def _start(table: Table, odds: Odds, prior: Prior) -> tuple[Floats, Floats]:
     """Each lesson's margin by Naive Bayes, and what a move of each group's share or of the bias adds."""
     by_group, signs = group_scores(table, odds), np.where(table.is_spam, 1, -1).astype(np.float32)
-    scores = p.BAYES_SHARE * by_group.sum(axis=1) + prior
+    scores = prior.bayes_share * by_group.sum(axis=1) + prior.scores
     overall = np.column_stack((p.SHARE_REACH * by_group, np.full_like(signs, p.BIAS_REACH)))
     return signs * scores, signs[:, None] * overall
 

@@ -78,7 +78,9 @@ def train(
         for at in np.flatnonzero(is_wordless):
             mail[at] = mail[at][mail[at] >> GROUP_SHIFT == Group.WORLD]
         sources = np.unique(pool.sets[rows], return_inverse=True)[1].astype(np.uint8)
-        reference = Reference(mail, categories[rows].astype(np.uint8), sources, good.scores.astype(np.float32))
+        reference = Reference(
+            mail, categories[rows].astype(np.uint8), sources, good.scores.astype(np.float32)
+        )
         model = replace(model, reference=reference)
     is_moved = held_out > np.array(thresholds)[categories]
     return Trained(

@@ -77,7 +77,6 @@ def test_the_threshold_does_not_hang_on_which_sender_came_first(past, model):
     assert fit(later_first).calibration.thresholds == pytest.approx(model.calibration.thresholds, abs=0.02)
 
 
-@pytest.mark.xfail(reason="A stray spam is sometimes believed to be good mail")
 @pytest.mark.parametrize("strays", [1, 3])
 def test_blatant_spam_left_in_the_inbox_is_not_learned_even_if_junk_has_none_like_it(
     starter, letters, strays

@@ -81,7 +81,6 @@ def test_when_in_doubt_it_is_no_mailing(starter, letters):
     assert Category.MAILING not in categories(starter, mail)
 
 
-@pytest.mark.xfail(reason="The categories' biases alone favour a mailing")
 def test_a_text_with_no_known_clue_is_no_mailing(starter):
     assert starter.decide(extract(["zxqvrbl"])).category != Category.MAILING
 
@@ -108,7 +107,6 @@ def test_a_mailbox_of_shops_mail_does_not_junk_a_strangers_letter(starter, shops
         assert model.decide(features).score < unguarded.decide(features).score
 
 
-@pytest.mark.xfail(reason="The threshold falls to 0, where a letter with no known word scores")
 def test_a_mailbox_of_shops_mail_does_not_junk_a_letter_in_another_language(starter, shops, letters):
     assert (
         moved(fit(shops, starter), [letters.write(**row, is_signed=True) for row in first_contacts()]) == []

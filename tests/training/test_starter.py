@@ -59,7 +59,6 @@ def test_good_mail_stays_even_unsigned(starter, letters, dress):
     assert moved(starter, mail) == []
 
 
-@pytest.mark.xfail(reason="Short notices of money received are junked for their wording")
 @pytest.mark.parametrize("dress", DRESSES)
 def test_good_mail_about_money_and_prizes_stays(starter, letters, dress):
     assert moved(starter, day_one_mail(letters, is_spam=False, **DRESSES[dress])) == []
@@ -82,20 +81,14 @@ def test_evaluate_counts_what_a_model_file_would_move(cli, starter, letters):
     [
         {"is_signed": True},
         {"headers": {"Authentication-Results": "mx.example.org; dkim=fail; spf=fail; dmarc=fail"}},
-        pytest.param({"headers": {"To": None}}, marks=pytest.mark.xfail(reason="One sign weighs too much")),
+        {"headers": {"To": None}},
     ],
 )
 def test_first_contacts_stay_in_any_language(starter, letters, details):
     assert moved(starter, [letters.write(**row | details) for row in first_contacts()]) == []
 
 
-CHEAP = [
-    pytest.param(domain, marks=pytest.mark.xfail(reason="Its signs alone pass the threshold"))
-    for domain in ("qzvx1.shop", "qzvx1.onmicrosoft.com")
-]
-
-
-@pytest.mark.parametrize("domain", ["qzvx1.com", "gmail.com", *CHEAP])
+@pytest.mark.parametrize("domain", ["qzvx1.com", "gmail.com", "qzvx1.shop", "qzvx1.onmicrosoft.com"])
 def test_an_obscure_domain_alone_moves_nothing(starter, letters, domain):
     mail = [letters.write(**row | {"sender": f"Info <mail@{domain}>"}) for row in first_contacts()[:16]]
     mail = [raw.replace(b"https://", b"") for raw in mail]
