@@ -14,7 +14,7 @@ from mailfilter.config import Account, Settings, load_settings
 from mailfilter.text import counted, printable
 
 LISTED = 10
-SCORES = "A score of 0 is even odds. Most good mail is below -1, and most spam above +1."
+SCORES = "A score of 0 is even odds. The higher it is, the more the message is like spam."
 FATES = {"ham": "kept", "unsure": "unsure", "spam": "junked"}
 
 
@@ -75,9 +75,8 @@ def show_backtest(
     if not (result.doubtful and limit):
         return
     click.echo(f"\nBelow is what it would have done, and each score.\n{SCORES}")
-    click.echo("It junks only well above 0, since a good message in Junk is the worse mistake.")
     titles = {
-        "ham": "You kept these, yet they are like spam (move any spam to Junk)",
+        "ham": "These are not in Junk, yet are like spam (move any spam to Junk)",
         "spam": "These lie in Junk, yet are like good mail",
     }
     for label, title in titles.items():

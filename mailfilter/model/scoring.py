@@ -55,7 +55,7 @@ class Model:
     def decide(self, features: Features, clues: int = 0, *, is_cautious: bool = False) -> Decision:
         """The model's own verdict. Any `clues` are the strongest, then the world's and a few words.
 
-        A score of 0 is even odds. Most good mail is below -1, and most spam above 1.
+        A score of 0 is even odds.
         """
         category, rows, groups, shares = self._shares(unpack(features.tokens))
         score, levels = self.bias + float(shares.sum()), self.calibration

@@ -84,7 +84,7 @@ def test_a_past_decision_is_told_by_all_its_clues_with_true_counts(taught, lette
     ("name", "said"),
     [
         ("Slate Works", "It calls itself what its domain is called"),
-        ("Gifts", "Neither its name nor its text"),
+        ("Gifts", "Apart from links and addresses, nothing in it"),
     ],
 )
 def test_the_form_and_the_naming_of_a_domain_are_put_in_words(letters, name, said):

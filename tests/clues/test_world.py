@@ -101,6 +101,8 @@ def test_a_sign_is_found_and_told(token, details, sentence):
             "headers": LIST | {"Reply-To": "talk@lists.club.example"},
         },
         {"sender": "Bo via Talk <talk@lists.club.example>", "headers": LIST | {"Reply-To": "bo@gmail.com"}},
+        {"body": "Sent from a form on https://firm.example", "headers": {"Reply-To": "visitor@gmail.com"}},
+        {"sender": f"Website <{OWNER}>", "headers": {"Reply-To": "visitor@gmail.com"}},
     ],
 )
 def test_ordinary_mail_raises_no_warning(details):

@@ -46,7 +46,9 @@ def _sender(source: Source, links: str) -> list[str]:
     envelope, standing = source.message.envelope, source.standing
     is_from_outside = bool(envelope.origin.relay) and not source.is_signed and not envelope.list_address
     if envelope.sender in source.owners and (source.has_failed or is_from_outside):
-        return [sent_from(Repute.UNKNOWN), naming(Repute.UNKNOWN, is_named=False), Answer.CLAIMS_OWNER]
+        # A contact form often sends under the owner's address, and then replies go to the visitor.
+        forgery = Answer.NOT_FORGED if source.reply_host else Answer.CLAIMS_OWNER
+        return [sent_from(Repute.UNKNOWN), naming(Repute.UNKNOWN, is_named=False), forgery]
     if source.is_at_home:
         return [Answer.FROM_HOME, naming(Repute.KNOWN, is_named=True), Answer.NOT_FORGED]
     forgery = Answer.NOT_FORGED
@@ -136,8 +138,12 @@ def _claim(source: Source, acquaintance: Acquaintance) -> str:
 
 
 def _replies(source: Source) -> str:
-    """The owner's own site writes for its visitors, and a club that names itself for its members."""
-    writes_for_others = source.is_at_home or (source.has_own_domain and source.domain in source.name.lower())
+    """A site writes for its visitors, and a club for its members. Both then say which domain they are."""
+    said = f"{source.name} {source.message.text[-_SEARCHED:]}".lower()
+    is_owners = source.is_at_home or (
+        source.has_own_domain and source.message.envelope.sender in source.owners
+    )
+    writes_for_others = is_owners or (source.has_own_domain and source.domain in said)
     if not source.reply_host or registered_domain(source.reply_host) == source.domain:
         is_another = bool(source.reply_host) and source.standing is Repute.FREE_MAIL
         return Answer.REPLIES_TO_FREE_MAIL if is_another else Answer.REPLIES_HOME

@@ -53,7 +53,7 @@ def in_words(token: str, message: Message) -> str:
         if token == naming(source.standing, is_named=True):
             return f"It calls itself what its domain is called, {source.domain}."
         if token == naming(source.standing, is_named=False):
-            return f"Neither its name nor its text mentions its domain, {source.domain}."
+            return f"Apart from links and addresses, nothing in it is named like its domain, {source.domain}."
     described = f"{source.domain}, {_DESCRIBED[source.standing]}" if source.domain else "no proper address"
     if token in (
         sent_from(source.standing),
