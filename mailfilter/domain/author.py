@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from mailfilter.domain.category import Category
 from mailfilter.domain.lesson import Evidence
 
 Authenticity = Literal["pass", "fail", "none"]
@@ -40,6 +41,7 @@ class PastMail(NamedTuple):
     learned_at: float
     way: Way
     was_only_opened: bool = False  # although it scored like spam, so the owner may merely have looked
+    category: Category | None = None  # None: its text has not been read
 
 
 class Answered(NamedTuple):

@@ -67,8 +67,7 @@ class Journal:
     def record(self, identity: bytes, decision: Decision, now: float, *, in_junk: bool = False) -> None:
         self._db.run(
             "INSERT OR REPLACE INTO decisions (identity, decided_at, verdict, score, threshold, rule, bias, "
-            "clues, rest_count, group_weights, in_junk, category) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "clues, rest_count, group_weights, in_junk) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             identity,
             now,
             decision.verdict,
@@ -80,13 +79,13 @@ class Journal:
             decision.rest_count,
             _compact([round(weight, 4) for weight in decision.group_weights]),
             in_junk,
-            str(decision.category),
         )
+        self._db.run("UPDATE messages SET category = ? WHERE identity = ?", str(decision.category), identity)
 
     def decision(self, identity: bytes) -> Decision | None:
         for verdict, score, threshold, rule, bias, clues, rest_count, groups, name in self._db.rows(
             "SELECT verdict, score, threshold, rule, bias, clues, rest_count, group_weights, category "
-            "FROM decisions WHERE identity = ?",
+            "FROM decisions JOIN messages USING (identity) WHERE identity = ?",
             identity,
         ):
             strongest = tuple(Clue(*clue) for clue in json.loads(clues))

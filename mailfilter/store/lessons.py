@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from mailfilter.domain.author import Way
+from mailfilter.domain.category import Category
 from mailfilter.domain.lesson import Evidence, Features, Lesson
 from mailfilter.domain.places import Flags
 from mailfilter.domain.standing import Label
@@ -20,11 +21,16 @@ class Lessons:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def save_features(self, identity: bytes, features: Features) -> None:
+    def save_features(self, identity: bytes, features: Features, category: Category | None = None) -> None:
         self._db.run(
             "INSERT OR REPLACE INTO features VALUES (?, ?, ?)", identity, features.sketch, features.tokens
         )
-        self._db.run("UPDATE messages SET clue_version = ? WHERE identity = ?", features.version, identity)
+        self._db.run(
+            "UPDATE messages SET clue_version = ?, category = coalesce(?, category) WHERE identity = ?",
+            features.version,
+            None if category is None else str(category),
+            identity,
+        )
 
     def features(self, identity: bytes) -> Features | None:
         sql = "SELECT tokens, sketch, clue_version FROM features JOIN messages USING (identity)"
@@ -45,6 +51,10 @@ class Lessons:
             Flags.DELETED,
             limit,
         )
+
+    def unread_blockers(self) -> list[bytes]:
+        """What a block covers depends on its message's category."""
+        return self._db.column("SELECT identity FROM messages WHERE is_blocking AND category IS NULL")
 
     def all(self) -> dict[bytes, Lesson]:
         return {

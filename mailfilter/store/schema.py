@@ -203,7 +203,7 @@ END;
 """
 
 _FORMAT_3 = """
-ALTER TABLE decisions ADD category TEXT;  -- NULL: decided before there were categories
+ALTER TABLE messages ADD category TEXT;  -- NULL until its text has been read
 
 UPDATE facts SET value = json_remove(value, '$.is_refused') WHERE key = 'fit';
 UPDATE facts SET value = json_remove(value, '$.revision') WHERE key = 'model';

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mailfilter.domain.author import Answered, PastMail, Way
+from mailfilter.domain.category import BY_NAME
 from mailfilter.domain.lesson import Evidence
 from mailfilter.store.database import Database
 from mailfilter.store.lessons import IN_FORCE
@@ -41,7 +42,7 @@ class Senders:
         )
         rows = self._db.rows(
             f"SELECT identity, {IN_FORCE}, is_blocking, sender_name, behind, is_bulk, received, "
-            f"coalesce(learned_at, 0), {_WAY}, {_WAS_ONLY_OPENED} "
+            f"coalesce(learned_at, 0), {_WAY}, {_WAS_ONLY_OPENED}, category "
             f"FROM messages WHERE rowid IN ({latest.format(0)}) OR rowid IN ({latest.format(1)}) "
             "OR rowid IN (SELECT rowid FROM messages WHERE is_blocking AND sender = ?1) "
             "ORDER BY received DESC, rowid DESC",
@@ -49,8 +50,17 @@ class Senders:
             PAST_LIMIT,
         )
         return [
-            PastMail._make([identity, evidence and Evidence(evidence), *row[:-4], Way(*row[-4:]), opened])
-            for identity, evidence, *row, opened in rows
+            PastMail._make(
+                [
+                    identity,
+                    evidence and Evidence(evidence),
+                    *row[:-4],
+                    Way(*row[-4:]),
+                    opened,
+                    BY_NAME.get(category),
+                ]
+            )
+            for identity, evidence, *row, opened, category in rows
         ]
 
     def has_good_mail(self, address: str) -> bool:

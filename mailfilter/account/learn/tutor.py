@@ -78,12 +78,15 @@ class Tutor:
             for identity in store.lessons.unread(
                 label, CLUE_VERSION, tries, LESSON_SLICE + len(tried), is_urgent=is_urgent
             )
-        } - tried
+        }.union(store.lessons.unread_blockers()) - tried
+        get_model = cache(self._modeller.loaded)
         tried |= unread
         for batch in self._reader.read(unread, tries, is_past=True):
             with store.transaction():
                 for read in batch:
-                    store.lessons.save_features(read.identity, read.features)
+                    store.lessons.save_features(
+                        read.identity, read.features, get_model().category_of(read.features)
+                    )
                     store.messages.save_author(read.identity, read.envelope.author)
                     tried.remove(read.identity)
         return len(unread)
