@@ -167,8 +167,8 @@ class Session:
             for name, items in zip(parsed[::2], parsed[1::2], strict=True):
                 folder = str(name) if isinstance(name, int) else decode_folder_name(name)
                 found[folder] = _summary(dict(zip(items[::2], items[1::2], strict=True)))
-        found.pop(self.open_folder or "", None)
-        return found
+        # Without UIDNEXT, one message in and one out would look like no change.
+        return {name: one for name, one in found.items() if one.uidnext and name != self.open_folder}
 
     def _status_items(self) -> list[str]:
         return ["UIDVALIDITY", "UIDNEXT", "MESSAGES", *["HIGHESTMODSEQ"] * self.can("CONDSTORE")]
@@ -184,6 +184,8 @@ class Session:
             if write and link.untagged_responses.pop("READ-ONLY", False):
                 raise link.readonly("it is read-only")
             state = self._client._process_select_response(link.untagged_responses)
+        if not self.can("CONDSTORE"):  # Yahoo sends the number all the same, and no other command knows it
+            state.pop(b"HIGHESTMODSEQ", None)
         summary = _summary(state | {b"MESSAGES": state.get(b"EXISTS")})
         self._selected = (name, summary.uidvalidity)
         if uidvalidity not in (0, summary.uidvalidity):

@@ -72,7 +72,10 @@ class Server:
 
 
 class Gmail(Server):
-    """Folders are labels. All Mail holds what is not in Spam or Trash, and those two strip other labels."""
+    """Folders are labels. All Mail holds what is not in Spam or Trash, and those two strip other labels.
+
+    HIGHESTMODSEQ is one number for the whole account.
+    """
 
     capabilities = "IMAP4rev1 UNSELECT IDLE NAMESPACE ID X-GM-EXT-1 UIDPLUS ENABLE MOVE CONDSTORE ESEARCH"
     folders: ClassVar = {
@@ -88,14 +91,26 @@ class Gmail(Server):
     def furnish(self, owner):
         super().furnish(owner)
         self.owner = owner
+        self.states = [{}]  # Dovecot's modseq of each folder; the account's is the index in this list
 
     def serve(self, command, forward):
         if command.matches("LOGIN|AUTHENTICATE"):
             self.relabel()
+        if command.matches(r".*(\(CONDSTORE\)|HIGHESTMODSEQ)"):
+            self.note_changes(command.link)
+        if since := command.matches(r"(.*CHANGEDSINCE )(\d+)\)"):
+            command.text = f"{since[1]}{self.states[int(since[2])].get(command.folder, 1)})"
         lines = forward(command)
         if command.matches("UID MOVE"):
             self.relabel()
-        return lines
+        return rewritten(lines, rb"(?<=HIGHESTMODSEQ )\d+", b"%d" % (len(self.states) - 1))
+
+    def note_changes(self, link):
+        link.ask("NOOP")
+        reply = b"".join(link.ask('LIST "" * RETURN (STATUS (HIGHESTMODSEQ))'))
+        found = re.findall(rb'\* STATUS "?(.*?)"? \(HIGHESTMODSEQ (\d+)', reply)
+        if (state := {imap_utf7.decode(name): int(modseq) for name, modseq in found}) != self.states[-1]:
+            self.states.append(state)
 
     def relabel(self):
         mail = {folder: self.owner.messages(folder) for folder in self.owner.folders()}
@@ -138,11 +153,18 @@ class Yahoo(Server):
     """Shows only a folder's newest `window` messages, and pairs COPYUID wrongly when several move.
 
     A reply covers at most 1,000 messages, the newest, as RFC 9738 describes for MESSAGELIMIT.
+    It has no CONDSTORE, yet sends HIGHESTMODSEQ when a folder is opened.
     """
 
-    capabilities = "IMAP4rev1 ID MOVE NAMESPACE UIDPLUS LITERAL+ UNSELECT IDLE ENABLE MESSAGELIMIT=1000"
+    capabilities = (
+        "IMAP4rev1 ID MOVE NAMESPACE UIDPLUS LITERAL+ UNSELECT IDLE ENABLE LIST-STATUS MESSAGELIMIT=1000"
+    )
     folders: ClassVar = {"Junk": "Bulk", "Trash": "Trash", "Sent": "Sent", "Archive": "Archive"}
     window, limit = 10_000, 1000
+
+    def __call__(self, command, forward):
+        *lines, done = super().__call__(command, forward)
+        return [*lines, *[b"* OK [HIGHESTMODSEQ 7] Highest\r\n"] * bool(command.opened), done]
 
     def serve(self, command, forward):
         assert not command.matches(r".*HEADER\.FIELDS"), "Yahoo makes these fields up"

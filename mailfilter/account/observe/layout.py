@@ -29,11 +29,10 @@ def update_layout(server: Server, store: Store, configured: Folders, log: Logger
         refusals = {role: _create(server, name, listing, log) for role, name in layout.missing.items()}
         layout = find_layout(server.list_folders(), configured, store.folders.renames())
         for role, name in layout.missing.items():
-            problem = refusals.get(role) or f"{server.host} does not list the new folder {name}."
-            problem += f" Set folders.{role}."
+            cause = refusals.get(role) or f"{server.host} does not list the new folder {name}."
+            layout = replace(layout, problems=(*layout.problems, f"{cause} Set folders.{role}."))
             if role is Role.JUNK:
-                raise RefusedError(problem)
-            layout = replace(layout, problems=(*layout.problems, problem))
+                raise RefusedError(layout.problems[-1])
     with store.transaction():
         for name, folder in store.folders.all().items():
             if layout.roles.get(name) is not folder.role:  # it is indexed afresh, which teaches nothing
@@ -42,18 +41,16 @@ def update_layout(server: Server, store: Store, configured: Folders, log: Logger
 
 
 def _create(server: Server, name: str, listing: Sequence[Listed], log: Logger) -> str | None:
-    """Return the server's refusal, if any."""
-    try:
-        server.create(name)
-    except RefusedError as refusal:
-        if any(folder.name == name for folder in listing):  # it is there, but holds no mail
-            return str(refusal)
-        try:  # some servers take folders only under the inbox
-            server.create(name := f"INBOX{listing[0].delimiter}{name}")
-        except RefusedError:
-            return str(refusal)
-    log.info("created the folder %s", name)
-    return None
+    """Return the server's first refusal, if it takes the folder neither at the top nor under the inbox."""
+    refusal, is_listed = None, any(folder.name == name for folder in listing)
+    for path in [name] if is_listed else [name, f"INBOX{listing[0].delimiter}{name}"]:
+        try:
+            server.create(path)
+            log.info("created the folder %s", path)
+            return None
+        except RefusedError as error:
+            refusal = refusal or str(error)
+    return refusal
 
 
 def _follow_renames(server: Server, store: Store, listing: Sequence[Listed], log: Logger) -> None:
@@ -68,18 +65,18 @@ def _follow_renames(server: Server, store: Store, listing: Sequence[Listed], log
     validities = [folder.summary.uidvalidity for folder in known.values()]
     for folder in vanished:
         is_shared = validities.count(folder.summary.uidvalidity) > 1
-        heirs = [n for n, new in newcomers.items() if _is_heir(server, store, folder, n, new, is_shared)]
-        if len(heirs) == 1:
-            del newcomers[heirs[0]]
+        matches = [n for n, new in newcomers.items() if _is_renamed(server, store, folder, n, new, is_shared)]
+        if len(matches) == 1:
+            del newcomers[name := matches[0]]
             with store.transaction():
-                store.folders.rename(folder, heirs[0])
-            log.info("%s is now called %s", folder.name, heirs[0])
+                store.folders.rename(folder, name)
+            log.info("%s is now called %s", folder.name, name)
     for old, new in store.folders.renames().items():
         if new.name not in names:
             store.folders.drop_rename(old)
 
 
-def _is_heir(server: Server, store: Store, old: Folder, name: str, new: Summary, is_shared: bool) -> bool:
+def _is_renamed(server: Server, store: Store, old: Folder, name: str, new: Summary, is_shared: bool) -> bool:
     """Some servers give many folders one UIDVALIDITY, so the same mail must lie under the same UIDs."""
     if new.uidvalidity != old.summary.uidvalidity or new.uidnext < old.summary.uidnext:
         return False

@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,32 +11,21 @@ from mailfilter.domain.places import Folder, Place, Role, Summary
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import fetch
 from mailfilter.imap.folders import Layout
-from mailfilter.imap.server import Fetched, Server
+from mailfilter.imap.server import PAGE, Fetched, Server
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.store.facts import Upkeep
 from mailfilter.store.state import Store
 
-# The newest messages that are indexed when folders of a role are first seen.
-SAMPLES = {
-    Role.INBOX: 5000,
-    Role.JUNK: 3000,
-    Role.ARCHIVE: 3000,
-    Role.ALL: 3000,
-    Role.SENT: 2000,
-    Role.UNSURE: 1000,
-    Role.BLOCK: 5000,
-    Role.TRAIN_SPAM: 5000,
-    Role.TRAIN_HAM: 5000,
-}
+# So many of the newest messages are indexed when the folders of a role are first seen.
+SAMPLES = dict.fromkeys([Role.INBOX, Role.BLOCK, Role.TRAIN_SPAM, Role.TRAIN_HAM], 5000)
+SAMPLES |= {Role.JUNK: 3000, Role.ARCHIVE: 3000, Role.ALL: 3000, Role.SENT: 2000, Role.UNSURE: 1000}
 SMALLEST_SAMPLE = 50
-BACKLOG_SLICE = 500  # of each folder in one look, so that new mail is not kept waiting
-# Of more arrivals in a folder between two looks, only the newest are read.
-ARRIVAL_LIMIT = 10_000
-FILING_LIMIT = 1000  # in the folders that are not sorted and not Junk
+ARRIVAL_LIMIT = 10_000  # of more arrivals in the inbox or Junk between two looks, the newest are read
+FILING_LIMIT = 1000  # the same for any other folder
 WATCHED_MESSAGES = 2000  # of a folder have their flags read again, where the server cannot tell what changed
 QUICK_FOLDERS = 10  # so few of the owner's own folders are looked at in every pass
-HURRIED_SECONDS = 0.5  # for those folders, while new mail waits
-_LEFT_FOR_ANYWHERE = (Role.JUNK, Role.UNSURE, Role.BLOCK)
+HURRIED_SECONDS = 0.5  # for the owner's own folders, while new mail waits
+_URGENT_FLAGS = (Role.JUNK, Role.INBOX, Role.ALL)  # are read whenever they may have changed
 
 
 @dataclass(slots=True)
@@ -48,6 +36,7 @@ class Survey:
     failed: dict[str, list[int]] = field(default_factory=dict)
     gone: dict[str, list[int]] = field(default_factory=dict)
     refusals: dict[str, str] = field(default_factory=dict)
+    modseqs: set[int] = field(default_factory=set)  # of the folders whose flags are urgent
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,12 +56,14 @@ class Surveyor:
     def __init__(self, server: Server, store: Store) -> None:
         self._server, self._store = server, store
         self.pending: dict[str, bool] = {}  # folders, and whether the look at each is to be thorough
+        # What STATUS said of a folder, and what opening it then showed. On some servers the two never agree.
+        self._last_seen: dict[str, tuple[Summary, Summary]] = {}
 
     def survey(self, layout: Layout, reach: Reach) -> Survey:
         """Junk comes first, so that a message rescued meanwhile is seen leaving it."""
-        store, roles, found = self._store, layout.roles, Survey()
+        server, store, roles, found = self._server, self._store, layout.roles, Survey()
         own = [name for name, role in roles.items() if role is Role.OTHER]
-        told = self._server.summaries() if len(own) > QUICK_FOLDERS else {}
+        listed = server.summaries() if len(own) > QUICK_FOLDERS else {}
         known, unknown = store.folders.all(), store.folders.unknown(reach.tries, reach.reads_backlog)
         essential = ("INBOX", layout.junk)
         # STATUS is cheaper for a server than opening a large folder, but a move is judged on the surer look.
@@ -80,8 +71,7 @@ class Surveyor:
 
         def visit(name: str, is_thorough: bool) -> None:
             try:
-                ask = self._server.open if name in opened else self._server.summary
-                summary = told[name] if name in told and name not in opened else ask(name)
+                summary = server.open(name) if name in opened else listed.get(name) or server.summary(name)
                 folder, wanted = known.get(name), unknown.get(name, {})
                 if folder is None or folder.summary.uidvalidity != summary.uidvalidity:
                     folder, backlog = self._index_afresh(layout, name, summary)
@@ -94,51 +84,49 @@ class Surveyor:
 
         for name in sorted(roles.keys() - set(own), key=lambda name: (list(Role).index(roles[name]), name)):
             visit(name, reach.is_thorough)
-        for name in self._due(own, known, told, found, reach) + [name for name in own if name in unknown]:
-            self.pending[name] = self.pending.get(name, False) or reach.is_thorough
+
+        begins_round = reach.opens_pass and not self.pending
+        all_are_due = (
+            reach.is_thorough or _may_be_rescue(found) or (begins_round and len(own) <= QUICK_FOLDERS)
+        )
+        for name in own:
+            if name in known and name in listed:
+                is_due = self._has_news(known[name], listed[name], found, reach.is_thorough)
+            else:
+                is_due = all_are_due or (begins_round and name not in known)
+            if is_due or name in unknown:
+                self.pending[name] = self.pending.get(name, False) or reach.is_thorough
 
         seconds, started = math.inf if reach.seconds is None else reach.seconds, time.monotonic()
         if any(sight.place.is_new_mail for sight in found.sights):
             seconds = min(seconds, HURRIED_SECONDS)
         while self.pending and time.monotonic() - started < seconds:
-            name = next(iter(self.pending))
-            if roles.get(name) is Role.OTHER:
+            if roles.get(name := next(iter(self.pending))) is Role.OTHER:
                 visit(name, self.pending[name])
             del self.pending[name]
         if not self.pending:
             store.facts.update(Upkeep, has_baseline=True)
         return found
 
-    def _due(
-        self,
-        own: list[str],
-        known: Mapping[str, Folder],
-        told: Mapping[str, Summary],
-        found: Survey,
-        reach: Reach,
-    ) -> list[str]:
-        """Those of the owner's own folders that need a look."""
-        begins_round = reach.opens_pass and not self.pending
-        may_be_anywhere = any(
-            one.lost or one.skipped for one in found.changes.values() if one.after.role in _LEFT_FOR_ANYWHERE
-        )
-        all_are_due = reach.is_thorough or may_be_anywhere or (begins_round and len(own) <= QUICK_FOLDERS)
-
-        def is_due(name: str) -> bool:
-            if name not in known:
-                return all_are_due or begins_round
-            if name not in told:
-                return all_are_due
-            return told[name] != known[name].summary or (reach.is_thorough and not told[name].modseq)
-
-        return list(filter(is_due, own))
+    def _has_news(self, folder: Folder, summary: Summary, found: Survey, is_thorough: bool) -> bool:
+        """Flags wait for a thorough look where the modseq is missing, or is one for the whole account."""
+        known = folder.summary
+        is_same = summary == known or self._last_seen.get(folder.name) == (summary, known)
+        is_shared = found.modseqs == {summary.modseq} and folder.role not in _URGENT_FLAGS
+        if not summary.modseq or (is_shared and not is_same):
+            if is_thorough and self._store.folders.watched(folder, WATCHED_MESSAGES):
+                return True
+            is_same |= (
+                self._server.open_folder != folder.name and replace(summary, modseq=known.modseq) == known
+            )
+        return not is_same or not summary.uidnext
 
     def _index_afresh(self, layout: Layout, name: str, summary: Summary) -> tuple[Folder, dict[int, bool]]:
         store, role = self._store, layout.roles[name]
         # A folder that appears later may have been made to hold a rescued message.
         sample = SAMPLES.get(role, FILING_LIMIT if store.facts.get(Upkeep).has_baseline else 0)
         if role in SAMPLES and name != layout.first(role):
-            sample = max(SMALLEST_SAMPLE, sample // Counter(layout.roles.values())[role])
+            sample = max(SMALLEST_SAMPLE, sample // list(layout.roles.values()).count(role))
         uids = []
         if (sample and summary.count) or not summary.uidnext:
             summary = self._server.open(name)
@@ -152,41 +140,35 @@ class Surveyor:
         return folder, backlog
 
     def _look(
-        self, folder: Folder, summary: Summary, unknown: Mapping[int, bool], found: Survey, is_thorough: bool
+        self, folder: Folder, reported: Summary, unknown: Mapping[int, bool], found: Survey, is_thorough: bool
     ) -> None:
-        server, name, now = self._server, folder.name, time.time()
-        watched = (
-            self._store.folders.watched(folder, WATCHED_MESSAGES)
-            if is_thorough and not summary.modseq
-            else {}
-        )
-        arrivals: list[int] = []
-        reflagged: list[bytes] = []
-        if summary != folder.summary or not summary.uidnext or unknown or watched:
-            if server.open_folder != name:
-                summary = server.open(name, folder.summary.uidvalidity)
+        """`unknown` has the UIDs whose header is yet to be read, and whether each is backlog."""
+        server, name, summary, now = self._server, folder.name, folder.summary, time.time()
+        arrivals, reflagged = [], []
+        if unknown or self._has_news(folder, reported, found, is_thorough):
+            summary = reported if server.open_folder == name else server.open(name, summary.uidvalidity)
+            self._last_seen[name] = reported, summary
             limit = ARRIVAL_LIMIT if folder.role in (Role.INBOX, Role.JUNK) else FILING_LIMIT
             arrivals = server.newest_uids(summary, folder.mark, limit)
-            if watched or summary.modseq != folder.summary.modseq or folder.role is Role.BLOCK:
+            may_differ = summary.modseq != folder.summary.modseq if summary.modseq else is_thorough
+            if may_differ or folder.role is Role.BLOCK:
                 reflagged = self._reflagged(folder, summary)
-        backlog = sorted(uid for uid, is_backlog in unknown.items() if is_backlog)[-BACKLOG_SLICE:]
-        uids = sorted({*arrivals, *backlog, *(uid for uid, is_backlog in unknown.items() if not is_backlog)})
+        backlog = sorted(uid for uid in unknown if unknown[uid])[-PAGE:]  # more would keep new mail waiting
+        uids = sorted({*arrivals, *backlog, *(uid for uid in unknown if not unknown[uid])})
 
-        sights = []
-        failed: list[int] = []
-        gone: list[int] = []
-        for at in range(0, len(uids), BACKLOG_SLICE):  # in slices, so that few headers are in memory at once
-            haul = fetch(server, part := uids[at : at + BACKLOG_SLICE], "header")
-            for uid in part:
-                if uid in haul.found:
-                    sights.append(_sight(folder, uid, haul.found[uid], unknown.get(uid, False), now))
-                else:
-                    (failed if uid in haul.failed else gone).append(uid)
+        sights, failed = {}, set()
+        for at in range(0, len(uids), PAGE):  # so that few headers are in memory at once
+            haul = fetch(server, uids[at : at + PAGE], "header")
+            failed |= haul.failed
+            for uid, one in sorted(haul.found.items()):
+                sights[uid] = _sight(folder, uid, one, unknown.get(uid, False), now)
         after = replace(folder, summary=summary, mark=max(arrivals, default=folder.mark), looked_at=now)
         found.changes[name] = Change(folder, after, len(arrivals))
-        found.sights += sights
+        found.sights += sights.values()
         found.reflagged += reflagged
-        found.failed[name], found.gone[name] = failed, gone
+        found.failed[name], found.gone[name] = sorted(failed), sorted({*uids} - sights.keys() - failed)
+        if folder.role in _URGENT_FLAGS:
+            found.modseqs.add(summary.modseq)
 
     def _reflagged(self, folder: Folder, summary: Summary) -> list[bytes]:
         """The known messages of the open folder whose flags are not as we remember them."""
@@ -204,6 +186,12 @@ class Surveyor:
         return [
             one for uid, (one, flags) in watched.items() if uid not in now_set or now_set[uid].flags != flags
         ]
+
+
+def _may_be_rescue(found: Survey) -> bool:
+    """Whether mail has left a folder of suspects, for any folder at all."""
+    roles = (Role.JUNK, Role.UNSURE, Role.BLOCK)
+    return any(one.lost or one.skipped for one in found.changes.values() if one.after.role in roles)
 
 
 def _sight(folder: Folder, uid: int, fetched: Fetched, is_backlog: bool, now: float) -> Sight:
