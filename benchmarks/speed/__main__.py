@@ -28,6 +28,7 @@ PARTS = {
     "large": scale.large_mailbox,
     "correction": scale.correction,
     "far": far.slow_link,
+    "far-plain": far.slow_link_to_a_plain_server,
     "years": years.five_years,
 }
 

@@ -2,27 +2,37 @@
 
 import time
 
-from benchmarks.speed.bench import count, first, run_once, seconds_until
+from benchmarks.speed.bench import first, run_once, seconds_until
+from mailfilter.account.observe.survey import SAMPLES
+from mailfilter.domain.places import Role
 from tests.support.letters import BLOCKED
 from tests.support.providers import Server
 from tests.support.proxy import Proxy
 
-FOLDERS = 300
+FOLDERS = [f"Project {number}" for number in range(300)]
+READ_IN_JUNK = SAMPLES[Role.JUNK]
 ROUND_TRIP_SECONDS = 0.15
-SERVERS = {"": (), ", with no LIST-STATUS or CONDSTORE": ("LIST-STATUS", "CONDSTORE", "QRESYNC")}
 
 
-def slow_link(bench):
-    for remark, without in SERVERS.items():
-        with bench.lived_in(2000, block=[BLOCKED]) as owner, Proxy(bench.server, Server(without)) as proxy:
-            for number in range(FOLDERS):
-                owner.imap.create_folder(f"Project {number}")
-            bench.place(owner, "Junk", first(50_000 - count(owner, "Junk"), bench.mail(True)), "", (300, 20))
-            owner.configure({"port": proxy.port})
-            yield from ((work + remark, *rest) for work, *rest in _trials(owner, proxy))
+def slow_link(bench, without=()):
+    with bench.lived_in(2000, block=[BLOCKED]) as owner, Proxy(bench.server, Server(without)) as proxy:
+        for name in FOLDERS:
+            owner.imap.create_folder(name)
+            bench.place(owner, name, [owner.letters.ham(age_days=60) for _ in range(3)], "S", (60, 50))
+        # Only the newest are ever read, so the rest need not be real spam, which is slow to copy.
+        filler = (b"Subject: %d\r\n\r\n" % number for number in range(50_000 - READ_IN_JUNK))
+        bench.place(owner, "Junk", filler, "", (300, 60))
+        bench.place(owner, "Junk", first(READ_IN_JUNK, bench.mail(True)), "", (60, 20))
+        owner.configure({"port": proxy.port})
+        remark = ", with no LIST-STATUS or CONDSTORE" if without else ""
+        yield from ((work + remark, *rest) for work, *rest in _trials(bench, owner, proxy))
 
 
-def _trials(owner, proxy):
+def slow_link_to_a_plain_server(bench):
+    return slow_link(bench, without=("LIST-STATUS", "CONDSTORE", "QRESYNC"))
+
+
+def _trials(bench, owner, proxy):
     proxy.rules.append(_delayed)
     owner.put(owner.letters.blocked())
     daemon = owner.start_daemon()
@@ -30,6 +40,10 @@ def _trials(owner, proxy):
     daemon.stop()
 
     proxy.rules.remove(_delayed)
+    run_once(owner)
+    for name in FOLDERS:  # only now, as what lay in these folders at the first start is not indexed
+        undated = owner.letters.write(headers={"Received": "by mx.example.org"}, age_days=9)
+        bench.place(owner, name, [owner.letters.ham(age_days=9), undated], "S", (9, 8))
     run_once(owner)
     owner.put(owner.letters.blocked())
     proxy.commands.clear()
