@@ -1,8 +1,12 @@
 """Keep text from mail, servers and users from acting on a terminal or a log, or giving a secret away."""
 
 import re
+import unicodedata
 
 _JOINERS = "\u200c\u200d"  # Persian and emoji are spelt with them
+# These show nothing either, although Unicode does not class them as format characters (Cf).
+_BLANKS = re.compile("[\u034f\u115f\u1160\u2065\u3164\uffa0\ufff0-\ufff8\U000e0000-\U000e0fff]")
+_IDLE_JOINERS = re.compile(rf"(?<![^\x00-\x7f])[{_JOINERS}]+")  # after ASCII they join nothing
 # Digits in groups, or a word of capitals and digits. A year is spared.
 _CODE = re.compile(
     r"(?<![A-Za-z\d])(?!(?:19|20)\d\d(?![ .-]?\d))"
@@ -12,13 +16,20 @@ _DATE = re.compile(r"(?:19|20)\d\d-[01]\d-[0-3]\d|[0-3]?\d\.[01]?\d\.(?:19|20)\d
 
 
 def printable(text: str, limit: int = 1000) -> str:
-    """Return one line of at most `limit` characters, with no control or direction characters."""
-    line = " ".join(text.split())
+    """Return one line of at most `limit` characters. Invisible ones are left out, and controls become "?"."""
+    line = " ".join(_visible(text).split())
     if len(line) > limit:
         line = line[: limit - 1] + "…"
     if line.isprintable():
         return line
     return "".join(char if char.isprintable() or char in _JOINERS else "?" for char in line)
+
+
+def _visible(text: str) -> str:
+    if text.isascii():
+        return text
+    text = "".join(char for char in text if unicodedata.category(char) != "Cf" or char in _JOINERS)
+    return _IDLE_JOINERS.sub("", _BLANKS.sub("", text))
 
 
 def without_codes(text: str) -> str:
@@ -28,7 +39,7 @@ def without_codes(text: str) -> str:
 
 def stored_text(text: str) -> str:
     """What the state keeps of a subject or a name."""
-    return printable(without_codes(text), 100)
+    return printable(without_codes(_visible(text)), 100)
 
 
 def counted(number: int, noun: str) -> str:

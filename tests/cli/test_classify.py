@@ -123,7 +123,7 @@ def test_names_and_subjects_cannot_act_on_a_terminal(tmp_path):
         tmp_path / "in" / name,
         b"From: a@b.example\nSubject: =?utf-8?q?x=1B]0;y=07=0Aspam=09=E2=80=AE?=\n\nhi",
     )
-    assert [row[2:] for row in rows(classify("in"))] == [["in/a?[2J ?.eml", "x?]0;y? spam ?"]]
+    assert [row[2:] for row in rows(classify("in"))] == [["in/a?[2J ?.eml", "x?]0;y? spam"]]
     line = classify("--json", "in").stdout.removesuffix("\n")
     assert line.isprintable()
     found = json.loads(line)
