@@ -10,8 +10,10 @@ services:
     tmpfs: [/tmp]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges"]
-    volumes: ["data:/data"]  # the config, the lessons and the OAuth tokens
-    secrets: [imap_password]  # with OAuth, remove this line and the last three
+    volumes:
+      - data:/data  # the config, the lessons and the OAuth tokens
+      # With OAuth, remove the next line. A compose secret would be unreadable under SELinux, for lack of the z.
+      - ./imap.password:/run/secrets/imap_password:ro,z  # user 1000 must be able to read it
     stop_grace_period: 15s
     healthcheck:  # podman drops the image's own
       test: [CMD, mailfilter, status, --check]
@@ -21,7 +23,3 @@ services:
 
 volumes:
   data:
-
-secrets:
-  imap_password:
-    file: ./imap.password  # user 1000 must be able to read it

@@ -1,4 +1,4 @@
-"""Call functions in a child process that can be killed, and that ends with its parent.
+"""Call functions and run programs in child processes that can be killed, and that end with their parent.
 
 Not multiprocessing: it forks a daemon's threads, which is unsafe, or else leaves a tracker process behind.
 """
@@ -8,15 +8,19 @@ import os
 import pickle
 import signal
 import socket
+import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 from typing import Any, NoReturn, Self
 
 from mailfilter.errors import MailfilterError
 from mailfilter.logs import describe
+
+# Leads a program's process group, and kills it when its input ends: at our death, even by SIGKILL.
+_GUARD = "read _; kill -s KILL 0"
 
 
 class ChildError(MailfilterError):
@@ -69,6 +73,22 @@ class Child:
     def __exit__(self, *_: object) -> None:
         self.kill()
         self._line.close()
+
+
+@contextmanager
+def program(command: str | Sequence[str], **options: Any) -> Iterator[subprocess.Popen[Any]]:
+    """Popen, with a string run by the shell. An error in the block, or our death, kills all it started."""
+    options = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL) | options
+    options["shell"] = isinstance(command, str)
+    with subprocess.Popen(_GUARD, shell=True, stdin=subprocess.PIPE, process_group=0) as guard:
+        with subprocess.Popen(command, process_group=guard.pid, **options) as process:
+            try:
+                yield process
+            except BaseException:
+                with suppress(OSError):
+                    os.killpg(guard.pid, signal.SIGKILL)
+                raise
+        guard.kill()  # what a finished program left behind on purpose, such as a password agent, stays
 
 
 def _spawn(theirs: socket.socket) -> int:

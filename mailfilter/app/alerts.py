@@ -1,9 +1,7 @@
 """Run the owner's `alert_command` when an account's health changes, and only then."""
 
 import logging
-import os
 import re
-import signal
 import subprocess
 import threading
 import time
@@ -12,6 +10,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from mailfilter.children import program
 from mailfilter.config import Account, Settings
 from mailfilter.credentials.errors import CredentialError
 from mailfilter.imap.errors import CertificateError, LoginRefusedError
@@ -72,6 +71,7 @@ class Alerts:
         # The second is for a state folder that cannot be written at all.
         self._folders = own, xdg_folder("XDG_CACHE_HOME", ".cache") / "mailfilter" / own.name
         self._spell = max(self._marks().values(), default=Spell())
+        self._sending: threading.Thread | None = None
 
     def report(self, outcome: Outcome, *, wait: bool = False) -> None:
         """Call after every attempt. It never fails, and unless told to `wait` it returns at once."""
@@ -80,7 +80,16 @@ class Alerts:
             return
         self._remember()
         if self._spell.told != before.told:
-            self._run(self._command, alert_text(self._name, outcome), wait)
+            arguments = self._command, alert_text(self._name, outcome)
+            self._sending = threading.Thread(target=self._send, args=arguments, daemon=True)
+            self._sending.start()
+            if wait:
+                self.finish()
+
+    def finish(self) -> None:
+        """Wait for the command, which would not outlive this process."""
+        if self._sending:
+            self._sending.join()
 
     def _marks(self) -> dict[Path, Spell]:
         marks = {}
@@ -101,30 +110,14 @@ class Alerts:
                 (folder / f"alert-{self._spell.told:d}-{self._spell.failing_since}").touch(0o600)
                 return
 
-    def _run(self, command: str, text: str, wait: bool) -> None:
+    def _send(self, command: str, text: str) -> None:
         try:
             # Its output could hold a push service's token, so none of it reaches our log.
-            quiet = subprocess.DEVNULL
-            process = subprocess.Popen(
-                command, shell=True, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0
-            )
-        except OSError as error:
-            self._log.warning("The alert_command could not be started: %s.", error.strerror)
-            return
-        assert process.stdin
-        with suppress(OSError), process.stdin:  # the text fits in the pipe, whether or not it is read
-            process.stdin.write(text.encode())
-        watcher = threading.Thread(target=self._watch, args=[process], daemon=True)
-        watcher.start()
-        if wait:
-            watcher.join()
-
-    def _watch(self, process: subprocess.Popen[bytes]) -> None:
-        try:
-            if status := process.wait(COMMAND_SECONDS):
+            with program(command, stdin=subprocess.PIPE) as process:
+                process.communicate(text.encode(), COMMAND_SECONDS)
+            if status := process.returncode:
                 self._log.warning("The alert_command failed with status %d. Try it in a shell.", status)
         except subprocess.TimeoutExpired:
-            with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
             self._log.warning("The alert_command was ended after %g s.", COMMAND_SECONDS)
+        except OSError as error:
+            self._log.warning("The alert_command could not be started: %s.", error.strerror)

@@ -6,14 +6,17 @@ import re
 import shlex
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from mailfilter.children import program
 from mailfilter.errors import MailfilterError
 from mailfilter.paths import xdg_folder
 
 UNIT = "mailfilter.service"
 LABEL = "local.mailfilter"
+BOOTSTRAP_TRIES = 30  # a second apart: launchd refuses while the agent that was booted out is still ending
 TEMPLATE = """\
 # A user unit. `mailfilter service install` writes it with the right paths.
 # Keep your own changes in a drop-in: systemctl --user edit mailfilter
@@ -124,7 +127,7 @@ class Launchd:
     def start(self) -> None:
         self._log.parent.mkdir(parents=True, exist_ok=True)
         _require("launchctl", "enable", f"{self._domain}/{LABEL}", log_command=self.log_command)
-        _require(*shlex.split(self.start_command), log_command=self.log_command)
+        _require(*shlex.split(self.start_command), log_command=self.log_command, tries=BOOTSTRAP_TRIES)
 
     def remove(self) -> None:
         self.stop()
@@ -148,13 +151,17 @@ def _quote(word: str) -> str:
 
 def _run(*command: str) -> subprocess.CompletedProcess[str]:
     try:
-        return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+        with program(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+            output, errors = process.communicate()
     except FileNotFoundError:
         return subprocess.CompletedProcess(command, 127, "", "it is not installed")
+    return subprocess.CompletedProcess(command, process.returncode, output, errors)
 
 
-def _require(*command: str, log_command: str) -> None:
-    if (result := _run(*command)).returncode:
-        raise MailfilterError(
-            f"{shlex.join(command)} failed: {result.stderr.strip()}\nThe log: {log_command}"
-        )
+def _require(*command: str, log_command: str, tries: int = 1) -> None:
+    while (result := _run(*command)).returncode:
+        if not (tries := tries - 1):
+            raise MailfilterError(
+                f"{shlex.join(command)} failed: {result.stderr.strip()}\nThe log: {log_command}"
+            )
+        time.sleep(1)

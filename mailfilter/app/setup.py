@@ -2,7 +2,6 @@
 
 import itertools
 import re
-import subprocess
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 from mailfilter.app.login import Consent, sign_in
 from mailfilter.app.providers import Provider
 from mailfilter.app.service import own_command
+from mailfilter.children import program
 from mailfilter.config import ConfigError, Settings
 from mailfilter.config.document import read_text
 from mailfilter.config.load import parse_settings
@@ -118,7 +118,8 @@ def extra_folders(taken: Collection[str]) -> dict[str, str]:
 def start_detached(settings: Settings) -> int:
     # A fork of this process would carry the backtest's libraries and mail in memory for good.
     command = [*own_command(), "run", "--detach", "--config", str(settings.path)]
-    return subprocess.run(command, stdin=subprocess.DEVNULL, check=False).returncode
+    with program(command, stdout=None, stderr=None) as launcher:
+        return launcher.wait()
 
 
 def _write(path: Path, content: bytes) -> Path:

@@ -2,13 +2,13 @@
 
 import contextlib
 import os
-import signal
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from mailfilter.children import program
 from mailfilter.config import Account
 from mailfilter.config.document import decode
 from mailfilter.credentials.errors import CredentialError
@@ -89,26 +89,15 @@ def _first_line(data: bytes, source: str) -> str:
 
 def _from_command(command: str) -> str:
     # What it writes to stderr could hold the secret, so none of that reaches our log.
-    with subprocess.Popen(
-        command,
-        shell=True,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        process_group=0,
-    ) as process:
-        try:
+    try:
+        with program(command, stdout=subprocess.PIPE) as process:
             output, _ = process.communicate(timeout=COMMAND_SECONDS)
-        except subprocess.TimeoutExpired:
-            raise CredentialError(
-                f"The password_command gave no answer in {COMMAND_SECONDS} s. It must not ask questions: "
-                "unlock the password store first.",
-                temporary=True,
-            ) from None
-        finally:
-            if process.returncode is None:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+    except subprocess.TimeoutExpired:
+        raise CredentialError(
+            f"The password_command gave no answer in {COMMAND_SECONDS} s. It must not ask questions: "
+            "unlock the password store first.",
+            temporary=True,
+        ) from None
     if process.returncode:
         not_runnable = process.returncode in (126, 127)
         raise CredentialError(

@@ -17,6 +17,7 @@ import yaml
 from mailfilter.account.learn.freshness import changes_since_fit, recipe
 from mailfilter.app.explain import explain_past
 from mailfilter.app.status import in_a_line, status_of
+from mailfilter.children import program
 from mailfilter.config import Settings, load_settings
 from mailfilter.demo.letters import (
     DAY_ONE,
@@ -114,7 +115,7 @@ def running_daemon(server: Pymap, folder: Path) -> Iterator[Daemon]:
     config.touch(0o600)
     config.write_text(yaml.safe_dump({"state_dir": "state", "poll_seconds": 0.5, "accounts": accounts}))
     command = [sys.executable, "-P", "-m", "mailfilter", "run", "--config", str(config)]
-    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
+    with log.open("w") as output, program(command, stdout=output, stderr=output) as process:
         try:
             yield Daemon(load_settings(config), process, log)
         finally:

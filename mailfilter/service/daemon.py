@@ -67,7 +67,7 @@ def _usable(settings: Settings) -> list[bool]:
             errors.append(None)
         except StateError as error:
             errors.append(error)
-            Alerts(settings, account).report(error)
+            Alerts(settings, account).report(error, wait=True)
     if errors[0] and all(errors):
         raise errors[0]
     for problem in filter(None, errors):
@@ -101,6 +101,8 @@ def _await_logins(workers: list[Worker], signals: SimpleQueue[int]) -> None:
         time.sleep(0.05)
     failures = [worker.failure for worker in workers if worker.failure and needs_the_owner(worker.failure)]
     if len(failures) == len(workers):
+        for worker in workers:
+            worker.alerts.finish()
         raise failures[0]
 
 

@@ -48,7 +48,7 @@ class Worker(threading.Thread):
         self.progressed_at = time.monotonic()
         self._folder = settings.account_dir(account)
         self._log = account_log(account.name)
-        self._alerts = Alerts(settings, account)
+        self.alerts = Alerts(settings, account)
         self._modeller: BackgroundModeller | None = None
         self._is_in_pass = False
         self._working_since: float | None = None
@@ -70,6 +70,7 @@ class Worker(threading.Thread):
                         self._keep_connected(self._modeller)
                 except Exception as error:  # the state may be in trouble, so it is opened afresh
                     self._recover(error)
+        self.alerts.finish()
 
     def _keep_connected(self, modeller: BackgroundModeller) -> None:
         while not self.stopping.is_set():
@@ -86,8 +87,7 @@ class Worker(threading.Thread):
         can_idle = session.can("IDLE")
         while not self.stopping.is_set():
             folders_before = modeller.store.folders.summaries()
-            has_backlog = self._pass(sorter)
-            if has_backlog:
+            if self._pass(sorter):
                 self._wait(0.05)  # lets a command take its turn
                 continue
             _return_free_memory()
@@ -100,6 +100,7 @@ class Worker(threading.Thread):
             self._wait(min(hush / 2, self.settings.poll_seconds) - waited)
 
     def _pass(self, sorter: Sorter) -> bool:
+        """Return whether work is left."""
         now = time.monotonic()
         is_thorough = now - self._thorough_at >= THOROUGH_POLLS * self.settings.poll_seconds
         seconds = READING_SECONDS if sorter.store.facts.get(ModelInForce).levels else FIRST_READING_SECONDS
@@ -110,7 +111,7 @@ class Worker(threading.Thread):
         finally:
             self._is_in_pass = False
         send_notes(sorter, health.record_pass(sorter.store, by_daemon=True))
-        self._alerts.report(health.lasting_problem(sorter.store))
+        self.alerts.report(health.lasting_problem(sorter.store))
         if is_thorough:
             self._thorough_at = now
         if self._working_since is None:
@@ -171,7 +172,7 @@ class Worker(threading.Thread):
             self._log.error("%s Trying again in %.0f s.", problem, pause)
             health.record_problem(self._folder, problem)
         if not self.stopping.is_set():
-            self._alerts.report(error)
+            self.alerts.report(error)
             if self._failures > 1:  # a single refusal may be a hiccup
                 send_failure_note(self.settings, self.account, error)
         self.has_tried.set()

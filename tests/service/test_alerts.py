@@ -1,5 +1,8 @@
 """`alert_command` under `run --once` and the daemon, on a real server."""
 
+import os
+import select
+import signal
 import time
 
 import pytest
@@ -76,3 +79,28 @@ def test_the_daemon_remembers_over_a_restart_and_sorts_while_the_command_hangs(o
     assert "recovered" in told()[1] and not (owner.folder / "ended").exists()
     (owner.folder / "told").write_text("")
     wait_for((owner.folder / "ended").exists)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("key", ["alert_command", "password_command"])
+def test_a_command_that_hangs_ends_with_the_daemon_and_so_do_its_children(owner, told, key, ending):
+    os.mkfifo(pipe := owner.folder / "pipe")
+    hanging = "(echo started; sleep 100 & sleep 100) > pipe"
+    if key == "alert_command":
+        owner.configure(alert_command=hanging, account={"password": None, "password_command": "exit 127"})
+    else:
+        owner.configure(account={"password": None, "password_command": hanging})
+    daemon = owner.start_daemon()
+    with pipe.open("rb", buffering=0) as output:
+        assert output.readline() == b"started\n"
+        daemon.send_signal(ending)
+        daemon.wait(10)
+        assert select.select([output], [], [], 10)[0], "a process still holds the pipe open"
+
+
+def test_a_detached_start_that_fails_lets_its_alert_finish(owner, told):
+    owner.configure(
+        alert_command="sleep 3; cat >> told", account={"password": None, "password_command": "exit 127"}
+    )
+    assert owner.start_daemon("--detach").wait(30) != 0
+    assert told() == [f"mailfilter has stopped sorting {owner.user}."]

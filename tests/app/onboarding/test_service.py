@@ -40,6 +40,18 @@ def test_on_macos_it_is_a_launchd_agent(owner, cli, home, launchctl_calls):
     assert not file.exists()
 
 
+@pytest.mark.parametrize(("refusals", "exit_code"), [(6, 0), (1000, 1)])
+def test_launchd_may_refuse_for_a_while(owner, systemctl, launchctl_calls, monkeypatch, refusals, exit_code):
+    monkeypatch.setattr(managers, "time", SimpleNamespace(sleep=lambda _: None))
+    with (systemctl.folder / "launchctl").open("a") as script:
+        script.write(
+            f'[ $1 != bootstrap ] || [ $(grep -c ^bootstrap "$0.calls") -gt {refusals} ] || exit 5\n'
+        )
+    owner.cli("service", "install", exit_code=exit_code)
+    tries = sum(call.startswith("bootstrap") for call in launchctl_calls())
+    assert tries == min(refusals + 1, managers.BOOTSTRAP_TRIES)
+
+
 def set_up(cli, owner):
     server = ["--host", owner.account["host"], "--port", owner.server.port, "--ca-file", owner.server.ca_file]
     return cli(
