@@ -15,7 +15,7 @@ from mailfilter.imap.server import Server
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.store.state import Store
 
-PROOF_MESSAGES = 20  # are looked for under a folder's new name
+PROOF_MESSAGES = 20  # of a vanished folder are looked for in a new one, to prove a rename
 
 
 def update_layout(server: Server, store: Store, configured: Folders, log: Logger, *, creates: bool) -> Layout:
@@ -54,7 +54,7 @@ def _create(server: Server, name: str, listing: Sequence[Listed], log: Logger) -
 
 
 def _follow_renames(server: Server, store: Store, listing: Sequence[Listed], log: Logger) -> None:
-    """A folder keeps its UIDs under a new name. Taken for a new one, Junk would read as rescued."""
+    """A renamed folder keeps its UIDs. If Junk were taken for a new folder, its mail would seem rescued."""
     known, names = store.folders.all(), {folder.name for folder in listing}
     if not (vanished := [folder for name, folder in known.items() if name not in names]):
         return

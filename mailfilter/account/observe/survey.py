@@ -25,6 +25,7 @@ FILING_LIMIT = 1000  # the same for any other folder
 WATCHED_MESSAGES = 2000  # of a folder have their flags read again, where the server cannot tell what changed
 QUICK_FOLDERS = 10  # so few of the owner's own folders are looked at in every pass
 HURRIED_SECONDS = 0.5  # for the owner's own folders, while new mail waits
+_HOLD_SUSPECTS = (Role.JUNK, Role.UNSURE, Role.BLOCK)
 _URGENT_FLAGS = (Role.JUNK, Role.INBOX, Role.ALL)  # are read whenever they may have changed
 
 
@@ -86,14 +87,14 @@ class Surveyor:
             visit(name, reach.is_thorough)
 
         begins_round = reach.opens_pass and not self.pending
-        all_are_due = (
-            reach.is_thorough or _may_be_rescue(found) or (begins_round and len(own) <= QUICK_FOLDERS)
-        )
+        # What has left these may have been rescued into any folder.
+        suspects = (one for one in found.changes.values() if one.after.role in _HOLD_SUSPECTS)
+        all_are_due = reach.is_thorough or any(one.lost or one.skipped for one in suspects)
         for name in own:
             if name in known and name in listed:
                 is_due = self._has_news(known[name], listed[name], found, reach.is_thorough)
             else:
-                is_due = all_are_due or (begins_round and name not in known)
+                is_due = all_are_due or (begins_round and (name not in known or len(own) <= QUICK_FOLDERS))
             if is_due or name in unknown:
                 self.pending[name] = self.pending.get(name, False) or reach.is_thorough
 
@@ -110,15 +111,13 @@ class Surveyor:
 
     def _has_news(self, folder: Folder, summary: Summary, found: Survey, is_thorough: bool) -> bool:
         """Flags wait for a thorough look where the modseq is missing, or is one for the whole account."""
-        known = folder.summary
-        is_same = summary == known or self._last_seen.get(folder.name) == (summary, known)
+        name, known = folder.name, folder.summary
+        is_same = summary == known or self._last_seen.get(name) == (summary, known)
         is_shared = found.modseqs == {summary.modseq} and folder.role not in _URGENT_FLAGS
         if not summary.modseq or (is_shared and not is_same):
             if is_thorough and self._store.folders.watched(folder, WATCHED_MESSAGES):
                 return True
-            is_same |= (
-                self._server.open_folder != folder.name and replace(summary, modseq=known.modseq) == known
-            )
+            is_same |= self._server.open_folder != name and replace(summary, modseq=known.modseq) == known
         return not is_same or not summary.uidnext
 
     def _index_afresh(self, layout: Layout, name: str, summary: Summary) -> tuple[Folder, dict[int, bool]]:
@@ -182,16 +181,8 @@ class Surveyor:
                 pairs = ((folders.known_at(name, uid), flags) for uid, flags in changed.items())
                 return [known[0] for known, flags in pairs if known and known[1] != flags]
         watched = folders.watched(folder, WATCHED_MESSAGES)
-        now_set = fetch(self._server, sorted(watched), "flags").found
-        return [
-            one for uid, (one, flags) in watched.items() if uid not in now_set or now_set[uid].flags != flags
-        ]
-
-
-def _may_be_rescue(found: Survey) -> bool:
-    """Whether mail has left a folder of suspects, for any folder at all."""
-    roles = (Role.JUNK, Role.UNSURE, Role.BLOCK)
-    return any(one.lost or one.skipped for one in found.changes.values() if one.after.role in roles)
+        current = {uid: one.flags for uid, one in fetch(self._server, sorted(watched), "flags").found.items()}
+        return [identity for uid, (identity, flags) in watched.items() if current.get(uid) != flags]
 
 
 def _sight(folder: Folder, uid: int, fetched: Fetched, is_backlog: bool, now: float) -> Sight:
