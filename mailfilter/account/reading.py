@@ -3,13 +3,14 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from logging import Logger
 from typing import NamedTuple
 
 from mailfilter.account.acquaintance import acquaintance_of
 from mailfilter.clues.extraction import Outcome, extractor
 from mailfilter.domain.lesson import Features
-from mailfilter.domain.places import Flags, Place
+from mailfilter.domain.places import JUNKED, Flags, Folder, Place
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import Haul, fetch
 from mailfilter.imap.server import Server
@@ -90,6 +91,28 @@ class Reader:
         return [
             (read[1], one.flags) for read, one in pairs if not isinstance(read, str) and read[0].delivered
         ]
+
+    def has_mail_just_left(self) -> bool:
+        """Whether any folder but Junk has lost mail since our last look at it, which may be long ago."""
+        server = self._server
+        listed = server.summaries()
+
+        def has_lost(folder: Folder) -> bool:
+            then, now = folder.summary, listed.get(folder.name) or server.summary(folder.name)
+            delivered = now.uidnext - then.uidnext
+            if now.count < then.count + delivered:
+                return True
+            # Some clients leave the original behind, marked for deletion.
+            uids = (
+                server.newest_uids(server.open(folder.name), folder.mark, delivered) if delivered > 0 else []
+            )
+            return any(Flags.DELETED in one.flags for one in fetch(server, uids, "flags").found.values())
+
+        for folder in self._store.folders.all().values():
+            with suppress(RefusedError):
+                if folder.role not in JUNKED and has_lost(folder):
+                    return True
+        return False
 
     def _fetch(self, name: str, batch: dict[int, bytes]) -> Haul:
         try:

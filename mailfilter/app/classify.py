@@ -133,7 +133,9 @@ def _judge_together(judge: Judge, acquaintance: Acquaintance, inputs: list[_Inpu
     mail = iter(read_many(raw for _, raw in inputs if isinstance(raw, bytes)))
     messages = [text_message(text) if isinstance(text, str) else next(mail) for _, text in inputs]
     features = extract_many(tokenize_many(messages, acquaintance))
-    decisions = judge.decide_many([message.envelope.author for message in messages], features, 0)
+    decisions = [
+        judge.decide(one.envelope.author, its, 0) for one, its in zip(messages, features, strict=True)
+    ]
     return [
         Judgement(
             name,

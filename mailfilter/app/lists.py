@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mailfilter.account.judge.blocks import blocked_firm, spares_notices
 from mailfilter.account.judge.policy import policy_of
 from mailfilter.config import Account, Settings
+from mailfilter.mail.domains import domain_of
 from mailfilter.store.senders import ListName
 from mailfilter.store.state import Store, open_store
 
@@ -22,9 +24,10 @@ def entries_in_force(settings: Settings, account: Account, name: ListName) -> li
         entries = set(policy.allow) if name == "allow" else set(policy.block) - set(policy.allow)
         found = {Listing(entry, BY_COMMAND if entry in commanded else BY_CONFIG) for entry in entries}
         for one in store.senders.blockers() if name == "block" else ():
-            found.add(
-                Listing(f"{one.behind} through {one.address}" if one.behind else one.address, BY_FOLDER)
-            )
+            firm = blocked_firm(one, policy)
+            reach = f": all mailings of {firm}" if firm else ": mailings only" if spares_notices(one) else ""
+            author = f"{one.behind} through {one.address}" if one.behind else one.address
+            found.add(Listing(author, BY_FOLDER + reach))
     return sorted(found)
 
 
@@ -42,8 +45,13 @@ def remove_entry(settings: Settings, account: Account, name: ListName, entry: st
         return store.senders.remove_entry(name, entry) | (name == "block" and _lift_blocks(store, entry))
 
 
-def _lift_blocks(store: Store, address: str) -> bool:
-    blockers = [one for one in store.senders.blockers() if address in (one.address, one.behind)]
+def _lift_blocks(store: Store, entry: str) -> bool:
+    """A domain names only the blocks on its mailings, not those on people who write from it."""
+    blockers = [
+        one
+        for one in store.senders.blockers()
+        if entry in (one.address, one.behind) or (spares_notices(one) and entry == domain_of(one.address))
+    ]
     for blocker in blockers:
         store.senders.lift_block(blocker.identity)
     return bool(blockers)

@@ -7,7 +7,9 @@ from mailfilter.account.undo import undo
 from mailfilter.account.visits import visit
 from mailfilter.app.choosing import find_messages
 from mailfilter.config import Settings
+from mailfilter.domain.places import TOUCHED, Role
 from mailfilter.store.journal import Entry
+from mailfilter.store.state import Store
 
 
 class Undoing(NamedTuple):
@@ -24,9 +26,10 @@ def put_back(
         with visit(settings, account) as sorter:
             sorter.catch_up(seconds=0)
             journal = sorter.store.journal
-            entries = (
-                [journal.find(one.identity)[0] for one in named[account]] if ids else journal.moved(since)
-            )
+            if ids:
+                entries = [journal.find(one.identity)[0] for one in named[account]]
+            else:
+                entries = [entry for entry in journal.moved(since) if not _is_taken_up(sorter.store, entry)]
             done, pending = set(undo(sorter, entries)), set(sorter.store.intents.identities())
         for entry in entries:
             if entry.identity in done:
@@ -38,3 +41,9 @@ def put_back(
                     entry,
                     "has been moved or deleted since" if entry.moved_at else "was not moved by mailfilter",
                 )
+
+
+def _is_taken_up(store: Store, entry: Entry) -> bool:
+    """Whether the owner has read, answered or flagged mail that we moved, and it would now go to Junk."""
+    places = store.folders.places(entry.identity)
+    return bool(entry.in_junk) and any(one.role is Role.INBOX and one.flags & TOUCHED for one in places)

@@ -23,8 +23,8 @@ def command(
 ) -> None:
     """Put back mail that mailfilter moved.
 
-    That includes mail that it returned from Junk. It stays put back, and teaches nothing. To teach that a
-    message is good, move it in your mail client.
+    That includes mail that it returned from Junk, though --since spares what you have read, answered or
+    flagged. It stays put back, and teaches nothing. To teach that a message is good, move it yourself.
 
     \b
     Examples:

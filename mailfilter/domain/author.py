@@ -28,13 +28,18 @@ class Author(NamedTuple):
     addresses: tuple[str, ...] = ()  # all in From, if there are several
 
 
+def is_mailing(category: Category | None, is_bulk: bool) -> bool:
+    """Notices offer to unsubscribe too, but letters do not. With no starter, all mail passes for a letter."""
+    return category is Category.MAILING or (is_bulk and category is not Category.NOTICE)
+
+
 class PastMail(NamedTuple):
     """An earlier message from an address, which is a lesson or lies in the block folder."""
 
     identity: bytes
     evidence: Evidence | None
     is_blocking: bool
-    name: str | None  # None: stored before names were
+    name: str
     behind: str
     is_bulk: bool
     received: float
@@ -43,9 +48,45 @@ class PastMail(NamedTuple):
     was_only_opened: bool = False  # although it scored like spam, so the owner may merely have looked
     category: Category | None = None  # None: its text has not been read
 
+    @property
+    def is_good(self) -> bool:
+        return self.evidence in (Evidence.RESCUED, Evidence.VALUED, Evidence.FILED, Evidence.READ)
+
+    @property
+    def is_junked(self) -> bool:
+        """By the owner."""
+        return self.evidence is Evidence.JUNKED
+
+    @property
+    def is_mailing(self) -> bool:
+        return is_mailing(self.category, self.is_bulk)
+
+
+class Blocker(NamedTuple):
+    """A message that the owner put in the block folder."""
+
+    identity: bytes
+    address: str
+    name: str
+    behind: str
+    way: Way
+    is_mailing: bool
+
+
+class Fate(NamedTuple):
+    """What became of an earlier message from an author, whether or not it is a lesson."""
+
+    identity: bytes
+    time: float  # of its arrival, or of the undo that sent it back to Junk
+    was_suspect: bool  # it came unasked, and we or the host took it for spam
+    was_kept: bool  # among the good mail, and it did not score like spam
+    was_left_in_junk: bool  # where the host had put it
+    was_turned_down: bool  # the host had junked it, and the owner deleted it or undid its return
+
 
 class Answered(NamedTuple):
     """The message of the owner's that a reply answers."""
 
     sent_at: float
-    is_public: bool  # it went to a list, or we do not know to whom, so anyone may know its id
+    is_public: bool  # it went to a list, so anyone may know its id
+    recipients: tuple[str, ...] = ()  # the first few

@@ -1,29 +1,34 @@
-"""Recognise a lightly reworded copy of a spam that the owner junked."""
+"""Compare messages by the share of their wording that they have in common (Jaccard's index)."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from mailfilter.clues.keys import SKETCH_CELL, SKETCH_CELLS
+from mailfilter.clues.groups import Group
+from mailfilter.clues.keys import FIRST_KEYS, SKETCH_CELL, SKETCH_CELLS, unpack
+from mailfilter.domain.lesson import Features
 from mailfilter.model import parameters as p
 
 
 def is_near_copy(sketch: bytes, spam: Sequence[bytes], ham: Sequence[bytes]) -> bool:
-    likeness = _nearest(sketch, spam, p.ALIKE)
-    return (
-        likeness >= p.ALIKE
-        and likeness - _nearest(sketch, ham, likeness - p.LEAD_OVER_HAM) >= p.LEAD_OVER_HAM
-    )
+    likeness = _nearest(sketch, spam) if sketch else 0
+    return likeness >= p.ALIKE and likeness - _nearest(sketch, ham) >= p.LEAD_OVER_HAM
 
 
-def _nearest(sketch: bytes, others: Sequence[bytes], least: float) -> float:
-    """The largest share of wording in common with one of `others` (Jaccard's index). Exact from `least`."""
-    if not sketch:
-        return 0.0
+def is_more_of_the_same(message: Features, series: Sequence[Features]) -> bool:
+    """Whether it says what one author's `series` said. What they all say is a footer, and is left out."""
+    all_keys = (unpack(one.tokens) for one in (message, *series))
+    words, *texts = (set(keys[keys < FIRST_KEYS[Group.PAIRS]].tolist()) for keys in all_keys)
+    if not texts:
+        return False
+    footer, said = set.intersection(*texts), set.union(*texts)
+    if len(footer) >= p.SAME_TEXT * len(said):  # one text, in which no footer can be told
+        return len(words & said) > p.SAME_TEXT * len(words | footer)
+    return len((words & said) - footer) > p.ALIKE * len(words - footer)
+
+
+def _nearest(sketch: bytes, others: Sequence[bytes]) -> float:
     own = np.frombuffer(sketch, SKETCH_CELL)
     table = np.frombuffer(b"".join(others), SKETCH_CELL).reshape(-1, SKETCH_CELLS)
-    table = table[(table == own).sum(axis=1, dtype=np.uint8) >= least * np.count_nonzero(own)]
-    if not len(table):
-        return 0.0
-    shared = ((table == own) & (own > 0)).sum(axis=1)
-    return float((shared / np.count_nonzero(table | own, axis=1)).max())
+    shared = ((table == own) & (own > 0)).sum(axis=1, dtype=np.uint8)
+    return float((shared / ((table | own) > 0).sum(axis=1, dtype=np.uint8)).max(initial=0))

@@ -57,6 +57,7 @@ MOST_VOUCHED, PADDED_SAY = 0.7, 0.2  # good wording takes this much off in full,
 # Near copies (copies.py)
 ALIKE = 0.55
 LEAD_OVER_HAM = 0.2  # good mail that is almost as close shows that the likeness is a footer or a template
+SAME_TEXT = 0.8  # messages that share this much are one text
 
 # The trainer (training/)
 FAVOURED_VOICE = 3.0

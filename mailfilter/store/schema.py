@@ -222,6 +222,13 @@ UPDATE facts SET value = (
             json_extract(facts.value, '$.levels.unsure_threshold') AS unsure
     )
 ) WHERE key = 'model' AND json_type(value, '$.levels') = 'object';
+
+CREATE INDEX messages_from ON messages (sender, received);
+-- Format 1 kept no names, and not whom each message was sent to. Its recipients share its date.
+UPDATE messages SET sender_name = '' WHERE sender_name IS NULL;
+INSERT OR REPLACE INTO sent SELECT kind, value, sent_at, addresses FROM sent JOIN (
+    SELECT sent_at, group_concat(value, ' ') AS addresses FROM sent WHERE kind = 'recipient' GROUP BY sent_at
+) USING (sent_at) WHERE kind = 'own_message' AND recipients = '';
 """
 
 STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)

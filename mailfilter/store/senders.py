@@ -1,11 +1,12 @@
 """What is known of senders: their past mail, whom the owner wrote to, and whom the owner listed."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
-from mailfilter.domain.author import Answered, PastMail, Way
+from mailfilter.domain.author import Answered, Blocker, Fate, PastMail, Way, is_mailing
 from mailfilter.domain.category import BY_NAME
 from mailfilter.domain.lesson import Evidence
+from mailfilter.domain.places import Flags
 from mailfilter.store.database import Database
 from mailfilter.store.lessons import IN_FORCE
 
@@ -19,15 +20,20 @@ _WAS_ONLY_OPENED = (
     f"({IN_FORCE} IS 'read' AND EXISTS "
     "(SELECT 1 FROM decisions WHERE decisions.identity = messages.identity AND score > 0))"
 )
-
-
-class Blocker(NamedTuple):
-    """A message that blocks its author."""
-
-    identity: bytes
-    address: str
-    behind: str
-    subject: str
+_LIES_IN = (
+    "EXISTS (SELECT 1 FROM places JOIN folders ON name = folder "
+    "WHERE places.identity = messages.identity AND role = {})"
+)
+_IN_JUNK, _IN_TRASH = _LIES_IN.format("'junk'"), _LIES_IN.format("'trash'")
+_IN_TRASH_UNREAD = _LIES_IN.format(f"'trash' AND NOT flags & {Flags.SEEN:d}")
+_FATE = f"""
+    identity,
+    max(received, coalesce(undone_at, 0)),
+    answers = '' AND iif(score IS NULL, {_IN_JUNK}, score > 0 AND (rule IS NULL OR verdict = 'spam')),
+    coalesce(label = 'ham', NOT in_junk AND verdict = 'ham') AND coalesce(score, 0) <= 0,
+    (evidence = 'left by host' OR {_IN_JUNK}) AND moved_at IS NULL AND coalesce(decided_at, 0) < ?2,
+    in_junk AND (undone_at OR iif(moved_at, {_IN_TRASH_UNREAD}, {_IN_TRASH}))
+"""
 
 
 class Senders:
@@ -50,18 +56,25 @@ class Senders:
             PAST_LIMIT,
         )
         return [
-            PastMail._make(
-                [
-                    identity,
-                    evidence and Evidence(evidence),
-                    *row[:-4],
-                    Way(*row[-4:]),
-                    opened,
-                    BY_NAME.get(category),
-                ]
-            )
-            for identity, evidence, *row, opened, category in rows
+            PastMail._make([one, why and Evidence(why), *row[:-4], Way(*row[-4:]), opened, BY_NAME.get(kind)])
+            for one, why, *row, opened, kind in rows
         ]
+
+    def fates(self, identity: bytes, judged_before: float) -> list[Fate]:
+        """Of the other mail from this message's author, without any that was authenticated otherwise.
+
+        What we judged in Junk after `judged_before` does not count as left there yet.
+        """
+        author = "sender, behind, authenticity"
+        rows = self._db.rows(
+            f"SELECT {_FATE} FROM messages LEFT JOIN decisions USING (identity) WHERE identity != ?1 "
+            f"AND ({author}) = (SELECT {author} FROM messages WHERE identity = ?1) "
+            "ORDER BY received DESC LIMIT ?3",
+            identity,
+            judged_before,
+            PAST_LIMIT,
+        )
+        return [Fate(one, time, *map(bool, facts)) for one, time, *facts in rows]
 
     def has_good_mail(self, address: str) -> bool:
         sql = "SELECT 1 FROM messages INDEXED BY messages_taught WHERE sender = ? AND label = 'ham' LIMIT 1"
@@ -115,8 +128,10 @@ class Senders:
     def record_list(self, address: str, seen_at: float) -> None:
         self._db.run("INSERT OR REPLACE INTO sent VALUES ('list', ?, ?, '')", address, seen_at)
 
-    def was_written_to(self, address: str) -> bool:
-        return self._has("recipient", address)
+    def written_at(self, address: str) -> float:
+        """When the owner last wrote to it, or 0."""
+        sql = "SELECT sent_at FROM sent WHERE kind = 'recipient' AND value = ?"
+        return float(self._db.value(sql, address) or 0)
 
     def own_addresses(self) -> list[str]:
         return self._db.column("SELECT value FROM sent WHERE kind = 'own_address'")
@@ -126,15 +141,15 @@ class Senders:
             for sent_at, recipients in self._db.rows(
                 "SELECT sent_at, recipients FROM sent WHERE kind = 'own_message' AND value = ?", message_id
             ):
-                is_private = recipients and not any(self._has("list", one) for one in recipients.split())
-                return Answered(sent_at, not is_private)
+                addresses = tuple(recipients.split())
+                return Answered(sent_at, any(map(self._is_list, addresses)), addresses)
         return None
 
     def forget_recipient(self, address: str) -> bool:
         return self._db.run("DELETE FROM sent WHERE kind = 'recipient' AND value = ?", address) > 0
 
-    def _has(self, kind: str, value: str) -> bool:
-        return bool(self._db.value("SELECT 1 FROM sent WHERE kind = ? AND value = ?", kind, value))
+    def _is_list(self, address: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM sent WHERE kind = 'list' AND value = ?", address))
 
     # What the owner allowed or blocked outside the config
 
@@ -149,8 +164,14 @@ class Senders:
         return self._db.run("DELETE FROM listed WHERE entry = ? AND list = ?", entry, name) > 0
 
     def blockers(self) -> list[Blocker]:
-        sql = "SELECT identity, sender, behind, subject FROM messages WHERE is_blocking ORDER BY sender"
-        return [Blocker(*row) for row in self._db.rows(sql)]
+        rows = self._db.rows(
+            f"SELECT identity, sender, sender_name, behind, category, is_bulk, {_WAY} "
+            "FROM messages INDEXED BY messages_blocking WHERE is_blocking"
+        )
+        return [
+            Blocker(one, address, name, behind, Way(*way), is_mailing(BY_NAME.get(kind), bool(is_bulk)))
+            for one, address, name, behind, kind, is_bulk, *way in rows
+        ]
 
     def lift_tidied_blocks(self, rescued: bytes) -> None:
         """A rescue ends a block of that author whose message can no longer be moved out of the folder."""

@@ -1,11 +1,11 @@
-from types import SimpleNamespace
-
 import pytest
 
 from mailfilter.account.judge.policy import Policy
 from mailfilter.account.judge.reputation import Reputation
-from mailfilter.account.judge.rules import rules_that_hold
+from mailfilter.account.judge.rules import Case
 from mailfilter.domain.author import Answered, Author, PastMail, Way
+from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Decision
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.rule import Rule
 
@@ -18,16 +18,20 @@ ADDRESS = "friend@friend.example"
 AS_OWNER = Policy(own_addresses={ADDRESS})
 
 
-def past(way, evidence=Evidence.READ, count=1, at=10):
-    return [PastMail(b"", evidence, False, "", "", False, at, at, way)] * count
+def past(way, evidence=Evidence.READ, count=1, at=10, category=None):
+    return [PastMail(b"", evidence, False, "", "", False, at, at, way, False, category)] * count
 
 
 def rule(way, history=(), *, address=ADDRESS, policy=None, written=False, answers=False, content=""):
     answered = Answered(5, False) if answers else None
     who = Reputation(Author(address, way=way), policy or Policy(), history, [address] * written, answered)
-    questions = ("is_near_copy", "is_notice_of_known_firm", "is_like_junked", "reads_as_spam")
-    what = SimpleNamespace(**{name: lambda name=name: name in content for name in questions})
-    return next(rules_that_hold(who, what), None)
+    category = next((one for one in Category if f"is_{one}" in content), Category.LETTER)
+    decision = Decision("ham", 0, 1, None, 2 * ("reads_as_spam" in content), (), 0, (), category)
+
+    def resembles(mail):
+        return any(("is_like_junked" if one.is_junked else "is_like_kept") in content for one in mail)
+
+    return Case(who, (), decision, lambda: "is_near_copy" in content, resembles).rule
 
 
 @pytest.mark.parametrize("way", [SELF_STAMPED, FAILED, OTHER_WAY, Way()])
@@ -135,6 +139,18 @@ def test_the_owners_own_mail_outlives_junked_forgeries_but_not_junked_mail_that_
 
 
 def test_a_known_firms_notice_is_no_near_copy_if_it_is_proven():
-    content = "is_near_copy is_notice_of_known_firm"
-    assert rule(PROVEN, content=content) is None
-    assert rule(OTHER_WAY, content=content) is rule(PROVEN, content="is_near_copy") is Rule.NEAR_COPY
+    notice = {"content": "is_near_copy is_notice", "address": "service@paypal.com"}
+    assert rule(PROVEN, **notice) is None
+    assert rule(OTHER_WAY, **notice) is rule(PROVEN, content=notice["content"]) is Rule.NEAR_COPY
+
+
+def test_after_three_junked_mailings_the_next_goes_however_it_is_worded():
+    junked = past(PROVEN, Evidence.JUNKED, 3, at=20, category=Category.MAILING)
+    assert rule(PROVEN, junked, content="is_mailing") is Rule.JUNKED_SENDER
+    assert rule(PROVEN, junked, content="is_notice") is rule(PROVEN, junked) is Rule.ANOTHER_KIND
+    assert rule(PROVEN, junked, content="is_notice reads_as_spam") is None
+
+
+def test_a_statement_that_passes_for_a_mailing_is_known_by_those_that_were_kept():
+    history = past(PROVEN, Evidence.JUNKED, 3, at=20, category=Category.MAILING) + past(PROVEN, count=3)
+    assert rule(PROVEN, history, content="is_mailing is_like_kept") is Rule.REGULAR_SENDER

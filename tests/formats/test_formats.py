@@ -72,3 +72,12 @@ def test_the_second_format_keeps_its_lists_holds_and_returns(unpack):
         assert [blocker.address for blocker in store.senders.blockers()] == ["news@club.example"]
         assert len(store.messages.held(Hold.FOLDER)) == 2
         assert store.journal.tally(0, 2**33).returned == 1
+
+
+def test_the_first_format_learns_whom_the_owners_messages_went_to(unpack):
+    folder, _ = unpack(1)
+    rows = [("own_message", "<1@example.org>", 5), ("recipient", "ann@far.example", 5)]
+    with closing(sqlite3.connect(folder / "state.db")) as database, database:
+        database.executemany("INSERT INTO sent VALUES (?, ?, ?)", rows)
+    with open_store(folder) as store:
+        assert store.senders.answered(["<1@example.org>"]) == (5, False, ("ann@far.example",))

@@ -2,7 +2,7 @@ import random
 
 from mailfilter.clues.keys import extract
 from mailfilter.clues.wording import body_tokens
-from mailfilter.model.copies import is_near_copy
+from mailfilter.model.copies import is_more_of_the_same, is_near_copy
 
 
 def text(seed, length=120):
@@ -10,8 +10,12 @@ def text(seed, length=120):
     return ["".join(chance.choices("abcdefghij", k=6)) for _ in range(length)]
 
 
+def features(words):
+    return extract(body_tokens(" ".join(words)))
+
+
 def sketch(words):
-    return extract(body_tokens(" ".join(words))).sketch
+    return features(words).sketch
 
 
 def test_a_lightly_reworded_copy_is_known_and_other_mail_is_not():
@@ -31,3 +35,11 @@ def test_a_template_that_good_mail_shares_makes_no_copy():
 def test_a_few_words_make_no_copy():
     thanks = sketch(["thanks", "see", "you"])
     assert not is_near_copy(thanks, [thanks], [])
+
+
+def test_an_authors_footer_makes_no_other_message_one_of_a_series():
+    for seed in range(0, 200, 10):
+        footer, offers = text(seed, 100), [text(seed + number, 50) for number in (1, 2, 3)]
+        series = [features(offer + footer) for offer in offers]
+        assert is_more_of_the_same(features(offers[0] + footer), series)
+        assert not is_more_of_the_same(features(text(seed + 4, 30) + footer), series)

@@ -61,8 +61,5 @@ def _usual_stamp(store: "Store") -> str | None:
     """Only of a server that stamps where a sender could too. Where stamps are certain, doubt the rest."""
     ways = store.senders.recent_ways(STAMPS_COUNTED)
     names = [way.stamp for way in ways if way.stamp and "=" not in way.stamp and not way.stamp_is_certain]
-    doubtful = Counter(map(registered_domain, names))
-    for domain, count in doubtful.most_common(1):
-        if count >= max(STAMPS_NEEDED, len(ways) / 2):
-            return domain
-    return None
+    commonest = Counter(map(registered_domain, names)).most_common(1)
+    return next((domain for domain, count in commonest if count >= max(STAMPS_NEEDED, len(ways) / 2)), None)

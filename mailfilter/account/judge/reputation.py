@@ -3,13 +3,11 @@
 from collections.abc import Collection, Sequence
 
 from mailfilter.account.judge.policy import Policy
-from mailfilter.domain.author import Answered, Author, PastMail
+from mailfilter.domain.author import Answered, Author, PastMail, Way
 from mailfilter.domain.lesson import Evidence
 from mailfilter.mail.domains import domain_of
 from mailfilter.model.parameters import REGULAR_MESSAGES
 from mailfilter.text import stored_text
-
-_GOOD = (Evidence.RESCUED, Evidence.VALUED, Evidence.FILED, Evidence.READ)
 
 
 class Reputation:
@@ -23,105 +21,114 @@ class Reputation:
         written_to: Collection[str] = (),
         answered: Answered | None = None,
     ) -> None:
-        self.author, self._policy = author, policy
-        self._authenticity = authenticity = policy.authenticity(author.way)
-        self.is_proven, relay = authenticity == "pass", author.way.relay
+        self.author, self.policy, self.written_to, self.answered = author, policy, written_to, answered
+        self.name = stored_text(author.name)
+        self.listing = policy.listing(author.address)
 
-        # Is it really from this address? Only mail that came the same way says anything, for good or ill.
-        same_way = [mail for mail in past if self._came_the_same_way(mail)]
-        came_before = any(mail.evidence in _GOOD for mail in same_way)
-        was_proven = any(mail.evidence in _GOOD and policy.authenticity(mail.way) == "pass" for mail in past)
-        claims_owner = author.address in policy.own_addresses and not self.is_proven
-        has_failed = not came_before and (authenticity == "fail" or claims_owner)
-        self.looks_forged = has_failed or (was_proven and not self.is_proven and not came_before)
-        self.is_genuine = self.is_proven or (came_before and bool(relay) and not claims_owner)
+        # Is it really from this address?
+        self._authenticity = policy.authenticity(author.way)
+        self.is_proven = self._authenticity == "pass"
+        self._poses_as_owner = author.address in policy.own_addresses and not self.is_proven
+        good_ways = {mail.way for mail in past if mail.is_good}
+        self._came_this_way_before = any(map(self.came_by, good_ways))
+        self._was_proven_before = any(policy.authenticity(way) == "pass" for way in good_ways)
+        self.is_known = bool(good_ways or written_to) or self.listing > 0 or self._poses_as_owner
 
-        # What became of this author's mail?
-        name = stored_text(author.name) if past else ""
-        own = _by_same_author(past, author, name)
-        own_way = [mail for mail in own if self._came_the_same_way(mail)]
-        self.good = [mail for mail in own_way if mail.evidence in _GOOD]
-        spam = [mail for mail in own_way if mail.evidence and mail.evidence.is_spam]
-        self.left_in_junk = sum(mail.evidence is not Evidence.JUNKED for mail in spam)
-        rescues = [mail for mail in own if mail.evidence is Evidence.RESCUED]
-        covering = [mail for mail in rescues if self.is_genuine or not relay or mail.way.relay in ("", relay)]
-        rescued_at = max((mail.learned_at for mail in covering), default=0)
-        self.junked = [m for m in spam if m.evidence is Evidence.JUNKED and m.learned_at >= rescued_at]
-        junked_at = max((mail.learned_at for mail in self.junked), default=0)
-        self.was_rescued = rescued_at > junked_at and not self.looks_forged and not claims_owner
-        was_junked = any(mail.evidence is Evidence.JUNKED for mail in same_way)
-        self.has_clean_record = bool(self.good or self.was_rescued) and not was_junked
-        regular = sum(mail.name in (name, None) and not mail.was_only_opened for mail in self.good)
-        self.is_regular = self.is_genuine and regular >= REGULAR_MESSAGES and regular > self.left_in_junk
-        only_mailings = bool(spam) and all(mail.is_bulk for mail in spam)
-        self.is_notice_from_mailer = self.is_proven and only_mailings and not author.is_bulk
-        # A form or a list may send a stranger's words under the owner's address.
-        is_own = author.address in policy.own_addresses and not (author.behind or author.is_bulk)
-        self.is_owner = is_own and self.is_proven and not self.junked
+        # What became of this author's mail? Only what came the same way counts, since the rest may be forged.
+        self.own_mail = self._written_by_author(past)
+        lessons = [mail for mail in self.own_mail if self.came_by(mail.way)]
+        self.good = [mail for mail in lessons if mail.is_good]
+        self.spam = [mail for mail in lessons if mail.evidence and mail.evidence.is_spam]
+        self.left_in_junk = [mail for mail in self.spam if not mail.is_junked]
+        self.rescued_at = max((mail.learned_at for mail in self.own_mail if self._is_rescue(mail)), default=0)
+        self.junked = [mail for mail in self.spam if mail.is_junked and mail.learned_at >= self.rescued_at]
+        self._junked_at = max((mail.learned_at for mail in self.junked), default=0)
+        self._was_address_junked = any(mail.is_junked and self.came_by(mail.way) for mail in past)
 
-        # Did the owner write to them?
-        self.answers_owner = answered is not None and answered.sent_at > junked_at and not claims_owner
-        # Whoever reads a list knows the ids of the owner's posts.
-        self.answers_in_private = bool(answered and not answered.is_public and not author.is_post)
-        is_forgiven = any(m.evidence is Evidence.VALUED and m.received > junked_at for m in self.good)
-        self.was_written_to = (
-            author.address in written_to
-            and (author.behind in written_to or not _outsider(author.behind, author.address))
-            and not author.is_bulk
-            and (is_forgiven or not (self.junked or only_mailings))  # or the owner only asked them to stop
-        )
+    @property
+    def is_genuine(self) -> bool:
+        by_usual_relay = self._came_this_way_before and bool(self.author.way.relay)
+        return self.is_proven or (by_usual_relay and not self._poses_as_owner)
 
-        # Did the owner list them?
-        listing = policy.listing(author.address)
-        self.is_allowed = listing > 0 and not has_failed
-        has_good_mail = any(mail.evidence in _GOOD for mail in past)
-        self.is_known = claims_owner or listing > 0 or bool(written_to) or has_good_mail
-        self.is_blocked = min([listing, *map(policy.listing, author.addresses)]) < 0 or any(
-            mail.is_blocking and self._is_caught_by(mail) for mail in own
-        )
-        self.is_known_but_unproven = self.is_known and not came_before and not self.is_proven
+    @property
+    def has_failed_check(self) -> bool:
+        return (self._authenticity == "fail" or self._poses_as_owner) and not self._came_this_way_before
 
-    def _came_the_same_way(self, mail: PastMail) -> bool:
-        is_alike = self._policy.authenticity(mail.way) == self._authenticity
-        return is_alike and (self.is_proven or mail.way.relay == self.author.way.relay)
+    @property
+    def is_known_but_unproven(self) -> bool:
+        return self.is_known and not self.is_proven and not self._came_this_way_before
 
-    def _is_caught_by(self, blocker: PastMail) -> bool:
-        """A blocked message that was forged must not block the sender whom it named."""
-        if self._policy.authenticity(blocker.way) == "pass" or self._came_the_same_way(blocker):
-            return True
-        return not self.is_known and not self.is_proven
+    @property
+    def looks_forged(self) -> bool:
+        return self.has_failed_check or (self._was_proven_before and self.is_known_but_unproven)
+
+    @property
+    def is_allowed(self) -> bool:
+        return self.listing > 0 and not self.has_failed_check
+
+    @property
+    def is_owner(self) -> bool:
+        """A form or a list may send a stranger's words under the owner's address."""
+        is_own_address = self.author.address in self.policy.own_addresses and self.is_proven
+        return is_own_address and not (self.author.behind or self.author.is_bulk or self.junked)
+
+    @property
+    def answers_owner(self) -> bool:
+        return bool(self.answered and self.answered.sent_at > self._junked_at) and not self._poses_as_owner
+
+    @property
+    def is_correspondent(self) -> bool:
+        """One writes to a mailing, or to someone whom one junks, only to make it stop."""
+        author = self.author
+        writers = {author.address, outsider(author.behind, author.address) or author.address}
+        if author.is_bulk or not self.is_genuine or not writers.issubset(self.written_to):
+            return False
+        is_forgiven = any(m.evidence is Evidence.VALUED and m.received > self._junked_at for m in self.good)
+        return is_forgiven or not (self.junked or self.is_spam_only_mailings)
+
+    @property
+    def was_rescued(self) -> bool:
+        return self.rescued_at > self._junked_at and not self.looks_forged and not self._poses_as_owner
+
+    @property
+    def is_regular(self) -> bool:
+        kept = sum(mail.name in (self.name, "") and not mail.was_only_opened for mail in self.good)
+        return kept >= REGULAR_MESSAGES and kept > len(self.left_in_junk) and self.is_genuine
+
+    @property
+    def has_clean_record(self) -> bool:
+        return bool(self.good or self.was_rescued) and not self._was_address_junked
+
+    @property
+    def is_spam_only_mailings(self) -> bool:
+        return bool(self.spam) and all(mail.is_mailing for mail in self.spam)
+
+    def came_by(self, way: Way) -> bool:
+        """Both are authenticated, or neither is and they came through one relay."""
+        is_alike = self.policy.authenticity(way) == self._authenticity
+        return is_alike and (self.is_proven or way.relay == self.author.way.relay)
+
+    def may_have_written(self, name: str, behind: str) -> bool:
+        """Not if Reply-To leads elsewhere, or the names are like `Ann via Market` and `Bob via Market`."""
+        own = outsider(self.author.behind, self.author.address)
+        words, others = self.name.split(), name.split()
+        share_a_service = min(len(words), len(others)) > 2 and words[-2:] == others[-2:] and words != others
+        return outsider(behind, self.author.address) == own and (bool(own) or not share_a_service)
+
+    def _written_by_author(self, past: Sequence[PastMail]) -> list[PastMail]:
+        """Any other name or Reply-To is another author, if the owner treats it differently."""
+        mail = [one for one in past if self.may_have_written(one.name, one.behind)]
+        welcome = {(one.name, one.behind) for one in mail if one.is_good and not one.is_blocking}
+        unwelcome = {(one.name, one.behind) for one in mail if one.is_junked or one.is_blocking}
+        is_shared = unwelcome and welcome - unwelcome
+        return [m for m in mail if not is_shared or (m.name, m.behind) == (self.name, self.author.behind)]
+
+    def _is_rescue(self, mail: PastMail) -> bool:
+        """One that covers this message: a forger comes through another relay."""
+        relays = {mail.way.relay, self.author.way.relay} - {""}
+        return mail.evidence is Evidence.RESCUED and (len(relays) < 2 or self.is_genuine)
 
 
-def _by_same_author(past: Sequence[PastMail], author: Author, name: str) -> list[PastMail]:
-    """A Reply-To at another domain is another author. Lesser differences count where verdicts differ too."""
-    if not past:
-        return []
-    outsider = _outsider(author.behind, author.address)
-    unnamed = [mail for mail in past if mail.name is None]
-    named = [
-        mail
-        for mail in past
-        if mail.name is not None
-        and _outsider(mail.behind, author.address) == outsider
-        and not (mail.name != name and not outsider and _share_a_service(mail.name, name))
-    ]
-    good = {(mail.name, mail.behind) for mail in named if mail.evidence in _GOOD and not mail.is_blocking}
-    bad = {(mail.name, mail.behind) for mail in named if mail.is_blocking or mail.evidence is Evidence.JUNKED}
-    # A mailing's names and return addresses vary, and a block is meant for all of them.
-    is_shared = (
-        bad and good - bad and not (author.is_bulk and not outsider and any(m.is_blocking for m in named))
-    )
-    return [
-        mail for mail in named if not is_shared or (mail.name, mail.behind) == (name, author.behind)
-    ] + unnamed
-
-
-def _outsider(behind: str, address: str) -> str:
+def outsider(behind: str, address: str) -> str:
     """Who writes through the address, if that is nobody of its own domain."""
     return "" if not behind or domain_of(behind) == domain_of(address) else behind
-
-
-def _share_a_service(name: str, other: str) -> bool:
-    """As `Ann via Market` and `Bob via Market` do, in any language."""
-    words, others = name.split(), other.split()
-    return min(len(words), len(others)) > 2 and words[-2:] == others[-2:]

@@ -1,73 +1,81 @@
 """The rules that come before the model. Pure. docs/learning.md has the same table."""
 
-from collections.abc import Callable, Iterator
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
+from mailfilter.account.judge.blocks import is_blocked
 from mailfilter.account.judge.reputation import Reputation
+from mailfilter.clues.groups import Group
+from mailfilter.clues.world.standing import REPUTABLE, sending_host, standing_of
+from mailfilter.domain.author import Blocker, PastMail, is_mailing
+from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Decision
 from mailfilter.domain.rule import Rule
 
 JUNKED_MESSAGES = 3
 
 
-class Content(Protocol):
-    """What the message says. A rule that junks needs its agreement, unless the owner blocked the author."""
+class Case(NamedTuple):
+    """One message. The two comparisons of its wording are costly, so they are made only when asked for."""
 
-    def is_near_copy(self) -> bool:
-        """Of anything that the owner junked."""
+    who: Reputation
+    blockers: Sequence[Blocker]
+    by_model: Decision
+    copies_junked_mail: Callable[[], bool]  # of any author
+    resembles: Callable[[Sequence[PastMail]], bool]
 
-    def is_notice_of_known_firm(self) -> bool:
-        """A notice whose From has a well-known domain, at which not just anyone can have an address."""
+    @property
+    def rule(self) -> Rule | None:
+        return next((rule for rule, holds in _TABLE if holds(self)), None)
 
+    @property
+    def is_mailing(self) -> bool:
+        return is_mailing(self.by_model.category, self.who.author.is_bulk)
+
+    @property
     def is_like_junked(self) -> bool:
-        """Of the same kind as what the owner junked from this author."""
+        """Worded like what the owner junked from this author, or one more of their mailings."""
+        junked, good = (
+            [one for one in self.who.junked if self.is_mailing or not one.is_mailing],
+            self.who.good,
+        )
+        if self.resembles(good):  # then the owner's later word decides
+            return self.resembles(junked) and junked[0].received >= good[0].received
+        is_next_issue = self.by_model.category is Category.MAILING and any(one.is_mailing for one in junked)
+        return is_next_issue or self.resembles(junked)
 
-    def reads_as_spam(self) -> bool:
-        """By the model, on its wording alone."""
+    @property
+    def is_unlike_spam(self) -> bool:
+        """By its wording alone, since the model holds the author's junked mail against the address."""
+        wording = self.by_model.bias + sum(self.by_model.group_weights[: Group.SENDER])
+        return wording <= self.by_model.threshold and not self.is_like_junked
 
+    @property
+    def is_other_mail_of_mailer(self) -> bool:
+        return self.who.is_proven and self.who.is_spam_only_mailings and not self.is_mailing
 
-def _is_a_copy(who: Reputation, content: Content) -> bool:
-    """A regular's mail shares its templates with what was junked, so its own words must match too."""
-    shares_templates = bool(who.junked) and (who.is_regular or who.is_notice_from_mailer)
-    if not content.is_near_copy() or (shares_templates and not content.is_like_junked()):
-        return False
-    # Swindlers send invoices through real services, whose honest invoices have the same template.
-    return not (who.is_proven and content.is_notice_of_known_firm())
-
-
-def _is_another_kind(content: Content) -> bool:
-    return not content.is_like_junked() and not content.reads_as_spam()
+    @property
+    def is_near_copy(self) -> bool:
+        who = self.who
+        if who.has_clean_record or not self.copies_junked_mail():
+            return False
+        if who.junked and (who.is_regular or self.is_other_mail_of_mailer) and not self.is_like_junked:
+            return False  # it shares only the author's template
+        # Swindlers send invoices through well-known services, whose honest invoices are much the same.
+        is_notice = who.is_proven and self.by_model.category is Category.NOTICE
+        return not (is_notice and standing_of(sending_host(who.author.address)) in REPUTABLE)
 
 
 # The first row that holds decides.
-TABLE: tuple[tuple[Rule, Callable[[Reputation, Content], bool]], ...] = (
-    (Rule.BLOCKED, lambda who, _: who.is_blocked),
-    (Rule.ALLOWED, lambda who, _: who.is_allowed),
-    (Rule.OWN_MAIL, lambda who, _: who.is_owner),
-    (Rule.REPLY, lambda who, _: who.answers_owner),
-    (Rule.CORRESPONDENT, lambda who, _: who.is_genuine and who.was_written_to),
-    (Rule.NEAR_COPY, lambda who, what: not who.has_clean_record and _is_a_copy(who, what)),
-    (Rule.RESCUED_SENDER, lambda who, _: who.was_rescued),
-    (Rule.JUNKED_SENDER, lambda who, what: len(who.junked) >= JUNKED_MESSAGES and what.is_like_junked()),
-    (Rule.REGULAR_SENDER, lambda who, what: who.is_regular and (not who.junked or _is_another_kind(what))),
-    (Rule.ANOTHER_KIND, lambda who, what: who.is_notice_from_mailer and _is_another_kind(what)),
+_TABLE: tuple[tuple[Rule, Callable[[Case], bool]], ...] = (
+    (Rule.BLOCKED, lambda it: is_blocked(it.who, it.blockers, it.is_mailing)),
+    (Rule.ALLOWED, lambda it: it.who.is_allowed),
+    (Rule.OWN_MAIL, lambda it: it.who.is_owner),
+    (Rule.REPLY, lambda it: it.who.answers_owner),
+    (Rule.CORRESPONDENT, lambda it: it.who.is_correspondent),
+    (Rule.NEAR_COPY, lambda it: it.is_near_copy),
+    (Rule.RESCUED_SENDER, lambda it: it.who.was_rescued),
+    (Rule.JUNKED_SENDER, lambda it: len(it.who.junked) >= JUNKED_MESSAGES and it.is_like_junked),
+    (Rule.REGULAR_SENDER, lambda it: it.who.is_regular and (not it.who.junked or it.is_unlike_spam)),
+    (Rule.ANOTHER_KIND, lambda it: it.is_other_mail_of_mailer and it.is_unlike_spam),
 )
-
-
-def rules_that_hold(who: Reputation, what: Content) -> Iterator[Rule]:
-    return (rule for rule, holds in TABLE if holds(who, what))
-
-
-def may_leave_junk(who: Reputation) -> bool:
-    """Against the host's verdict, only what no forger can borrow counts: a secret id, or authentication."""
-    if who.answers_owner and who.answers_in_private and not who.looks_forged:
-        return True
-    return who.is_proven and (who.is_allowed or who.was_written_to or who.was_rescued)
-
-
-def is_vouched_for(who: Reputation) -> bool:
-    """Whether the author has better evidence on their side than mail that was left in Junk."""
-    is_kept = who.is_genuine and len(who.good) > who.left_in_junk and not who.junked
-    is_trusted = (
-        who.is_allowed or who.answers_owner or who.was_rescued or (who.is_genuine and who.was_written_to)
-    )
-    return not who.is_blocked and (is_kept or is_trusted)

@@ -1,21 +1,26 @@
 """Read and judge the new mail."""
 
+import time
 from collections.abc import Callable, Iterator
-from itertools import islice
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from mailfilter.account.judge.judge import Judge
+from mailfilter.account.judge.returns import has_reason_to_return, is_objectionable
 from mailfilter.account.reading import Read, Reader
 from mailfilter.domain.decision import Decision
 from mailfilter.domain.lesson import Features
 from mailfilter.domain.places import TOUCHED, Flags
 from mailfilter.domain.standing import Task
 from mailfilter.mail.headers import split_message
+from mailfilter.mail.limits import READ_LIMIT
 from mailfilter.mail.warnings import host_warns
 from mailfilter.store.state import Store
 
 JUDGED_TASKS = (Task.SORT, Task.RETURN_IF_TRUSTED, Task.SCORE)
 JUNK_SLICE = 200  # of the new mail in Junk in one pass, so that the inbox's does not wait for it
+OVERLOOKED_SECONDS = 86400  # for so long, mail that we did not return says nothing of its author
 
 
 class Judged(NamedTuple):
@@ -31,26 +36,33 @@ def judge_waiting(
 ) -> Iterator[list[Judged]]:
     if not (tasks := store.messages.waiting(JUDGED_TASKS, tries)):
         return
-    judge = get_judge()
+    judge, may_be_moved_by_owner = get_judge(), cache(reader.has_mail_just_left)
 
     def judged(read: Read) -> Judged:
         if read.flags & TOUCHED:
             return Judged(read.identity, read.features, None)
-        author, task = read.envelope.author, tasks[read.identity]
-        decision = judge.decide(author, read.features)
-        returns = (
-            task is Task.RETURN_IF_TRUSTED and judge.may_return(author, decision) and not _is_dangerous(read)
-        )
-        return Judged(read.identity, read.features, decision, task is not Task.SORT, returns)
+        decision, task = judge.decide(read.envelope.author, read.features), tasks[read.identity]
+        if task is Task.SORT or decision.verdict != "ham":
+            return Judged(read.identity, read.features, decision, in_junk=task is not Task.SORT)
+        who, by_model = judge.reputation(read.envelope.author), judge.model.decide(read.features).verdict
+        fates = store.senders.fates(read.identity, time.time() - OVERLOOKED_SECONDS)
+        earlier = [one for one in fates if one.identity not in tasks]
+        written_at = store.senders.written_at(who.author.address)
+        if _host_objects(read, store) or is_objectionable(who, by_model, earlier, written_at):
+            doubt = replace(decision, verdict="unsure", rule=None)  # so that no note recommends it
+            return Judged(read.identity, read.features, doubt, in_junk=True)
+        returns = task is Task.RETURN_IF_TRUSTED and has_reason_to_return(who) and not may_be_moved_by_owner()
+        return Judged(read.identity, read.features, decision, in_junk=True, returns=returns)
 
-    in_junk = (identity for identity, task in tasks.items() if task is not Task.SORT)
-    chosen = [
-        *(identity for identity, task in tasks.items() if task is Task.SORT),
-        *islice(in_junk, JUNK_SLICE),
-    ]
-    for batch in reader.read(chosen, tries):
+    to_sort = [identity for identity, task in tasks.items() if task is Task.SORT]
+    in_junk = [identity for identity, task in tasks.items() if task is not Task.SORT]
+    for batch in reader.read(to_sort + in_junk[:JUNK_SLICE], tries):
         yield list(map(judged, batch))
 
 
-def _is_dangerous(read: Read) -> bool:
-    return Flags.PHISHING in read.flags or host_warns(split_message(read.raw).fields)
+def _host_objects(read: Read, store: Store) -> bool:
+    """It warns, or may do so past what we fetched, or has delivered the same message once more."""
+    fields, _, body = split_message(read.raw)
+    is_cut = len(read.raw) >= READ_LIMIT and not body
+    is_repeat = store.messages.alike(read.envelope.likeness)[:1] != [read.identity]
+    return Flags.PHISHING in read.flags or host_warns(fields) or is_cut or is_repeat

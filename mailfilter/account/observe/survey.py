@@ -85,6 +85,10 @@ class Surveyor:
 
         for name in sorted(roles.keys() - set(own), key=lambda name: (list(Role).index(roles[name]), name)):
             visit(name, reach.is_thorough)
+        if layout.junk and any(one.skipped for name, one in found.changes.items() if name != layout.junk):
+            # What came and went unseen may have reached Junk since, and must not pass for delivered there.
+            found.sights = [sight for sight in found.sights if sight.place.folder != layout.junk]
+            visit(layout.junk, reach.is_thorough)
 
         begins_round = reach.opens_pass and not self.pending
         # What has left these may have been rescued into any folder.
@@ -162,7 +166,7 @@ class Surveyor:
             for uid, one in sorted(haul.found.items()):
                 sights[uid] = _sight(folder, uid, one, unknown.get(uid, False), now)
         after = replace(folder, summary=summary, mark=max(arrivals, default=folder.mark), looked_at=now)
-        found.changes[name] = Change(folder, after, len(arrivals))
+        found.changes[name] = Change(folder, after, len({*arrivals} & {*sights, *failed}))
         found.sights += sights.values()
         found.reflagged += reflagged
         found.failed[name], found.gone[name] = sorted(failed), sorted({*uids} - sights.keys() - failed)

@@ -28,6 +28,7 @@ class Repute(StrEnum):
 REPUTABLE = frozenset({Repute.FAMOUS, Repute.KNOWN})
 DISPOSABLE = frozenset({Repute.FREE_HOSTING, Repute.THROW_AWAY})
 OBSCURE = DISPOSABLE | {Repute.UNKNOWN, Repute.SHORTENER}
+_SHARED = frozenset({Repute.FREE_MAIL, Repute.RELAY, Repute.BULK_MAILER, Repute.FREE_HOSTING})
 
 _NAMED = {
     name: standing
@@ -62,6 +63,16 @@ def sending_host(address: str) -> str:
     if _HIDDEN_BY_APPLE.fullmatch(address):
         return names.APPLE_RELAY
     return address.rpartition("@")[2] if "@" in address else ""
+
+
+def firm_of(address: str) -> str:
+    """Its registered domain, or "" if strangers share that."""
+    host = sending_host(address)
+    return "" if standing_of(host) in _SHARED else registered_domain(host)
+
+
+def is_free_mail(address: str) -> bool:
+    return standing_of(sending_host(address)) is Repute.FREE_MAIL
 
 
 @lru_cache(maxsize=2048)

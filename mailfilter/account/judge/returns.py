@@ -1,0 +1,33 @@
+"""Mail leaves Junk for a reason that no stranger can borrow, if nothing speaks against it. Pure."""
+
+from collections.abc import Sequence
+
+from mailfilter.account.judge.reputation import Reputation
+from mailfilter.clues.world.standing import firm_of
+from mailfilter.domain.author import Fate
+from mailfilter.domain.decision import Verdict
+
+
+def has_reason_to_return(who: Reputation) -> bool:
+    if who.is_proven and (who.is_allowed or who.was_rescued or who.is_correspondent):
+        return True
+    # Anyone can quote a post to a list, even to one that we do not know. So it matters who answers.
+    if not who.answered or who.answered.is_public or who.author.is_post or who.looks_forged:
+        return False
+    firms = set(map(firm_of, who.answered.recipients)) - {""}
+    return who.answers_owner and (
+        who.author.address in who.written_to or firm_of(who.author.address) in firms
+    )
+
+
+def is_objectionable(who: Reputation, by_model: Verdict, earlier: Sequence[Fate], written_at: float) -> bool:
+    """Whether its content, or what became of the author's `earlier` mail, bears the host out."""
+    if by_model == "spam" or who.is_allowed:
+        return by_model == "spam"
+    kept = [one.time for one in earlier if one.was_kept]
+    last_approval = max(who.rescued_at, written_at, *kept)
+    since = [one for one in earlier if one.time >= last_approval]
+    # One message in Junk is easily overlooked.
+    is_shunned = any(one.was_turned_down for one in since) or sum(one.was_left_in_junk for one in since) > 1
+    was_only_answered = not kept and any(one.was_suspect and one.time <= written_at for one in earlier)
+    return is_shunned or (not who.was_rescued and (was_only_answered or by_model == "unsure"))
