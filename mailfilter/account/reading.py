@@ -98,14 +98,14 @@ class Reader:
         listed = server.summaries()
 
         def has_lost(folder: Folder) -> bool:
-            then, now = folder.summary, listed.get(folder.name) or server.summary(folder.name)
-            delivered = now.uidnext - then.uidnext
-            if now.count < then.count + delivered:
+            then, told = folder.summary, listed.get(folder.name) or server.summary(folder.name)
+            if (told.uidnext, told.count) == (then.uidnext, then.count):
+                return False
+            now = server.open(folder.name)
+            if now.count - then.count < now.uidnext - then.uidnext:
                 return True
             # Some clients leave the original behind, marked for deletion.
-            uids = (
-                server.newest_uids(server.open(folder.name), folder.mark, delivered) if delivered > 0 else []
-            )
+            uids = server.newest_uids(now, folder.mark, BATCH_MESSAGES)
             return any(Flags.DELETED in one.flags for one in fetch(server, uids, "flags").found.values())
 
         for folder in self._store.folders.all().values():

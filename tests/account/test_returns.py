@@ -162,7 +162,6 @@ def test_a_reply_to_a_post_returns_from_no_stranger_even_if_the_list_is_unknown(
 
 
 SCAMMER = "Claims Office <agent@prize.example>"
-DECLINED = {"Content-Type": "multipart/alternative; boundary=x"}
 
 
 @pytest.fixture
@@ -180,19 +179,26 @@ def note_of(owner):
 
 
 @pytest.mark.parametrize("folder", ["INBOX", "Junk"])
-@pytest.mark.parametrize("headers", [{}, DECLINED], ids=["answered", "declined"])
-def test_answering_a_scam_brings_back_none_of_its_senders_mail(reader, letters, folder, headers):
+def test_answering_a_scam_brings_back_none_of_its_senders_mail(reader, letters, folder):
     reader.configure({"watch_only": True})
     scam = letters.spam("lottery", sender=SCAMMER, is_signed=True)
     after_delivery(reader, scam) if folder == "Junk" else reader.sorts(scam)
     reader.configure({"watch_only": None})
     reader.flag(scam, SEEN, ANSWERED, folder=folder)
-    answer = reader.send(SCAMMER, body="Please stop.", headers=headers)
+    answer = reader.send(SCAMMER, body="Please stop.")
     for make, kind in [(letters.ham, "personal"), (letters.spam, "lottery")]:
         quoting = {"In-Reply-To": message_id(answer)}
         later = make(kind, sender=SCAMMER, subject="Once more", is_signed=True, headers=quoting)
         assert after_delivery(reader, later) == ["Junk"]
     assert b"Once more" not in note_of(reader)
+
+
+@pytest.mark.parametrize(("method", "folder"), [("REPLY", "Junk"), ("REQUEST", "INBOX")])
+def test_declining_an_invitation_is_not_writing_to_its_sender(owner, letters, method, folder):
+    calendar = f'Content-Type: text/calendar; charset="utf-8";\n\tmethod={method}\n\nBEGIN:VCALENDAR'
+    parts = f"--x\nContent-Type: text/plain\n\n\n--x\n{calendar}\n--x--"
+    owner.send(FRIEND, body=parts, headers={"Content-Type": "multipart/alternative; boundary=x"})
+    assert after_delivery(owner, from_friend(letters)) == [folder]
 
 
 def test_a_customer_who_wrote_first_returns_but_not_with_spam(reader, letters):
@@ -230,9 +236,12 @@ def test_a_host_that_delivers_it_to_junk_anew_starts_no_fight(owner, sent, lette
     assert after_delivery(owner, again) == ["Junk"]
 
 
+@pytest.mark.parametrize("own_folders", [0, 12])
 @pytest.mark.parametrize("before", ["EXAMINE", "UID FETCH"])
-def test_what_a_rule_junks_in_the_middle_of_a_look_stays(proxied, letters, before):
+def test_what_a_rule_junks_in_the_middle_of_a_look_stays(proxied, letters, before, own_folders):
     owner = proxied()
+    for number in range(own_folders):
+        owner.imap.create_folder(f"Project {number}")
     owner.send(FRIEND)
     owner.run_once()
     message = owner.put(from_friend(letters))

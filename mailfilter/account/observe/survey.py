@@ -12,6 +12,7 @@ from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import fetch
 from mailfilter.imap.folders import Layout
 from mailfilter.imap.server import PAGE, Fetched, Server
+from mailfilter.mail.authorship import answers_invitation
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.store.facts import Upkeep
 from mailfilter.store.state import Store
@@ -22,6 +23,7 @@ SAMPLES |= {Role.JUNK: 3000, Role.ARCHIVE: 3000, Role.ALL: 3000, Role.SENT: 2000
 SMALLEST_SAMPLE = 50
 ARRIVAL_LIMIT = 10_000  # of more arrivals in the inbox or Junk between two looks, the newest are read
 FILING_LIMIT = 1000  # the same for any other folder
+SENT_TEXTS = 20  # of the newest in Sent are read whole in a look, to tell a calendar's answer from a letter
 WATCHED_MESSAGES = 2000  # of a folder have their flags read again, where the server cannot tell what changed
 QUICK_FOLDERS = 10  # so few of the owner's own folders are looked at in every pass
 HURRIED_SECONDS = 0.5  # for the owner's own folders, while new mail waits
@@ -85,10 +87,6 @@ class Surveyor:
 
         for name in sorted(roles.keys() - set(own), key=lambda name: (list(Role).index(roles[name]), name)):
             visit(name, reach.is_thorough)
-        if layout.junk and any(one.skipped for name, one in found.changes.items() if name != layout.junk):
-            # What came and went unseen may have reached Junk since, and must not pass for delivered there.
-            found.sights = [sight for sight in found.sights if sight.place.folder != layout.junk]
-            visit(layout.junk, reach.is_thorough)
 
         begins_round = reach.opens_pass and not self.pending
         # What has left these may have been rescued into any folder.
@@ -109,6 +107,11 @@ class Surveyor:
             if roles.get(name := next(iter(self.pending))) is Role.OTHER:
                 visit(name, self.pending[name])
             del self.pending[name]
+        if layout.junk and any(one.skipped for name, one in found.changes.items() if name != layout.junk):
+            # What came and went unseen may have reached Junk since, and must not pass for delivered there.
+            found.sights = [sight for sight in found.sights if sight.place.folder != layout.junk]
+            listed.pop(layout.junk, None)
+            visit(layout.junk, reach.is_thorough)
         if not self.pending:
             store.facts.update(Upkeep, has_baseline=True)
         return found
@@ -165,6 +168,12 @@ class Surveyor:
             failed |= haul.failed
             for uid, one in sorted(haul.found.items()):
                 sights[uid] = _sight(folder, uid, one, unknown.get(uid, False), now)
+        if folder.role is Role.SENT:
+            for uid, one in fetch(server, list(sights)[-SENT_TEXTS:], "body").found.items():
+                if answers_invitation(one.data or b""):
+                    sights[uid] = replace(
+                        sights[uid], envelope=replace(sights[uid].envelope, is_automatic=True)
+                    )
         after = replace(folder, summary=summary, mark=max(arrivals, default=folder.mark), looked_at=now)
         found.changes[name] = Change(folder, after, len({*arrivals} & {*sights, *failed}))
         found.sights += sights.values()
