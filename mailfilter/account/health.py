@@ -3,11 +3,15 @@
 import os
 import tempfile
 import time
+from collections.abc import Mapping
 from contextlib import suppress
+from logging import Logger
 from pathlib import Path
 
 from mailfilter.config import Settings
+from mailfilter.domain.places import Role
 from mailfilter.errors import MailfilterError
+from mailfilter.imap.folders import Layout
 from mailfilter.store.facts import Health, LastFit, Upkeep
 from mailfilter.store.state import Store, open_store
 from mailfilter.text import counted
@@ -32,6 +36,16 @@ def record_problem(account_dir: Path, problem: str) -> None:
     except (MailfilterError, OSError):
         with suppress(OSError):
             (account_dir / UNWRITABLE_NAME).touch(0o600)
+
+
+def record_folder_problems(store: Store, layout: Layout, refusals: Mapping[str, str], log: Logger) -> None:
+    """Of the folders that refuse, only those that the config can name matter to the owner."""
+    named = (Role.INBOX, Role.UNSURE, Role.BLOCK, Role.TRAIN_SPAM, Role.TRAIN_HAM)
+    reasons = [reason for name, reason in refusals.items() if layout.roles[name] in named]
+    problem = " ".join([*layout.problems, *reasons]) or None
+    if problem and problem != store.facts.get(Upkeep).folder_problem:
+        log.warning("%s", problem)
+    store.facts.update(Upkeep, folder_problem=problem)
 
 
 def find_problem(store: Store, settings: Settings, *, is_running: bool) -> str | None:

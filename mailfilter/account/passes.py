@@ -1,20 +1,32 @@
-"""One pass over a mailbox: observe, learn, judge, act."""
+"""One pass over a mailbox: observe, learn, judge, act. No step calls another, so all the loops are here."""
 
+import time
+from dataclasses import replace
 from functools import partial
 
 from mailfilter.account.act.actor import Actor
+from mailfilter.account.health import record_folder_problems
+from mailfilter.account.judge.policy import policy_of
 from mailfilter.account.judge.waiting import JUDGED_TASKS, judge_waiting
 from mailfilter.account.learn.models import Modeller, judge_of
 from mailfilter.account.learn.recording import record
 from mailfilter.account.learn.tutor import Tutor
 from mailfilter.account.log import account_log
+from mailfilter.account.observe.arrivals import CLOCK_SLACK_SECONDS
+from mailfilter.account.observe.layout import update_layout
 from mailfilter.account.observe.observer import Observer
 from mailfilter.account.observe.survey import Reach
 from mailfilter.account.reading import Reader
 from mailfilter.config import Account, Settings
+from mailfilter.imap.folders import Layout
 from mailfilter.imap.server import Server
 from mailfilter.store.folders import tries_in_pass
+from mailfilter.store.pruning import rewind
 from mailfilter.store.state import Store
+
+HEADER_BYTES = 25_000_000  # on top of a day's allowance, for indexing alone
+SURVEY_SECONDS = 1  # for the owner's own folders, in a pass that is short of time
+MOVE_ROUNDS = 4  # a copy and its removal take two, and a batch may have to be sent again
 
 
 class Sorter:
@@ -32,12 +44,14 @@ class Sorter:
         self.modeller = modeller or Modeller(settings, account, store)
         self.judge_with = partial(judge_of, settings, account, store)
         self._log = log = account_log(account.name)
+        self._record = partial(
+            record, store, get_policy=partial(policy_of, settings, account, store), log=log
+        )
         self.reader = Reader(server, store, account.user, log)
         self.observer = Observer(server, store, account, settings.settle_hours, log)
-        self.tutor = Tutor(store, self.reader, self.modeller, self.judge_with, log)
-        self.actor = Actor(
-            server, store, account, lambda: record(store, self.observer.look(Reach()), log), log
-        )
+        self.tutor = Tutor(settings, account, store, self.reader, self.modeller, log)
+        self.actor = Actor(server, store, account, log)
+        self.layout, self._has_backlog = Layout({}, {}), False
 
     def make_pass(self, seconds: float | None = None, *, is_thorough: bool = True) -> bool:
         """Return whether work is left. `seconds` limits the time for old headers, and that for old bodies.
@@ -45,10 +59,12 @@ class Sorter:
         A thorough pass also looks at every folder, and tries again what failed before.
         """
         tries = tries_in_pass(is_thorough)
-        observations = self.observer.observe(seconds, is_thorough=is_thorough)
-        self.tutor.learn(observations, seconds, is_thorough=is_thorough)
+        self._observe(seconds, is_thorough)
+        self.tutor.take_lessons(seconds, is_thorough=is_thorough)
+        self.tutor.update_model(is_thorough=is_thorough)
         judged = judge_waiting(self.store, self.reader, lambda: self.judge_with(self.modeller.model()), tries)
-        self.actor.act(judged, self.observer.layout, is_thorough=is_thorough)
+        self.actor.plan(judged, self.layout)
+        self.move(is_thorough=is_thorough)
         return self._has_more() or bool(self.store.messages.waiting(JUDGED_TASKS, 1))
 
     def make_whole_pass(self) -> None:
@@ -60,9 +76,43 @@ class Sorter:
         """Observe and take the lessons, but judge nothing. With no limit, until nothing is left."""
         is_thorough = True
         while is_thorough or (seconds is None and self._has_more()):
-            observations = self.observer.observe(seconds, is_thorough=is_thorough, is_rationed=is_rationed)
-            self.tutor.take_lessons(observations, seconds, is_thorough=is_thorough)
+            self._observe(seconds, is_thorough, is_rationed)
+            self.tutor.take_lessons(seconds, is_thorough=is_thorough)
             is_thorough = False
 
+    def move(self, *, is_thorough: bool = True) -> list[bytes]:
+        """Carry out the intents, and return what was moved. Refused moves wait for a thorough pass."""
+        if self.server.is_read_only:
+            return []
+        refused, moved = {} if is_thorough else self.store.intents.refusals(), []
+        for _ in range(MOVE_ROUNDS):
+            if not self.actor.send(refused):
+                break
+            moved += self._record(self.observer.look(self.layout, Reach()))
+        self.actor.finish(refused)
+        return moved
+
+    def _observe(self, seconds: float | None, is_thorough: bool, is_rationed: bool = True) -> None:
+        """All that is new, then old mail. With 0 seconds that gets one look, if no new mail waits."""
+        server, store, started = self.server, self.store, time.monotonic()
+        if any(one.looked_at > time.time() + CLOCK_SLACK_SECONDS for one in store.folders.all().values()):
+            rewind(store.db, time.time())
+        creates = not (self.account.watch_only or server.is_read_only)
+        self.layout = update_layout(server, store, self.account.folders, self._log, creates=creates)
+        limit = None if seconds is None else SURVEY_SECONDS
+        reach = Reach(tries_in_pass(is_thorough), seconds != 0, is_thorough, True, limit)
+        while True:
+            may_index = self.reader.allowance() + HEADER_BYTES > 0 or not is_rationed
+            reach = replace(reach, reads_backlog=reach.reads_backlog and may_index)
+            self._record(seen := self.observer.look(self.layout, reach))
+            if reach.opens_pass:
+                record_folder_problems(store, self.layout, seen.survey.refusals, self._log)
+            is_stuck = reach.reads_backlog and not (seen.survey.sights or any(seen.survey.gone.values()))
+            self._has_backlog = may_index and not is_stuck and store.folders.backlog_count() > 0
+            is_late = seconds is not None and time.monotonic() - started > seconds
+            if not self._has_backlog or (is_late if reach.reads_backlog else store.messages.has_new_mail()):
+                return
+            reach = Reach(reads_backlog=True, seconds=limit)
+
     def _has_more(self) -> bool:
-        return self.observer.has_more or self.tutor.has_more
+        return self._has_backlog or bool(self.observer.surveyor.pending) or self.tutor.has_more

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from logging import Logger
 from typing import NamedTuple
@@ -42,23 +42,19 @@ class _Begun(NamedTuple):
     outcomes: Callable[[], list[Outcome]]
 
 
-def allowance(server: Server, store: Store) -> int:
-    """Add the connection's traffic to the day's count, and return how many bytes are left."""
-    traffic, now = store.facts.get(Traffic), time.time()
-    since, size = (traffic.since, traffic.size) if 0 <= now - traffic.since < 86400 else (now, 0)
-    size += server.bytes_received
-    if server.bytes_received > UNCOUNTED_BYTES:
-        store.facts.put(Traffic(since, size))
-        server.bytes_received = 0
-    return DAILY_BYTES - size
-
-
 class Reader:
     def __init__(self, server: Server, store: Store, user: str, log: Logger) -> None:
         self._server, self._store, self._user, self._log = server, store, user, log
 
     def allowance(self) -> int:
-        return allowance(self._server, self._store)
+        """Add the connection's traffic to the day's count, and return how many bytes are left."""
+        server, traffic, now = self._server, self._store.facts.get(Traffic), time.time()
+        since, size = (traffic.since, traffic.size) if 0 <= now - traffic.since < 86400 else (now, 0)
+        size += server.bytes_received
+        if server.bytes_received > UNCOUNTED_BYTES:
+            self._store.facts.put(Traffic(since, size))
+            server.bytes_received = 0
+        return DAILY_BYTES - size
 
     def read(self, identities: Iterable[bytes], tries: int, *, is_past: bool = False) -> Iterator[list[Read]]:
         """Yield batches. What cannot be read is counted, and stays where it is."""
@@ -81,11 +77,15 @@ class Reader:
             if begun:
                 yield self._finish(begun)
 
-    def sample(self, name: str, count: int, skipped: Collection[int]) -> list[tuple[Features, Flags]]:
+    def sample(self, name: str, count: int, but: Iterable[bytes]) -> list[tuple[Features, Flags]]:
         """A folder's newest messages, known to us or not."""
-        server = self._server
-        uids = server.newest_uids(server.open(name, self._store.folders.uidvalidity(name)), 0, count)
-        found = fetch(server, [uid for uid in uids if uid not in skipped], "body").found.values()
+        server, folders = self._server, self._store.folders
+        skipped = {place.uid for one in but for place in folders.places(one) if place.folder == name}
+        try:
+            uids = server.newest_uids(server.open(name, folders.uidvalidity(name)), 0, count + len(skipped))
+        except RefusedError:
+            return []
+        found = fetch(server, [uid for uid in uids if uid not in skipped][-count:], "body").found.values()
         with extractor(len(found), acquaintance_of(self._store, self._user, is_past=True)) as begin:
             pairs = zip(begin([one.data or b"" for one in found])(), found, strict=True)
         return [

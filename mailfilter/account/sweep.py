@@ -31,9 +31,8 @@ def sweep(sorter: Sorter, spam: Mapping[bytes, Decision]) -> list[bytes]:
     """Move what the preview showed, less what the owner has touched since."""
     _index_unread(sorter)
     judged = [Judged(one, None, spam[one]) for one in _untouched(sorter.store, 0) if one in spam]
-    return [
-        one for one in sorter.actor.act([judged], sorter.observer.layout, is_thorough=True) if one in spam
-    ]
+    sorter.actor.plan([judged], sorter.layout)
+    return [one for one in sorter.move() if one in spam]
 
 
 def _index_unread(sorter: Sorter) -> None:

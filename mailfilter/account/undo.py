@@ -10,7 +10,7 @@ from mailfilter.store.journal import Entry
 
 def undo(sorter: Sorter, entries: Iterable[Entry]) -> list[bytes]:
     """Return what went back."""
-    store, layout = sorter.store, sorter.observer.layout
+    store, layout = sorter.store, sorter.layout
     with store.transaction():
         for entry in entries:
             if not entry.moved_at or entry.undone_at or entry.is_correction:
@@ -23,4 +23,4 @@ def undo(sorter: Sorter, entries: Iterable[Entry]) -> list[bytes]:
             target = entry.moved_from if is_still_there else layout.first(before)
             if target and before not in roles and roles & ours:
                 sorter.actor.intend(entry.identity, min(roles & ours), target, Purpose.UNDO)
-    return sorter.actor.finish_moves()
+    return sorter.move()

@@ -26,7 +26,7 @@ def forecast_pass(settings: Settings, account: Account) -> Forecast:
         store, journal = sorter.store, sorter.store.journal
         known = set(store.lessons.select())
         sorter.make_whole_pass()
-        layout = sorter.observer.layout
+        layout = sorter.layout
         decided = journal.decided(started, EVERYTHING)[::-1]
         # No move is intended to a folder that has yet to be made.
         new = {} if account.watch_only else layout.missing

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from mailfilter.config import Account, Settings
-from mailfilter.domain.standing import Label
+from mailfilter.domain.lesson import Label
 from mailfilter.store.journal import Entry
 from mailfilter.store.state import open_store
 

@@ -7,7 +7,7 @@ from mailfilter.account.health import find_problem
 from mailfilter.account.judge.caution import is_cautious
 from mailfilter.config import Account, Settings
 from mailfilter.domain.calibration import Calibration
-from mailfilter.domain.standing import Label
+from mailfilter.domain.lesson import Label
 from mailfilter.store.database import StateError
 from mailfilter.store.facts import Health, LastFit, ModelInForce
 from mailfilter.store.journal import Outcomes, Tally
@@ -70,7 +70,7 @@ def in_a_line(tally: Tally) -> str:
 def held_back_advice(count: int) -> str:
     return (
         f"You moved {count:,} messages at once, against their record, so that taught nothing. "
-        "If it was a slip, move them back. If you meant it, put them in a training folder."
+        "Move them back. If you meant it, use a training folder or the block command."
     )
 
 
@@ -86,7 +86,7 @@ def _activity(store: Store, budget: float, now: float) -> Activity:
         unsure_last_day=journal.count_unsure(now - DAY),
         corrections=store.lessons.corrections(),
         lessons=store.lessons.counts(),
-        unreadable=sum(map(len, store.folders.unreadable().values())),
+        unreadable=len(store.folders.unreadable()),
         backlog=store.folders.backlog_count(),
         held_back=store.messages.count_held_back(now - 30 * DAY),
         model=Readiness(store.facts.get(ModelInForce).calibration, budget, is_cautious(store), pending),

@@ -32,7 +32,7 @@ from mailfilter.demo.letters import (
     past,
 )
 from mailfilter.demo.server import HOST, Pymap
-from mailfilter.domain.standing import Label
+from mailfilter.domain.lesson import Label
 from mailfilter.errors import MailfilterError
 from mailfilter.store.facts import ModelInForce
 from mailfilter.store.journal import Entry

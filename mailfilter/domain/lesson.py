@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from typing import Literal
+
+Label = Literal["spam", "ham"]
 
 
 class Grade(IntEnum):

@@ -23,6 +23,8 @@ class Role(StrEnum):
 
 JUNKED = frozenset({Role.JUNK, Role.TRAIN_SPAM})
 KEPT = frozenset({Role.INBOX, Role.TRAIN_HAM, Role.ARCHIVE, Role.OTHER, Role.SENT})
+SHELVES = frozenset({Role.ARCHIVE, Role.ALL, Role.OTHER})
+WITH_GOOD_MAIL = SHELVES | {Role.INBOX}
 
 
 class Flags(IntFlag):

@@ -53,7 +53,12 @@ class Places:
         return {old: Rename(*new) for old, *new in self._db.rows("SELECT * FROM renames")}
 
     def rename(self, old: Folder, new: str) -> None:
-        for table, column in (("folders", "name"), ("renames", "name"), ("decisions", "moved_from")):
+        for table, column in (
+            ("folders", "name"),
+            ("renames", "name"),
+            ("decisions", "moved_from"),
+            ("stays", "folder"),
+        ):
             self._db.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", new, old.name)
         self._db.run("INSERT OR REPLACE INTO renames VALUES (?, ?, ?)", old.name, new, old.role is Role.JUNK)
 
@@ -105,7 +110,7 @@ class Places:
         rows = self._db.rows(
             "SELECT uid, identity, flags FROM "
             "(SELECT * FROM places WHERE folder = ? ORDER BY uid DESC LIMIT ?) "
-            "CROSS JOIN messages USING (identity) WHERE NOT ? OR (evidence IS NULL AND NOT is_forgotten)",
+            "CROSS JOIN messages USING (identity) WHERE NOT ? OR (evidence IS NULL AND NOT forgotten_stays)",
             name,
             limit,
             unsettled,
@@ -153,10 +158,5 @@ class Places:
             ((name, uid) for uid in uids),
         )
 
-    def unreadable(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
-        for name, uid in self._db.rows(
-            "SELECT folder, uid FROM places INDEXED BY places_failing WHERE failures > 0"
-        ):
-            found.setdefault(name, []).append(uid)
-        return found
+    def unreadable(self) -> list[tuple[str, int]]:
+        return self._db.rows("SELECT folder, uid FROM places INDEXED BY places_failing WHERE failures > 0")

@@ -12,12 +12,19 @@ class Intents:
         self._db = database
 
     def of(self, identity: bytes) -> tuple[Intent, ...]:
-        return tuple(
-            Intent(folder, uid, target, target_mark, planned_at, Purpose(purpose), Step(step), refusal)
-            for _, folder, uid, target, target_mark, planned_at, purpose, step, refusal in self._db.rows(
-                "SELECT * FROM intents WHERE identity = ? ORDER BY folder, uid", identity
-            )
-        )
+        return tuple(self._select("identity = ?", identity))
+
+    def next_steps(self) -> list[Intent]:
+        """Those whose original is still known, and that wait for no copy to show."""
+        known = "(folder, uid) IN (SELECT folder, uid FROM places WHERE identity = i.identity)"
+        return self._select(f"step != ? AND {known}", Step.COPIED)
+
+    def _select(self, condition: str, *parameters: object) -> list[Intent]:
+        rows = self._db.rows(f"SELECT * FROM intents i WHERE {condition} ORDER BY folder, uid", *parameters)
+        return [
+            Intent(folder, uid, target, mark, planned_at, Purpose(purpose), Step(step), refusal)
+            for _, folder, uid, target, mark, planned_at, purpose, step, refusal in rows
+        ]
 
     def identities(self) -> list[bytes]:
         return self._db.column("SELECT DISTINCT identity FROM intents")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mailfilter.domain.category import BY_NAME, Category
 from mailfilter.domain.decision import Clue, Decision
-from mailfilter.domain.standing import Label
+from mailfilter.domain.lesson import Label
 from mailfilter.store.database import Database
 
 ID_BYTES = 5
@@ -123,12 +123,12 @@ class Journal:
         """What came straight to Junk and was not returned, the lowest score first."""
         return self._entries("decided_at >= ? AND in_junk AND moved_at IS NULL ORDER BY score", since)
 
-    def corrected(self, since: float, limit: int) -> list[Entry]:
-        return self._entries(
-            "is_correction AND hold IS NULL AND learned_at >= ? ORDER BY learned_at DESC LIMIT ?",
-            since,
-            limit,
-        )
+    def corrected(self, since: float, limit: int = -1) -> list[Entry]:
+        said = "is_correction AND label IN ('spam', 'ham') AND learned_at >= ?"  # so the index is searched
+        return self._entries(f"{said} ORDER BY learned_at DESC LIMIT ?", since, limit)
+
+    def drop_correction(self, identity: bytes, taught_at: float) -> None:
+        self._db.run("DELETE FROM corrections WHERE identity = ? AND taught_at = ?", identity, taught_at)
 
     def all_corrections(self, since: float, limit: int) -> list[tuple[Entry, Label, float]]:
         """The latest first, each with what it taught and when. Some are no longer in force."""
@@ -163,7 +163,7 @@ class Journal:
         )
         [(missed, rescued)] = self._db.rows(
             "SELECT total(label = 'spam'), total(label = 'ham') FROM messages "
-            "WHERE is_correction AND hold IS NULL AND learned_at >= ? AND learned_at < ?",
+            "WHERE is_correction AND learned_at >= ? AND learned_at < ?",
             since,
             until,
         )

@@ -4,16 +4,14 @@ from collections.abc import Iterable
 
 from mailfilter.domain.author import Way
 from mailfilter.domain.category import Category
-from mailfilter.domain.lesson import Evidence, Features, Lesson
-from mailfilter.domain.places import Flags
-from mailfilter.domain.standing import Label
+from mailfilter.domain.lesson import Evidence, Features, Label, Lesson
 from mailfilter.store.database import Database
+from mailfilter.store.messages import IS_READABLE, STAY_COUNT
 
 LABELS: tuple[Label, Label] = ("spam", "ham")
-IN_FORCE = "iif(hold IS NULL, evidence, former)"
 _DROP = (
-    "UPDATE messages SET (evidence, former, hold, label, learned_at) = (NULL, NULL, NULL, NULL, NULL), "
-    "is_correction = 0, is_forgotten = 1, clue_version = 0"
+    "UPDATE messages SET (evidence, label, learned_at) = (NULL, NULL, NULL), inherited = NULL, "
+    f"inherited_at = NULL, is_correction = 0, forgotten_stays = {STAY_COUNT}, clue_version = 0"
 )
 
 
@@ -36,25 +34,17 @@ class Lessons:
         sql = "SELECT tokens, sketch, clue_version FROM features JOIN messages USING (identity)"
         return next((Features(*row) for row in self._db.rows(f"{sql} WHERE identity = ?", identity)), None)
 
-    def unread(self, label: Label, version: int, tries: int, limit: int, *, is_urgent: bool) -> list[bytes]:
-        """Those without clues of that version that can be fetched. Urgent are corrections with none."""
-        return self._db.column(
+    def unread(self, version: int, tries: int, limit: int, *, is_urgent: bool) -> set[bytes]:
+        """Blockers and lessons to fetch, for clues of that version. Urgent are corrections with none."""
+        blockers = f"SELECT identity FROM messages WHERE is_blocking AND category IS NULL AND {IS_READABLE}"
+        lessons = (
             "SELECT identity FROM messages INDEXED BY messages_lessons "
-            "WHERE label = ? AND clue_version < ? AND is_correction >= ? "
-            "AND EXISTS (SELECT 1 FROM places WHERE places.identity = messages.identity "
-            "AND failures < ? AND NOT flags & ?) "
-            "ORDER BY clue_version, is_correction DESC, received DESC LIMIT ?",
-            label,
-            1 if is_urgent else version,
-            is_urgent,
-            tries,
-            Flags.DELETED,
-            limit,
+            f"WHERE label = ? AND clue_version < ? AND is_correction >= ? AND {IS_READABLE} "
+            "ORDER BY clue_version, is_correction DESC, received DESC LIMIT ?"
         )
-
-    def unread_blockers(self) -> list[bytes]:
-        """What a block covers depends on its message's category."""
-        return self._db.column("SELECT identity FROM messages WHERE is_blocking AND category IS NULL")
+        wanted = 1 if is_urgent else version, is_urgent, tries, limit
+        found = {one for label in LABELS for one in self._db.column(lessons, label, *wanted)}
+        return found.union(self._db.column(blockers, tries))
 
     def all(self) -> dict[bytes, Lesson]:
         return {
@@ -66,7 +56,7 @@ class Lessons:
                 first_score,
             )
             for identity, tokens, sketch, version, evidence, author, received, first_score in self._db.rows(
-                f"SELECT identity, tokens, sketch, clue_version, {IN_FORCE}, "
+                "SELECT identity, tokens, sketch, clue_version, evidence, "
                 "rtrim(sender || ' ' || behind), received, iif(in_junk, NULL, score) "
                 "FROM features CROSS JOIN messages USING (identity) LEFT JOIN decisions USING (identity) "
                 "WHERE label IS NOT NULL"
@@ -81,10 +71,6 @@ class Lessons:
     def counts(self) -> dict[Label, int]:
         sql = "SELECT count(*) FROM messages WHERE label = ? AND clue_version > 0"
         return {label: self._db.value(sql, label) for label in LABELS}
-
-    def count_labelled(self, label: Label) -> int:
-        """Also those whose clues are yet to be read."""
-        return int(self._db.value("SELECT count(*) FROM messages WHERE label = ?", label))
 
     def corrections(self, since: float = 0) -> dict[Label, int]:
         sql = "SELECT count(*) FROM messages WHERE is_correction AND label = ? AND learned_at >= ?"

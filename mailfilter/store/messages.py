@@ -1,12 +1,12 @@
-"""Messages: who wrote each, and its standing."""
+"""Messages: who wrote each, and what happened to it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
 from mailfilter.domain.author import Author, Way
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import Flags, Role
-from mailfilter.domain.standing import Hold, Standing, Task
+from mailfilter.domain.record import Cause, Meaning, Record, Stay, Task
 from mailfilter.store.database import Database
 from mailfilter.text import stored_text
 
@@ -15,17 +15,21 @@ if TYPE_CHECKING:
 
 DAY = 86400
 REFERENCES_KEPT = 5
-WATCHED_DAYS = 30  # for mail to settle
 
-_STANDING = ", ".join(Standing.__slots__)
+IS_READABLE = (
+    "EXISTS (SELECT 1 FROM places p WHERE p.identity = messages.identity "
+    f"AND failures < ? AND NOT flags & {Flags.DELETED:d})"
+)
+STAY_COUNT = "max(1, (SELECT count(*) FROM stays WHERE stays.identity = messages.identity))"
+_RECORD = Record.__slots__[3:]  # those that change, but for the stays
+_MEANING = ("evidence", "learned_at", "is_blocking", "label", "is_correction")
+_STAY = ", ".join(Stay._fields)
 _AUTHOR = (
     "sender, sender_name, behind, answers, is_bulk, is_post, stamp, stamp_is_certain, authenticity, relay"
 )
-_UNSETTLED = (
-    "SELECT identity FROM messages INDEXED BY messages_unsettled "
-    "WHERE label IS NULL AND NOT is_forgotten AND evidence IS NULL"
-)
-_HAS_PLACE = "EXISTS (SELECT 1 FROM places WHERE places.identity = messages.identity AND {})"
+_GESTURE = "(cause IN ('owner', 'junk keyword', 'good keyword') OR role = 'block')"  # as in stays_gestures
+_LATEST_GESTURE = f"SELECT max(since) FROM stays WHERE {_GESTURE}"
+_LIES_THERE = "EXISTS (SELECT 1 FROM places p WHERE (p.identity, p.folder) = (stays.identity, stays.folder))"
 
 
 class Messages:
@@ -63,35 +67,80 @@ class Messages:
         recent = "SELECT received FROM messages ORDER BY rowid DESC LIMIT 200"
         return float(self._db.value(f"SELECT max(received) FROM ({recent})") or 0)
 
-    def standing(self, identity: bytes) -> Standing | None:
-        return self._standings("identity = ?", identity).get(identity)
+    def records(self, identities: Iterable[bytes]) -> dict[bytes, Record]:
+        """Of those that are known."""
+        sql = f"SELECT received, delivered IS NOT NULL, {', '.join(_RECORD)} FROM messages WHERE identity = ?"
+        return {one: self._record(one, *row) for one in identities for row in self._db.rows(sql, one)}
 
-    def save_standing(self, identity: bytes, standing: Standing) -> None:
-        row = [getattr(standing, name) for name in (*Standing.__slots__, "label", "is_correction")]
-        self._db.run(
-            f"UPDATE messages SET ({_STANDING}, label, is_correction) = ({_marks(row)}) WHERE identity = ?",
-            *row,
-            identity,
+    def _record(self, identity: bytes, received: float, was_delivered: bool, *row: Any) -> Record:
+        rows = self._db.rows(f"SELECT {_STAY} FROM stays WHERE identity = ? ORDER BY number", identity)
+        stays = (
+            Stay(f, role and Role(role), at, Cause(c), Flags(flags), *rest)
+            for f, role, at, c, flags, *rest in rows
+        )
+        inherited, inherited_at, forgotten, unblocked, task, *times = row
+        lesson = inherited and Evidence(inherited)
+        return Record(
+            received,
+            was_delivered,
+            tuple(stays),
+            lesson,
+            inherited_at,
+            forgotten,
+            unblocked,
+            Task(task),
+            *times,
         )
 
-    def corrected_since(self, since: float, evidence: Evidence) -> dict[bytes, Standing]:
-        """Those that are held too."""
-        said = "evidence IN ('junked', 'rescued') AND evidence = ? AND learned_at >= ?"
-        return self._standings(said, evidence, since)
+    def save(self, identity: bytes, record: Record, meaning: Meaning) -> None:
+        row = {name: getattr(record, name) for name in _RECORD}
+        row |= {name: getattr(meaning, name) for name in _MEANING}
+        row |= {"home": record.stay.role, "since": record.stay.since}
+        sql = f"UPDATE messages SET ({', '.join(row)}) = ({_marks(row)}) WHERE identity = ?"
+        self._db.run(sql, *row.values(), identity)
+        self._db.run("DELETE FROM stays WHERE identity = ?", identity)
+        stays = ((identity, number, *stay) for number, stay in enumerate(record.stays, 1))
+        self._db.run_many(f"INSERT INTO stays VALUES (?, ?, {_marks(Stay._fields)})", stays)
 
-    def held(self, hold: Hold) -> dict[bytes, Standing]:
-        return self._standings("hold = ?", hold)
+    def progress(self) -> object:
+        """Changes with the lessons, and with each gesture."""
+        return self._db.rows(f"SELECT latest, ({_LATEST_GESTURE}) FROM revision")
+
+    def lately_moved(self, seconds: float) -> dict[bytes, Record]:
+        """Those whose latest stay began with a gesture, at most so long before the latest gesture of all."""
+        return self.records(self._by_latest_stay(f"{_GESTURE} AND since >= ({_LATEST_GESTURE}) - ?", seconds))
+
+    def doubted_in(self, folder: str) -> dict[bytes, Record]:
+        return self.records(self._by_latest_stay(f"is_doubted AND folder = ? AND {_LIES_THERE}", folder))
+
+    def doubted(self, role: Role) -> list[bytes]:
+        return self._db.column(
+            "SELECT DISTINCT identity FROM stays INDEXED BY stays_doubted WHERE is_doubted AND role = ?", role
+        )
+
+    def to_review(self) -> dict[str, dict[bytes, Record]]:
+        """By folder. A lesson waits until its message has been read."""
+        sql = "SELECT identity FROM messages WHERE task AND task = ? AND (label IS NULL OR clue_version)"
+        found: dict[str, dict[bytes, Record]] = {}
+        for identity, record in self.records(self._db.column(sql, Task.REVIEW)).items():
+            found.setdefault(record.stay.folder, {})[identity] = record
+        return found
 
     def count_held_back(self, since: float) -> int:
         """Messages of a mass gesture that still lie where it put them."""
-        lies_there = _HAS_PLACE.format("1")
-        sql = f"SELECT count(*) FROM messages WHERE hold = 'mass' AND learned_at >= ? AND {lies_there}"
-        return int(self._db.value(sql, since))
+        return len(self._by_latest_stay(f"{_GESTURE} AND is_mass AND since >= ? AND {_LIES_THERE}", since))
+
+    def _by_latest_stay(self, condition: str, *parameters: object) -> list[bytes]:
+        is_latest = "number = (SELECT max(number) FROM stays AS other WHERE other.identity = stays.identity)"
+        return self._db.column(f"SELECT identity FROM stays WHERE {condition} AND {is_latest}", *parameters)
 
     def waiting(self, tasks: Collection[Task], tries: int) -> dict[bytes, Task]:
-        is_readable = _HAS_PLACE.format(f"failures < ? AND NOT flags & {Flags.DELETED:d}")
-        rows = self._db.rows(f"SELECT identity, task FROM messages WHERE task AND {is_readable}", tries)
-        return {identity: Task(task) for identity, task in rows if task in tasks}
+        rows = self._db.rows(
+            f"SELECT identity, task FROM messages WHERE task AND task IN ({_marks(tasks)}) AND {IS_READABLE}",
+            *tasks,
+            tries,
+        )
+        return {identity: Task(task) for identity, task in rows}
 
     def has_new_mail(self) -> bool:
         return bool(self.waiting([Task.SORT], 1))
@@ -102,7 +151,8 @@ class Messages:
     def never_moved(self, received_since: float) -> list[bytes]:
         """Mail in the sorted folders that neither we nor the owner have placed."""
         return self._db.column(
-            f"{_UNSETTLED} AND home = 'inbox' AND received >= ? AND torn_since IS NULL "
+            "SELECT identity FROM messages WHERE label IS NULL AND NOT forgotten_stays "
+            "AND home = 'inbox' AND received >= ? AND torn_since IS NULL "
             "AND identity NOT IN (SELECT identity FROM decisions WHERE moved_at IS NOT NULL) "
             "AND identity NOT IN (SELECT identity FROM intents)",
             received_since,
@@ -117,13 +167,10 @@ class Messages:
 
     def ripe(self, before: float) -> list[bytes]:
         """Those that settle now, if they still lie where they were last seen."""
-        lies_in_junk = _HAS_PLACE.format(f"NOT flags & {Flags.DELETED:d}")
-        lies_read = _HAS_PLACE.format(f"flags & {Flags.SEEN | Flags.DELETED:d} = {Flags.SEEN:d}")
-        recent = (before - WATCHED_DAYS * DAY, before)
         return self._db.column(
-            f"{_UNSETTLED} AND home = 'junk' AND since BETWEEN ?1 AND ?2 AND {lies_in_junk} UNION ALL "
-            f"{_UNSETTLED} AND home IN ('inbox', 'other', 'all') AND since BETWEEN ?1 AND ?2 AND {lies_read}",
-            *recent,
+            "SELECT identity FROM messages INDEXED BY messages_settling "
+            "WHERE settling_since <= ? AND label IS NULL",
+            before,
         )
 
     def count_punctual(self, slack: float, limit: int) -> int:
@@ -135,27 +182,6 @@ class Messages:
     def count_late(self, slack: float, seen_since: float) -> int:
         sql = "SELECT count(*) FROM messages WHERE first_seen > ? AND received - delivered > ?"
         return int(self._db.value(sql, seen_since, slack))
-
-    def _standings(self, condition: str, *parameters: object) -> dict[bytes, Standing]:
-        rows = self._db.rows(f"SELECT identity, {_STANDING} FROM messages WHERE {condition}", *parameters)
-        return {identity: _standing(*row) for identity, *row in rows}
-
-
-def _standing(home: Any, since: float, evidence: Any, former: Any, hold: Any, *rest: Any) -> Standing:
-    learned_at, is_forgotten, task, torn_since, left_junk, is_blocking = rest
-    return Standing(
-        home and Role(home),
-        since,
-        evidence and Evidence(evidence),
-        former and Evidence(former),
-        hold and Hold(hold),
-        learned_at,
-        bool(is_forgotten),
-        Task(task),
-        torn_since,
-        bool(left_junk),
-        bool(is_blocking),
-    )
 
 
 def _author_row(author: Author) -> tuple[object, ...]:

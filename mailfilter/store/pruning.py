@@ -12,7 +12,8 @@ SENT_LIMIT = 50_000
 _TIMES = {
     "folders": ("looked_at",),
     "corrections": ("taught_at",),  # first, or the change to learned_at would count as a new one
-    "messages": ("first_seen", "since", "learned_at", "torn_since"),
+    "messages": ("first_seen", "since", "learned_at", "inherited_at", "torn_since", "settling_since"),
+    "stays": ("since", "settled_at"),
     "decisions": ("decided_at", "moved_at", "undone_at"),
     "intents": ("planned_at",),
 }
@@ -20,9 +21,10 @@ _TIMES = {
 
 def rewind(database: Database, now: float) -> None:
     """Bring back to `now` what was dated by a clock that ran ahead."""
-    for table, columns in _TIMES.items():
-        for column in columns:
-            database.run(f"UPDATE {table} SET {column} = ?1 WHERE {column} > ?1", now)
+    with database.transaction():
+        for table, columns in _TIMES.items():
+            for column in columns:
+                database.run(f"UPDATE {table} SET {column} = ?1 WHERE {column} > ?1", now)
 
 
 def prune(database: Database, now: float) -> None:
@@ -32,7 +34,10 @@ def prune(database: Database, now: float) -> None:
         # The commoner class gives way first, so that good mail cannot crowd out the spam.
         room = max(LESSON_LIMIT // 2, LESSON_LIMIT - counts[other])
         lessons.forget(lessons.oldest_settled(label, max(0, counts[label] - room)))
-    idle = "SELECT identity FROM messages WHERE clue_version AND label IS NULL AND hold IS NULL AND since < ?"
+    idle = (
+        "SELECT identity FROM messages WHERE clue_version AND label IS NULL AND since < ? "
+        "AND identity NOT IN (SELECT identity FROM stays WHERE is_doubted)"
+    )
     database.run(f"DELETE FROM features WHERE identity IN ({idle})", now - FEATURE_DAYS * DAY)
     database.run(f"UPDATE messages SET clue_version = 0 WHERE identity IN ({idle})", now - FEATURE_DAYS * DAY)
     database.run(

@@ -203,7 +203,92 @@ END;
 """
 
 _FORMAT_3 = """
-ALTER TABLE messages ADD category TEXT;  -- NULL until its text has been read
+-- What happened to each message. Its evidence, label and block in messages follow from this.
+CREATE TABLE stays (
+    identity BLOB NOT NULL REFERENCES messages ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    folder TEXT NOT NULL,
+    role TEXT,
+    since REAL NOT NULL,
+    cause TEXT NOT NULL DEFAULT 'found',
+    flags INTEGER NOT NULL DEFAULT 0,
+    settled_at REAL,
+    is_mass INTEGER NOT NULL DEFAULT 0,
+    is_doubted INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (identity, number)
+) WITHOUT ROWID;
+CREATE INDEX stays_gestures ON stays (since)
+    WHERE (cause IN ('owner', 'junk keyword', 'good keyword') OR role = 'block');
+CREATE INDEX stays_doubted ON stays (folder) WHERE is_doubted;
+
+-- Each message gets the stays that its conclusions tell of: in Block, where it came from, and its home.
+INSERT INTO stays (identity, number, folder, role, since)
+    SELECT identity, 1, '', 'block', since FROM messages WHERE is_blocking AND home IS NOT 'block';
+INSERT INTO stays (identity, number, folder, role, since)
+    SELECT identity, 1, '', CASE
+        WHEN hold = 'mass' AND evidence = 'junked' THEN 'inbox'
+        WHEN hold IS NULL THEN 'unsure'
+        WHEN identity IN (SELECT identity FROM decisions WHERE verdict = 'unsure') THEN 'unsure'
+        ELSE 'junk'
+    END, since FROM messages WHERE NOT is_blocking AND (left_junk OR hold = 'mass');
+INSERT INTO stays SELECT
+    identity,
+    1 + (identity IN (SELECT identity FROM stays)),
+    coalesce((SELECT folder FROM places p JOIN folders ON name = folder
+        WHERE p.identity = m.identity AND role = home ORDER BY flags & 4), ''),
+    home,
+    iif(hold IS NOT NULL AND evidence IN ('junked', 'rescued'), learned_at, since),
+    CASE
+        WHEN hold IS NOT NULL AND evidence IN ('junked', 'rescued') THEN 'owner'
+        WHEN home = 'junk' AND identity IN (SELECT identity FROM decisions WHERE verdict = 'spam') THEN 'us'
+        ELSE 'found'
+    END,
+    coalesce((SELECT max(flags & 3) FROM places p WHERE p.identity = m.identity), 0),
+    iif(hold IS NOT NULL AND evidence NOT IN ('junked', 'rescued'), learned_at, NULL),
+    hold IS 'mass',
+    coalesce(hold != 'mass', 0)
+FROM messages m;
+
+DROP TRIGGER correction_made;
+DROP TRIGGER lesson_changed;
+DROP INDEX messages_unsettled;
+DROP INDEX messages_said;
+DROP INDEX messages_held;
+ALTER TABLE messages ADD inherited_at REAL;
+ALTER TABLE messages ADD settling_since REAL;
+-- Older SQLite cannot drop a column, so four are given new values here, and then new names.
+UPDATE messages SET
+    evidence = iif(hold IS NULL, evidence, former),
+    hold = iif(hold IS NULL, evidence, former),
+    former = NULL,
+    is_forgotten = is_forgotten * (SELECT count(*) FROM stays s WHERE s.identity = messages.identity),
+    left_junk = iif(home IS 'block' AND NOT is_blocking, 1 + left_junk, 0),
+    inherited_at = iif(label IS NULL, NULL, learned_at),
+    settling_since = iif(evidence IS NULL AND NOT is_forgotten AND EXISTS (
+        SELECT 1 FROM places p WHERE p.identity = messages.identity AND (home = 'junk' OR flags & 1)
+    ) AND home IN ('junk', 'inbox', 'other', 'all'), since, NULL),
+    task = iif(hold IN ('folder', 'unreviewed'), 6, task);  -- Task.REVIEW
+ALTER TABLE messages RENAME hold TO inherited;
+ALTER TABLE messages RENAME former TO category;  -- NULL until its text has been read
+ALTER TABLE messages RENAME is_forgotten TO forgotten_stays;
+ALTER TABLE messages RENAME left_junk TO unblocked_stays;
+CREATE INDEX messages_settling ON messages (settling_since)
+    WHERE settling_since IS NOT NULL AND label IS NULL;
+
+CREATE TRIGGER correction_made AFTER UPDATE OF learned_at ON messages
+WHEN new.is_correction AND new.learned_at IS NOT new.inherited_at AND NOT EXISTS (
+    SELECT 1 FROM corrections WHERE identity = new.identity AND taught_at = new.learned_at
+)
+BEGIN
+    INSERT INTO corrections VALUES (new.identity, new.label, new.learned_at);
+END;
+CREATE TRIGGER lesson_changed AFTER UPDATE OF evidence, clue_version ON messages
+WHEN old.evidence || nullif(old.clue_version, 0) IS NOT new.evidence || nullif(new.clue_version, 0)
+BEGIN
+    UPDATE revision SET
+        latest = latest + 1,
+        latest_correction = iif(old.is_correction OR new.is_correction, latest + 1, latest_correction);
+END;
 
 UPDATE facts SET value = json_remove(value, '$.is_refused') WHERE key = 'fit';
 UPDATE facts SET value = json_remove(value, '$.revision') WHERE key = 'model';

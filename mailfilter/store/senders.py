@@ -8,16 +8,17 @@ from mailfilter.domain.category import BY_NAME
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import Flags
 from mailfilter.store.database import Database
-from mailfilter.store.lessons import IN_FORCE
+from mailfilter.store.messages import STAY_COUNT
 
 if TYPE_CHECKING:
     from mailfilter.mail.envelope import Envelope
 
 ListName = Literal["allow", "block"]
 PAST_LIMIT = 200  # of an address's corrections, and as many of its other lessons
+_UNBLOCK = f"UPDATE messages SET is_blocking = 0, unblocked_stays = {STAY_COUNT}"
 _WAY = "stamp, stamp_is_certain, authenticity, relay"
 _WAS_ONLY_OPENED = (
-    f"({IN_FORCE} IS 'read' AND EXISTS "
+    "(evidence IS 'read' AND EXISTS "
     "(SELECT 1 FROM decisions WHERE decisions.identity = messages.identity AND score > 0))"
 )
 _LIES_IN = (
@@ -47,7 +48,7 @@ class Senders:
             "AND label IS NOT NULL AND is_correction = {} ORDER BY received DESC LIMIT ?2"
         )
         rows = self._db.rows(
-            f"SELECT identity, {IN_FORCE}, is_blocking, sender_name, behind, is_bulk, received, "
+            f"SELECT identity, evidence, is_blocking, sender_name, behind, is_bulk, received, "
             f"coalesce(learned_at, 0), {_WAY}, {_WAS_ONLY_OPENED}, category "
             f"FROM messages WHERE rowid IN ({latest.format(0)}) OR rowid IN ({latest.format(1)}) "
             "OR rowid IN (SELECT rowid FROM messages WHERE is_blocking AND sender = ?1) "
@@ -84,9 +85,9 @@ class Senders:
         """Each display name with an address at its domain, if the owner approved it or read it so often."""
         return self._db.rows(
             "SELECT sender_name, sender FROM messages WHERE label = 'ham' AND sender_name > '' "
-            f"AND behind = '' AND {IN_FORCE} != 'archived unread' AND NOT {_WAS_ONLY_OPENED} "
+            f"AND behind = '' AND evidence != 'archived unread' AND NOT {_WAS_ONLY_OPENED} "
             "GROUP BY sender_name, substr(sender, instr(sender, '@')) "
-            f"HAVING count(*) >= ? OR total({IN_FORCE} != 'read') "
+            f"HAVING count(*) >= ? OR total(evidence != 'read') "
             "OR total(sender IN (SELECT value FROM sent WHERE kind = 'recipient'))",
             readings,
         )
@@ -103,7 +104,7 @@ class Senders:
             "OR EXISTS (SELECT 1 FROM sent WHERE kind = 'recipient' AND value = junk.sender) "
             "OR EXISTS (SELECT 1 FROM messages INDEXED BY messages_taught "
             "WHERE sender = junk.sender AND label = 'ham') "
-            "FROM messages AS junk WHERE label = 'spam' AND NOT is_correction AND hold IS NULL"
+            "FROM messages AS junk WHERE label = 'spam' AND NOT is_correction"
         )
 
     # The Sent folder
@@ -176,7 +177,7 @@ class Senders:
     def lift_tidied_blocks(self, rescued: bytes) -> None:
         """A rescue ends a block of that author whose message can no longer be moved out of the folder."""
         self._db.run(
-            "UPDATE messages SET is_blocking = 0 WHERE is_blocking "
+            f"{_UNBLOCK} WHERE is_blocking "
             "AND (sender, behind) = (SELECT sender, behind FROM messages WHERE identity = ?) "
             "AND NOT EXISTS (SELECT 1 FROM places JOIN folders ON name = folder "
             "WHERE role = 'block' AND places.identity = messages.identity)",
@@ -184,4 +185,4 @@ class Senders:
         )
 
     def lift_block(self, identity: bytes) -> None:
-        self._db.run("UPDATE messages SET is_blocking = 0 WHERE identity = ?", identity)
+        self._db.run(f"{_UNBLOCK} WHERE identity = ?", identity)

@@ -1,7 +1,13 @@
 import pytest
 
 from tests.support.letters import BLOCKED
+from tests.support.owner import Owner
 from tests.support.servers import Dovecot
+
+
+@pytest.fixture(autouse=True)
+def shipped_starter(monkeypatch):
+    monkeypatch.setattr(Owner, "starter", None)
 
 
 @pytest.fixture

@@ -83,7 +83,7 @@ def test_other_authors_of_a_shared_address_are_spared(owner, letters, told_by):
 @pytest.mark.parametrize("is_signed", [True, False])
 def test_a_forged_from_gets_no_friend_blocked(owner, letters, is_signed):
     def forged():
-        return letters.spam(sender=FRIEND).replace(b"mail.far.example", b"bot.net.example")
+        return letters.ham("personal", sender=FRIEND).replace(b"mail.far.example", b"bot.net.example")
 
     owner.send(FRIEND)
     block(owner, forged())

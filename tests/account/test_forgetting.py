@@ -5,8 +5,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mailfilter.domain.places import Role
-from mailfilter.domain.standing import Standing
+from mailfilter.domain.record import Meaning, Record
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.model.fit import fit
 from mailfilter.store.state import open_store
@@ -25,12 +24,8 @@ def teach(store, at, label, is_correction):
     if label is None:
         store.lessons.forget([envelope.identity])
     else:
-        store.messages.save_standing(
-            envelope.identity,
-            Standing(
-                Role.INBOX, 0.0, lesson(MAIL[at], label == "spam", is_correction).evidence, learned_at=0.0
-            ),
-        )
+        evidence = lesson(MAIL[at], label == "spam", is_correction).evidence
+        store.messages.save(envelope.identity, Record(0.0), Meaning(evidence, 0.0))
         store.lessons.save_features(envelope.identity, features_of(MAIL[at]))
 
 

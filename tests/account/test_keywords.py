@@ -18,7 +18,7 @@ def owner(request, proxied):
 @pytest.mark.parametrize("keyword", ["Junk", "$Junk"])
 @pytest.mark.parametrize("was_read", [False, True])
 def test_a_junk_keyword_on_read_mail_is_a_correction(owner, letters, keyword, was_read):
-    spam = owner.put(letters.spam(), flags=[SEEN] * was_read)
+    spam = owner.put(letters.ham(), flags=[SEEN] * was_read)  # one that we miss
     owner.run_once()
     owner.flag(spam, keyword, SEEN)
     owner.run_once()

@@ -3,8 +3,7 @@ import time
 import pytest
 
 from mailfilter.domain.lesson import Evidence, Features
-from mailfilter.domain.places import Role
-from mailfilter.domain.standing import Standing
+from mailfilter.domain.record import Meaning, Record
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.store import pruning
 from mailfilter.store.state import open_store
@@ -23,7 +22,7 @@ def add(store, letters, count, evidence):
     for _ in range(count):
         envelope, now = read_envelope(letters.ham()), time.time()
         store.messages.add(envelope.identity, envelope, now, now)
-        store.messages.save_standing(envelope.identity, Standing(Role.INBOX, now, evidence, learned_at=now))
+        store.messages.save(envelope.identity, Record(now), Meaning(evidence, now))
         store.lessons.save_features(envelope.identity, Features(b"1234", b"", 2))
         identities.append(envelope.identity)
     return identities
@@ -41,7 +40,7 @@ def test_the_oldest_of_the_commoner_class_give_way_and_never_a_correction(store,
 def test_a_message_that_taught_nothing_is_remembered_for_months_without_its_tokens(store, letters):
     [identity] = add(store, letters, 1, None)
     pruning.prune(store.db, time.time() + YEAR / 4)
-    assert store.messages.standing(identity)
+    assert store.messages.records([identity])
     assert not store.lessons.features(identity)
     pruning.prune(store.db, time.time() + YEAR)
-    assert store.messages.standing(identity) is None
+    assert not store.messages.records([identity])

@@ -82,8 +82,8 @@ class Life(RuleBasedStateMachine):
         del database.commit
 
     def correction(self, letter):
-        standing = self.store.messages.standing(read_envelope(letter.raw).identity)
-        return standing.label if standing and standing.is_correction else None
+        entries = self.store.journal.find(read_envelope(letter.raw).identity)
+        return next((entry.label for entry in entries if entry.is_correction), None)
 
     def pick(self, number):
         """A message with one copy: the owner does not meddle with a move that is half done."""

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from mailfilter.account.learn.meaning import meaning_of
 from mailfilter.config.load import parse_settings
-from mailfilter.domain.standing import Hold
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.model.file import load_model
 from mailfilter.model.fit import fit
@@ -44,6 +44,15 @@ def test_the_state_opens_with_all_its_lessons_and_decisions(unpack, number, spam
         assert fit(list(store.lessons.all().values())).calibration.calibrated
 
 
+@pytest.mark.parametrize("number", [1, 2])
+def test_the_migrated_records_mean_what_was_stored(unpack, number):
+    with open_store(unpack(number)[0]) as store:
+        stored = store.db.rows("SELECT identity, evidence, label, is_correction, is_blocking FROM messages")
+        for identity, *conclusions in stored:
+            it = meaning_of(store.messages.records([identity])[identity])
+            assert [it.evidence, it.label, it.is_correction, it.is_blocking] == conclusions
+
+
 def test_the_model_file_gives_the_same_score(unpack):
     folder, rescued = unpack(1)
     with open_store(folder) as store:
@@ -70,7 +79,7 @@ def test_the_second_format_keeps_its_lists_holds_and_returns(unpack):
     with open_store(unpack(2)[0]) as store:
         assert store.senders.listed("allow") == ["shop.example"]
         assert [blocker.address for blocker in store.senders.blockers()] == ["news@club.example"]
-        assert len(store.messages.held(Hold.FOLDER)) == 2
+        assert len(store.messages.doubted_in("Phishing")) == 2
         assert store.journal.tally(0, 2**33).returned == 1
 
 

@@ -37,14 +37,16 @@ class Stored(NamedTuple):
 
 
 class Owner:
-    """Keyword arguments are top-level config keys. `starter` is "none" unless given; None drops a key."""
+    """Keyword arguments are top-level config keys; None drops a key."""
+
+    starter = "none"  # unless given. The account tests have the shipped one.
 
     def __init__(self, server, folder, user=None, password=PASSWORD, **settings):
         self.server, self.folder, self.password = server, folder, password
         self.user = user or f"u{uuid.uuid4().hex[:12]}"
         self.config, self.state_dir = folder / "config.yaml", folder / "state"
         self.letters, self.daemons = Letters(), []
-        self.settings = {"state_dir": str(self.state_dir), "starter": "none"}
+        self.settings = {"state_dir": str(self.state_dir), "starter": self.starter}
         self.account = {"host": HOST, "port": server.port, "user": self.user, "password": password}
         self.account["ca_file"] = str(server.ca_file)
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,7 @@
-"""Record each decision with the intent that it calls for, then move, and look at what came of it."""
+"""Record each decision with the intent that it calls for, and send the moves."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from logging import Logger
 
@@ -10,7 +10,7 @@ from mailfilter.account.judge.waiting import Judged
 from mailfilter.config import Account
 from mailfilter.domain.intent import Intent, Purpose
 from mailfilter.domain.places import TOUCHED, Role
-from mailfilter.domain.standing import Task
+from mailfilter.domain.record import Task
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.folders import Layout
 from mailfilter.imap.server import Server
@@ -18,25 +18,12 @@ from mailfilter.store.folders import TRIES
 from mailfilter.store.journal import short_id
 from mailfilter.store.state import Store
 
-MOVE_ROUNDS = 4  # a copy and its removal take two, and a batch may have to be sent again
-
 
 class Actor:
-    """`confirm` takes and records a new look, and returns the messages that it found moved."""
+    def __init__(self, server: Server, store: Store, account: Account, log: Logger) -> None:
+        self._server, self._store, self._account, self._log = server, store, account, log
 
-    def __init__(
-        self, server: Server, store: Store, account: Account, confirm: Callable[[], list[bytes]], log: Logger
-    ) -> None:
-        self._server, self._store, self._account, self._confirm, self._log = (
-            server,
-            store,
-            account,
-            confirm,
-            log,
-        )
-
-    def act(self, batches: Iterable[Sequence[Judged]], layout: Layout, *, is_thorough: bool) -> list[bytes]:
-        """Return the messages that were moved."""
+    def plan(self, batches: Iterable[Sequence[Judged]], layout: Layout) -> None:
         store = self._store
         for batch in batches:
             with store.transaction():
@@ -45,7 +32,6 @@ class Actor:
         with store.transaction():
             for identity in store.messages.waiting([Task.RETURN], TRIES):
                 self.intend(identity, Role.JUNK, "INBOX", Purpose.OBEY)
-        return self.finish_moves(is_thorough=is_thorough)
 
     def _record(self, judged: Judged, layout: Layout) -> None:
         store, identity, decision = self._store, judged.identity, judged.decision
@@ -77,34 +63,19 @@ class Actor:
     def _is_allowed(self, purpose: Purpose) -> bool:
         return purpose is Purpose.UNDO or not self._account.watch_only
 
-    def finish_moves(self, *, is_thorough: bool = True) -> list[bytes]:
-        """Return the messages that were moved. Refused moves wait for a thorough pass."""
-        server, store = self._server, self._store
-        if server.is_read_only:
-            return []
-        earlier = store.intents.refusals()
-        refused: Refusals = {} if is_thorough else dict(earlier)
-        moved: list[bytes] = []
-        for _ in range(MOVE_ROUNDS):
-            if not carry_out(
-                server,
-                store,
-                lambda one: self._is_allowed(one.purpose),
-                refused,
-                marks_read=self._account.mark_read,
-            ):
-                break
-            store.renew_seal()
-            moved += self._confirm()
-        if refused != earlier:
-            store.intents.save_refusals(refused)
-            for reason in set(store.intents.refusals().values()) - set(earlier.values()):
-                self._log.warning("%s The mail stays where it is, and is tried again later.", reason)
-        self._mark_read()
-        return moved
+    def send(self, refused: Refusals) -> bool:
+        """Return whether anything was sent. What is in `refused` is skipped, and new refusals are added."""
+        due = [one for one in self._store.intents.next_steps() if self._is_allowed(one.purpose)]
+        if was_sent := carry_out(self._server, self._store, due, refused, marks_read=self._account.mark_read):
+            self._store.renew_seal()
+        return was_sent
 
-    def _mark_read(self) -> None:
-        """Only in Junk, so that mail whose move fails stays unread."""
+    def finish(self, refused: Refusals) -> None:
+        """Mail is marked read only once it is in Junk, so that it stays unread if its move fails."""
+        if refused != (earlier := self._store.intents.refusals()):
+            self._store.intents.save_refusals(refused)
+            for reason in set(self._store.intents.refusals().values()) - set(earlier.values()):
+                self._log.warning("%s The mail stays where it is, and is tried again later.", reason)
         store, due = self._store, self._store.messages.waiting([Task.MARK_READ], TRIES)
         places = [one for identity in due for one in store.folders.places(identity)]
         unread = [one for one in places if one.role is Role.JUNK and not one.flags & TOUCHED]

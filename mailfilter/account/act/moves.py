@@ -17,20 +17,15 @@ Refusals = dict[tuple[str, int], str]  # the server's reasons, by folder and UID
 
 
 def carry_out(
-    server: Server, store: Store, is_due: Callable[[Intent], bool], refused: Refusals, *, marks_read: bool
+    server: Server, store: Store, due: Sequence[Intent], refused: Refusals, *, marks_read: bool
 ) -> bool:
-    """Return whether anything was sent. What is in `refused` is skipped, and new refusals are added."""
-    groups: dict[tuple[str, str, Step, bool], list[Intent]] = defaultdict(list)
-    for identity in store.intents.identities():
-        roles = {(place.folder, place.uid): place.role for place in store.folders.places(identity)}
-        for intent in filter(is_due, store.intents.of(identity)):
-            source = intent.folder, intent.uid
-            if intent.step is not Step.COPIED and source in roles and source not in refused:
-                # Left as we marked it, it would settle as mail that the owner read and kept.
-                unmarks = marks_read and intent.purpose is Purpose.UNDO and roles[source] is Role.JUNK
-                groups[intent.folder, intent.target, intent.step, unmarks].append(intent)
-    for (name, _, _, unmarks), intents in groups.items():
-        intents.sort(key=lambda intent: intent.uid)
+    groups: dict[tuple[str, str, Step, Purpose], list[Intent]] = defaultdict(list)
+    for intent in due:
+        if (intent.folder, intent.uid) not in refused:
+            groups[intent.folder, intent.target, intent.step, intent.purpose].append(intent)
+    for (name, _, _, purpose), intents in groups.items():
+        # Left as we marked it, it would settle as mail that the owner read and kept.
+        unmarks = marks_read and purpose is Purpose.UNDO and store.folders.all()[name].role is Role.JUNK
         try:
             server.open(name, store.folders.uidvalidity(name), write=True)
             for at in range(0, len(intents), BATCH):

@@ -57,10 +57,6 @@ class Judge:
             return decision
         return replace(decision, rule=rule, verdict=rule.verdict)
 
-    def is_suspect(self, features: Features) -> bool:
-        """Whoever wrote it."""
-        return self.decide(Author(""), features, 0).verdict != "ham"
-
     def vouches_for(self, author: Author) -> bool:
         """Whether the author has better evidence on their side than mail that was left in Junk."""
         who = self.reputation(author)

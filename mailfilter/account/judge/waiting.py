@@ -12,7 +12,7 @@ from mailfilter.account.reading import Read, Reader
 from mailfilter.domain.decision import Decision
 from mailfilter.domain.lesson import Features
 from mailfilter.domain.places import TOUCHED, Flags
-from mailfilter.domain.standing import Task
+from mailfilter.domain.record import Task
 from mailfilter.mail.headers import split_message
 from mailfilter.mail.limits import READ_LIMIT
 from mailfilter.mail.warnings import host_warns

@@ -1,46 +1,45 @@
-"""Conclude what a look at the mailbox teaches, and record it all in one transaction."""
+"""Record a look at the mailbox, whole or not at all."""
 
+from collections.abc import Callable
 from logging import Logger
 
-from mailfilter.account.learn.conclusions import Conclusion, conclude
-from mailfilter.account.learn.holds import hold_mass_gesture
-from mailfilter.account.log import log_correction, log_event
-from mailfilter.account.observe.observer import NOT_MAIL, Observation
+from mailfilter.account.judge.policy import Policy
+from mailfilter.account.learn.following import Update, follow
+from mailfilter.account.learn.gestures import riders
+from mailfilter.account.learn.meaning import meaning_of
+from mailfilter.account.log import log_event
+from mailfilter.account.observe.observer import Observation
 from mailfilter.account.observe.whereabouts import Whereabouts
 from mailfilter.domain.intent import Purpose
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import Role
+from mailfilter.domain.record import Cause
 from mailfilter.store.facts import Upkeep
 from mailfilter.store.state import Store
-from mailfilter.text import counted
 
 
-def record(store: Store, seen: Observation, log: Logger) -> list[bytes]:
+def record(store: Store, seen: Observation, get_policy: Callable[[], Policy], log: Logger) -> list[bytes]:
     """Return the messages whose move by us it confirmed."""
-    now = seen.situation.now
-    conclusions = {one: conclude(message, seen.situation) for one, message in seen.messages.items()}
-    said = {one: c.standing.evidence for one, c in conclusions.items() if c.standing.learned_at == now}
+    updates = {identity: follow(message, seen.situation) for identity, message in seen.messages.items()}
+    condemned = {
+        identity: seen.sights[identity][0]
+        for identity, (new, _, _) in updates.items()
+        if identity in seen.sights and len(new.stays) > len(seen.messages[identity].record.stays)
+        if new.stay.role is Role.BLOCK or (new.stay.role is Role.JUNK and new.stay.cause is Cause.OWNER)
+    }
     with store.transaction():
         _record_survey(store, seen)
-        for identity, conclusion in conclusions.items():
-            _record_message(store, identity, seen.messages[identity], conclusion, now)
-            if said.get(identity) is Evidence.RESCUED and not conclusion.standing.hold:
-                store.senders.lift_tidied_blocks(identity)
-        kinds = {Evidence.JUNKED, Evidence.RESCUED}.intersection(said.values())
-        held = sum(hold_mass_gesture(store, evidence, now) for evidence in kinds)
+        for identity in riders(store, get_policy(), condemned) if condemned else ():
+            update = updates[identity]
+            updates[identity] = update._replace(record=update.record.with_stay(cause=Cause.THREAD))
+        for identity, update in updates.items():
+            _record_message(store, identity, seen.messages[identity], update, seen.situation.now)
         if seen.is_restored or store.facts.get(Upkeep).seal is None:
             store.renew_seal()
-    if held:
-        what = counted(held, "message")
-        log.warning(
-            "you moved %s at once against their record, so that is held back and teaches nothing", what
-        )
-    for identity, conclusion in conclusions.items():
-        if conclusion.completed:
-            log_event(store, identity, f"moved to {conclusion.completed.target}", log)
-        if said.get(identity) in kinds:
-            log_correction(store, identity, log)
-    return [identity for identity, conclusion in conclusions.items() if conclusion.completed]
+    moves = {identity: update.completed for identity, update in updates.items() if update.completed}
+    for identity, move in moves.items():
+        log_event(store, identity, f"moved to {move.target}", log)
+    return list(moves)
 
 
 def _record_survey(store: Store, seen: Observation) -> None:
@@ -50,12 +49,10 @@ def _record_survey(store: Store, seen: Observation) -> None:
         store.folders.drop_places(name, found.gone[name])
         store.folders.add_unknown(name, found.failed[name], is_backlog=False)
         store.folders.count_failures(name, found.failed[name])
+    for name, uid in seen.dropped:
+        store.folders.drop_places(name, [uid])
     for identity, sights in seen.sights.items():
         envelope, received = sights[0].envelope, sights[0].received
-        if identity == NOT_MAIL:
-            for sight in sights:
-                store.folders.drop_places(sight.place.folder, [sight.place.uid])
-            continue
         is_new = store.messages.add(identity, envelope, received, seen.situation.now)
         lists.add(envelope.list_address)
         if any(sight.place.role is Role.SENT for sight in sights):
@@ -67,21 +64,17 @@ def _record_survey(store: Store, seen: Observation) -> None:
         store.senders.record_list(address, seen.situation.now)
 
 
-def _record_message(
-    store: Store, identity: bytes, message: Whereabouts, found: Conclusion, now: float
-) -> None:
-    remaining = {(place.folder, place.uid) for place in message.places}
-    for place in message.before:
-        if (place.folder, place.uid) not in remaining:
-            store.folders.drop_places(place.folder, [place.uid])
+def _record_message(store: Store, identity: bytes, message: Whereabouts, update: Update, now: float) -> None:
     for place in message.places:
         if place not in message.before:
             store.folders.save_place(identity, place)
-    if found.standing != message.standing:
-        store.messages.save_standing(identity, found.standing)
-    if found.intents != message.intents:
-        store.intents.save(identity, found.intents)
-    if (move := found.completed) and move.purpose is Purpose.UNDO:
+    if update.record != message.record:
+        store.messages.save(identity, update.record, meaning := meaning_of(update.record))
+        if (meaning.evidence, meaning.learned_at) == (Evidence.RESCUED, now):
+            store.senders.lift_tidied_blocks(identity)
+    if update.intents != message.intents:
+        store.intents.save(identity, update.intents)
+    if (move := update.completed) and move.purpose is Purpose.UNDO:
         store.journal.record_undo(identity, now)
     elif move and move.purpose is not Purpose.OBEY:
         store.journal.record_move(identity, move.folder, move.target, now)

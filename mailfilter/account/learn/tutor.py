@@ -1,25 +1,27 @@
-"""Turn observations into lessons, read the lessons' messages, and keep the model up with them."""
+"""Read the lessons' messages, weigh each lesson against the others, and keep the model up with them."""
 
+import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Mapping
 from functools import cache
 from logging import Logger
 
 from mailfilter.account.judge.caution import check_rescues
-from mailfilter.account.judge.judge import Judge
-from mailfilter.account.learn.holds import hold_trusted, review_folders
-from mailfilter.account.learn.models import Modeller
-from mailfilter.account.learn.recording import record
-from mailfilter.account.log import log_correction
-from mailfilter.account.observe.observer import Observation
+from mailfilter.account.learn.doubts import review_folder, review_junk
+from mailfilter.account.learn.gestures import guard
+from mailfilter.account.learn.meaning import meaning_of
+from mailfilter.account.learn.models import Modeller, judge_of, load_starter
+from mailfilter.account.log import log_event
 from mailfilter.account.reading import Reader
 from mailfilter.clues.groups import CLUE_VERSION
-from mailfilter.model.scoring import EMPTY, Model
+from mailfilter.config import Account, Settings
+from mailfilter.domain.record import Record
+from mailfilter.model.scoring import EMPTY
 from mailfilter.store.facts import Upkeep
 from mailfilter.store.folders import tries_in_pass
-from mailfilter.store.lessons import LABELS
 from mailfilter.store.pruning import prune
 from mailfilter.store.state import Store
+from mailfilter.text import counted
 
 LESSON_SLICE = 250  # of each class at a time
 PRUNE_SECONDS = 6 * 3600
@@ -28,59 +30,77 @@ PRUNE_SECONDS = 6 * 3600
 class Tutor:
     def __init__(
         self,
+        settings: Settings,
+        account: Account,
         store: Store,
         reader: Reader,
         modeller: Modeller,
-        judge_with: Callable[[Model], Judge],
         log: Logger,
     ) -> None:
-        self._store, self._reader, self._modeller, self._log = store, reader, modeller, log
-        self._judge_with = judge_with
-        self._reviewed_revision = -1
+        self._settings, self._account, self._store, self._log = settings, account, store, log
+        self._reader, self._modeller = reader, modeller
+        self._reviewed: object = None  # the state of the record at the last review
+        self._logged_at = time.time()
         self.has_more = False  # lessons are left to read
 
-    def learn(self, observations: Iterable[Observation], seconds: float | None, *, is_thorough: bool) -> None:
-        self.take_lessons(observations, seconds, is_thorough=is_thorough)
-        if check_rescues(self._store):
+    def take_lessons(self, seconds: float | None, *, is_thorough: bool) -> None:
+        """`seconds` limits the time spent on reading their messages, the newest first."""
+        store, tries, tried = self._store, tries_in_pass(is_thorough), set[bytes]()
+        deadline = time.monotonic() + (math.inf if seconds is None else seconds)
+        is_hurried = seconds == 0 and store.messages.has_new_mail()
+        self.has_more &= is_hurried
+        while self._read_slice(tried, tries, is_hurried) >= LESSON_SLICE:
+            if time.monotonic() > deadline:
+                self.has_more = True
+                break
+        self._review(is_thorough)
+        if not self.has_more:  # the review may have let lessons count
+            self.has_more = self._read_slice(tried, tries, is_hurried) >= LESSON_SLICE
+        since, self._logged_at = self._logged_at, time.time()
+        for entry in reversed(store.journal.corrected(since)):
+            log_event(store, entry.identity, f"learned as {entry.label} from your move", self._log)
+
+    def update_model(self, *, is_thorough: bool) -> None:
+        store, now = self._store, time.time()
+        if check_rescues(store):
             self._log.warning("you rescued several of the latest moves, so sorting is cautious for now")
         if is_thorough:
-            self._tidy()
+            if abs(now - store.facts.get(Upkeep).pruned_at) > PRUNE_SECONDS:
+                with store.transaction():
+                    prune(store.db, min(now, store.messages.latest_arrival()))
+                    store.facts.update(Upkeep, pruned_at=now)
             self._modeller.is_file_sound()
         self._modeller.refresh()
 
-    def take_lessons(
-        self, observations: Iterable[Observation], seconds: float | None, *, is_thorough: bool
-    ) -> None:
-        """`seconds` limits the time spent on reading their messages, the newest first."""
-        store = self._store
-        for seen in observations:
-            record(store, seen, self._log)
-        get_judge = cache(lambda: self._judge_with(self._modeller.loaded()))
-        for identity in review_folders(store, self._reader, get_judge):
-            log_correction(store, identity, self._log)
-        started, tried = time.monotonic(), set[bytes]()
-        is_hurried = seconds == 0 and store.messages.has_new_mail()
-        self.has_more &= is_hurried
-        while self._read_slice(tried, tries_in_pass(is_thorough), is_hurried) >= LESSON_SLICE:
-            if seconds is not None and time.monotonic() - started > seconds:
-                self.has_more = True
-                break
-        if is_thorough or store.lessons.revision()[0] != self._reviewed_revision:
-            hold_trusted(store, self._judge_with(EMPTY))
-            self._reviewed_revision = store.lessons.revision()[0]
+    def _review(self, is_thorough: bool) -> None:
+        settings, store, get_model = self._settings, self._store, cache(self._modeller.loaded)
+        for name, waiting in store.messages.to_review().items():
+            self._revise(review_folder(store, self._reader, get_model(), name, waiting))
+        if is_thorough or store.messages.progress() != self._reviewed:
+            # The starter has the say, since the gesture may be undoing what the lessons got wrong.
+            if slips := guard(
+                store, get_model if settings.starter == "none" else lambda: load_starter(settings)
+            ):
+                self._revise(slips)
+                self._log.warning("held back %s that you moved at once", counted(len(slips), "message"))
+            self._revise(review_junk(store, judge_of(settings, self._account, store, EMPTY)))
+            self._reviewed = store.messages.progress()
+
+    def _revise(self, records: Mapping[bytes, Record]) -> None:
+        with self._store.transaction():
+            for identity, record in records.items():
+                self._store.messages.save(identity, record, meaning_of(record))
+                if record.stay.is_mass:
+                    self._store.journal.drop_correction(identity, record.stay.since)
 
     def _read_slice(self, tried: set[bytes], tries: int, is_hurried: bool) -> int:
-        """Read lessons that have no clues, then those with older ones. Return how many."""
+        """Read messages that have no clues, then those with older ones. Return how many."""
         store, is_urgent = self._store, is_hurried or self._reader.allowance() <= 0
-        unread = {
-            identity
-            for label in LABELS
-            for identity in store.lessons.unread(
-                label, CLUE_VERSION, tries, LESSON_SLICE + len(tried), is_urgent=is_urgent
-            )
-        }.union(store.lessons.unread_blockers()) - tried
-        get_model = cache(self._modeller.loaded)
+        unread = (
+            store.lessons.unread(CLUE_VERSION, tries, LESSON_SLICE + len(tried), is_urgent=is_urgent) - tried
+        )
         tried |= unread
+        get_model = cache(self._modeller.loaded)
         for batch in self._reader.read(unread, tries, is_past=True):
             with store.transaction():
                 for read in batch:
@@ -90,10 +110,3 @@ class Tutor:
                     store.messages.save_author(read.identity, read.envelope.author)
                     tried.remove(read.identity)
         return len(unread)
-
-    def _tidy(self) -> None:
-        store, now = self._store, time.time()
-        if abs(now - store.facts.get(Upkeep).pruned_at) > PRUNE_SECONDS:
-            with store.transaction():
-                prune(store.db, min(now, store.messages.latest_arrival()))
-                store.facts.update(Upkeep, pruned_at=now)

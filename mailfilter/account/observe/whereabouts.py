@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from mailfilter.domain.intent import Intent
-from mailfilter.domain.places import Flags, Folder, Place, Role
-from mailfilter.domain.standing import Standing
+from mailfilter.domain.places import JUNKED, KEPT, Flags, Folder, Place, Role
+from mailfilter.domain.record import Record
 
 
 class Arrival(Enum):
@@ -35,17 +35,14 @@ class Situation:
 
 @dataclass(frozen=True, slots=True)
 class Whereabouts:
-    standing: Standing | None  # None: never seen before
+    record: Record  # it has no stays if we have never seen it
     before: tuple[Place, ...]  # as remembered
     places: tuple[Place, ...]  # as just observed
     intents: tuple[Intent, ...] = ()
     arrived: frozenset[Role] = frozenset()  # where it was seen to arrive, not merely found by indexing
-    received: float = 0
     arrival: Arrival = Arrival.UNCLEAR
-    was_delivered: bool = True  # False for a draft, a note or a calendar's item
     is_twin: bool = False  # an unread copy with a later date: a second delivery, where a COPY keeps the date
-    verdict: str | None = None  # ours, and the rule behind it
-    rule: str | None = None
+    is_blocked: bool = False  # by our verdict
 
     @property
     def live(self) -> frozenset[Role]:
@@ -62,6 +59,25 @@ class Whereabouts:
         """Where a copy that it had is gone, or marked for deletion."""
         live = {(place.folder, place.uid) for place in self.places if place.is_live}
         return frozenset(p.role for p in self.before if p.is_live and (p.folder, p.uid) not in live)
+
+    @property
+    def home(self) -> Role | None:
+        """None if it lies on both sides, and no clear move explains that."""
+        roles = self.live
+        if roles & JUNKED and roles & KEPT:
+            came, left = (JUNKED, KEPT) if self.fresh & JUNKED else (KEPT, JUNKED)
+            is_clear = self.fresh & came and self.departed & left and not self.fresh & left
+            roles &= came if is_clear else frozenset()
+        return next((role for role in Role if role in roles), None)
+
+    def lies_in(self, folder: str) -> bool:
+        return any(place.is_live and place.folder == folder for place in self.places)
+
+    def folder_with(self, role: Role, last: str) -> str:
+        """Of the folders with that role, one that it has just come to, or else the last one."""
+        known = {place.folder for place in self.before}
+        names = [place.folder for place in self.places if place.is_live and place.role is role]
+        return min(names, key=lambda name: (name in known, name != last))
 
 
 def flags_of(places: Iterable[Place]) -> Flags:

@@ -65,7 +65,7 @@ def test_a_modseq_for_the_whole_account_reopens_no_label(with_labels, letters, a
 
 def test_with_such_a_modseq_flags_are_still_noticed(with_labels, letters):
     owner = with_labels(Gmail(adding=["LIST-STATUS"]), settle_hours=0)
-    filed, missed = owner.put(letters.ham(), LABELS[0]), owner.put(letters.spam())
+    filed, missed = owner.put(letters.ham(), LABELS[0]), owner.put(letters.ham())
     owner.run_once()
     _, good_lessons = owner.lessons()
     owner.flag(filed, SEEN, folder=LABELS[0])

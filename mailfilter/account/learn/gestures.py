@@ -1,0 +1,93 @@
+"""Keep a gesture over many messages to what the owner can have meant by it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+
+from mailfilter.account.judge.policy import Policy
+from mailfilter.account.learn.meaning import TRAINING, meaning_of
+from mailfilter.account.observe.arrivals import Sight
+from mailfilter.domain.category import Category
+from mailfilter.domain.lesson import Evidence, Grade
+from mailfilter.domain.places import JUNKED, SHELVES, Flags, Role
+from mailfilter.domain.record import Record
+from mailfilter.model.parameters import REGULAR_MESSAGES
+from mailfilter.model.scoring import Model
+from mailfilter.store.state import Store
+
+GESTURE_SECONDS = 600  # a client may take this long over one large move
+MASS_MESSAGES = 10
+
+
+def guard(store: Store, get_model: Callable[[], Model]) -> dict[bytes, Record]:
+    """The records that change because the latest gesture goes against much that is known."""
+    gestures: dict[tuple[Role | None, bool], dict[bytes, Record]] = defaultdict(dict)
+    for identity, record in store.messages.lately_moved(GESTURE_SECONDS).items():
+        stay, said = record.stay, meaning_of(record.with_stay(is_mass=False))
+        if stay.role is Role.BLOCK or (said.is_correction and said.learned_at == stay.since):
+            gestures[stay.role, stay.role is Role.BLOCK or said.label == "spam"][identity] = record
+    slips: dict[bytes, Record] = {}
+    for (role, condemns), moved in gestures.items():
+        if role in TRAINING or len(moved) < MASS_MESSAGES:
+            continue
+        times, by_sender = [], defaultdict(list)
+        for identity, sender, weight in _against_record(store, get_model(), moved, condemns):
+            times.append(moved[identity].stay.since)
+            by_sender[sender].append(weight)
+        if sum(sum(sorted(weights)[-REGULAR_MESSAGES:]) for weights in by_sender.values()) >= MASS_MESSAGES:
+            began, ended = min(times), max(times)
+            slips |= {one: record for one, record in moved.items() if began <= record.stay.since <= ended}
+    return {one: record.with_stay(is_mass=True) for one, record in slips.items() if not record.stay.is_mass}
+
+
+def _against_record(
+    store: Store, model: Model, moved: Mapping[bytes, Record], condemns: bool
+) -> Iterator[tuple[bytes, str, float]]:
+    """Half counts what an owner may well want rid of: a mailing, or a stranger's harmless-looking mail."""
+    authors = {identity: store.messages.author(identity) for identity in moved}
+    read = Counter(authors[one].address for one, record in moved.items() if Flags.SEEN in record.stay.flags)
+    for identity, record in moved.items():
+        features, stay, author = store.lessons.features(identity), record.stay, authors[identity]
+        decision, address = features and model.decide(features), author.address
+        is_known = store.senders.has_good_mail(address) or store.senders.written_at(address)
+        weight: float
+        if decision and decision.verdict == "spam":
+            weight = not condemns
+        elif not condemns:  # archiving from Junk is seldom meant as praise
+            weight = stay.role in SHELVES and any(one.role in JUNKED for one in record.stays)
+        elif is_known or read[address] > 1 or Flags.VALUED in stay.flags:
+            weight = 0.5 if author.is_bulk or (decision and decision.category is Category.MAILING) else 1
+        else:
+            weight = 0.5 if Flags.SEEN in stay.flags and decision and decision.score < 0 else 0
+        if weight:
+            yield identity, address + author.behind, weight
+
+
+def riders(store: Store, policy: Policy, moved: Mapping[bytes, Sight]) -> Iterator[bytes]:
+    """Of the messages that went to Junk or Block together, those that only came along with a thread."""
+    envelopes = {identity: sight.envelope for identity, sight in moved.items()}
+    ancestors = {one.message_id: one.references[-1] for one in envelopes.values() if one.references}
+    cited, threads = set(ancestors.values()), defaultdict[str, dict[bytes, Sight]](dict)
+    for identity, envelope in envelopes.items():
+        if envelope.sender in policy.own_addresses and envelope.delivered is None:  # the owner wrote it
+            yield identity
+        elif envelope.references or envelope.message_id in cited:
+            root, passed = (envelope.message_id, *envelope.references)[-1], set()
+            while root in ancestors and root not in passed:
+                passed.add(root)
+                root = ancestors[root]
+            threads[root][identity] = moved[identity]
+    for thread in threads.values():
+        first_to_last = sorted(thread, key=lambda one: (thread[one].received, len(envelopes[one].references)))
+        authors = {one: (envelopes[one].sender, envelopes[one].author.behind) for one in first_to_last}
+        pest = min(dict.fromkeys(authors.values()), key=lambda one: _trust(store, policy, one[0], thread))
+        yield from (identity for identity, author in authors.items() if author != pest)
+
+
+def _trust(store: Store, policy: Policy, address: str, thread: Mapping[bytes, Sight]) -> tuple[bool, ...]:
+    """By what happened outside the thread: in it, the owner may have asked the pest to stop."""
+    past = [mail.evidence for mail in store.senders.past_mail(address) if mail.identity not in thread]
+    good = [evidence for evidence in past if evidence and not evidence.is_spam]
+    was_written_to = 0 < store.senders.written_at(address) < min(one.received for one in thread.values())
+    is_close = policy.listing(address) > 0 or was_written_to or any(one.grade > Grade.LEFT for one in good)
+    is_owner, is_regular = address in policy.own_addresses, len(good) >= REGULAR_MESSAGES
+    return is_owner, Evidence.JUNKED not in past, is_close, is_regular

@@ -1,0 +1,92 @@
+"""What a message's record means: a lesson, and a block. Pure. docs/learning.md tells it to owners."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mailfilter.domain.lesson import Evidence, Grade
+from mailfilter.domain.places import JUNK_KEYWORDS, JUNKED, SHELVES, WITH_GOOD_MAIL, Flags, Role
+from mailfilter.domain.record import Cause, Meaning, Record, Stay
+
+TRAINING = (Role.TRAIN_HAM, Role.TRAIN_SPAM)
+_GOOD_BY_STRENGTH = (Evidence.ARCHIVED_UNREAD, Evidence.READ, Evidence.FILED, Evidence.VALUED)
+
+
+class Step(NamedTuple):
+    """A stay, and what led up to it."""
+
+    stay: Stay
+    target: Role | None  # the stay's role, if the owner put it there
+    source: Role | None  # the role of the stay before
+    taken_from: Role | None  # Junk or Unsure, also by way of other folders
+    was_delivered: bool
+
+    def has(self, flags: Flags) -> bool:
+        return bool(self.stay.flags & flags)
+
+
+# The first row that holds decides.
+TABLE: tuple[tuple[Evidence | None, Callable[[Step], object]], ...] = (
+    # Said
+    (Evidence.RESCUED, lambda it: it.target is Role.TRAIN_HAM or it.stay.cause is Cause.GOOD_KEYWORD),
+    (Evidence.JUNKED, lambda it: it.target is Role.TRAIN_SPAM),
+    (Evidence.JUNKED, lambda it: it.target is Role.JUNK and it.source not in JUNKED),
+    (Evidence.JUNKED, lambda it: it.stay.cause is Cause.JUNK_KEYWORD and it.has(JUNK_KEYWORDS)),
+    (Evidence.RESCUED, lambda it: it.target is Role.INBOX and it.taken_from),
+    (None, lambda it: it.stay.is_doubted),
+    (Evidence.RESCUED, lambda it: it.target in SHELVES and it.taken_from and not it.has(JUNK_KEYWORDS)),
+    # Left in Junk
+    (None, lambda it: it.stay.cause is Cause.BLOCKED),
+    (
+        Evidence.LEFT_BY_US,
+        lambda it: it.stay.role is Role.JUNK and it.stay.settled_at and it.stay.cause is Cause.US,
+    ),
+    (Evidence.LEFT_BY_HOST, lambda it: it.stay.role is Role.JUNK and it.stay.settled_at),
+    # No sign of good mail
+    (None, lambda it: it.stay.role not in WITH_GOOD_MAIL or it.has(JUNK_KEYWORDS)),
+    (None, lambda it: it.stay.role in SHELVES and it.taken_from),
+    (None, lambda it: it.stay.role is Role.OTHER and not it.was_delivered),
+    # Shown
+    (Evidence.VALUED, lambda it: it.has(Flags.VALUED)),
+    (Evidence.FILED, lambda it: it.target is Role.OTHER and it.source is Role.INBOX and it.has(Flags.SEEN)),
+    # Left with good mail
+    (Evidence.READ, lambda it: it.has(Flags.SEEN) and (it.stay.settled_at or it.stay.role is Role.ARCHIVE)),
+    (Evidence.ARCHIVED_UNREAD, lambda it: it.stay.role is Role.ARCHIVE),
+    (Evidence.ARCHIVED_UNREAD, lambda it: it.target is Role.OTHER and it.source is Role.INBOX),
+)
+
+
+def meaning_of(record: Record) -> Meaning:
+    """A stay that the owner did not mean is passed over, so moving the message back is no correction."""
+    lesson, learned_at, is_blocking = record.inherited, record.inherited_at, False
+    source = suspected_in = taken_from = None
+    for number, stay in enumerate(record.stays, 1):
+        if stay.is_mass or stay.cause is Cause.THREAD:
+            continue
+        target, taken_from = stay.role if stay.cause is Cause.OWNER else None, suspected_in
+        step = Step(stay, target, source, taken_from, record.was_delivered)
+        evidence = next((evidence for evidence, holds in TABLE if holds(step)), None)
+        if lesson and _is_belied(lesson, step):
+            lesson = learned_at = None
+        if evidence and evidence.grade is Grade.SAID and number > record.forgotten_stays:
+            lesson, learned_at = evidence, stay.since
+        elif evidence and not record.forgotten_stays and _is_stronger(evidence, lesson):
+            lesson, learned_at = evidence, learned_at or stay.settled_at or stay.since
+        if stay.role in (*JUNKED, Role.UNSURE):
+            suspected_in = stay.role
+        elif stay.role is Role.INBOX or evidence is Evidence.RESCUED:
+            suspected_in = None
+        if stay.role not in (Role.TRASH, Role.JUNK, None):  # deleting or junking it lifts no block
+            is_blocking = stay.role is Role.BLOCK and number > record.unblocked_stays
+        source = stay.role
+    return Meaning(lesson, learned_at, is_blocking, taken_from)
+
+
+def _is_belied(lesson: Evidence, step: Step) -> bool:
+    """What was not said only tells where a message lay, so it goes once that is plainly untrue."""
+    is_junked = step.stay.role is Role.JUNK or step.has(JUNK_KEYWORDS)
+    return lesson.grade is not Grade.SAID and (step.stay.role is Role.INBOX if lesson.is_spam else is_junked)
+
+
+def _is_stronger(new: Evidence, old: Evidence | None) -> bool:
+    ranks = _GOOD_BY_STRENGTH
+    return ranks.index(new) > ranks.index(old) if new in ranks and old in ranks else old is None

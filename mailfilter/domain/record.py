@@ -1,0 +1,88 @@
+"""What happened to a message, and what that means. The values of the enums are a stored format."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum, StrEnum
+from typing import Any, NamedTuple
+
+from mailfilter.domain.lesson import Evidence, Grade, Label
+from mailfilter.domain.places import Flags, Role
+
+
+class Cause(StrEnum):
+    """How a stay began."""
+
+    FOUND = "found"  # it was delivered there, or nobody was seen to move it
+    US = "us"
+    BLOCKED = "blocked"  # we or the host junked it, and its sender is blocked
+    OWNER = "owner"
+    THREAD = "thread"  # the owner moved its thread, and meant another author
+    JUNK_KEYWORD = "junk keyword"
+    GOOD_KEYWORD = "good keyword"
+
+
+class Stay(NamedTuple):
+    """A time that a message spent in one folder. A keyword that the owner sets begins a new one."""
+
+    folder: str
+    role: Role | None  # None: it lies both in Junk and among good mail
+    since: float
+    cause: Cause = Cause.FOUND
+    flags: Flags = Flags.NONE  # once read or answered, it counts as that for the whole stay
+    settled_at: float | None = None  # when it had lain there for settle_hours, read or in Junk
+    is_mass: bool = False  # it began with a mass gesture
+    is_doubted: bool = False  # other mail speaks against it. This is worked out anew when that mail changes.
+
+
+class Task(IntEnum):
+    """What a message waits for. Each is done once."""
+
+    NONE = 0
+    SORT = 1
+    RETURN_IF_TRUSTED = 2  # the host delivered it to Junk
+    SCORE = 3  # it is new in Junk, but the owner may have put it there
+    RETURN = 4  # the owner tagged it as good while it lay in Junk
+    MARK_READ = 5
+    REVIEW = 6  # it is in a folder of the owner's, which may be a place for spam
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    received: float
+    was_delivered: bool = True  # False for a draft, a note or a calendar's item
+    stays: tuple[Stay, ...] = ()  # the oldest first
+    inherited: Evidence | None = None  # its lesson from a release that kept no stays
+    inherited_at: float | None = None
+    forgotten_stays: int = 0  # how many it had when its lesson was forgotten
+    unblocked_stays: int = 0  # how many it had when its block was lifted
+    task: Task = Task.NONE
+    torn_since: float | None = None  # it lies on both sides, as in the middle of a move
+    settling_since: float | None = None
+
+    @property
+    def stay(self) -> Stay:
+        """The latest."""
+        return self.stays[-1] if self.stays else Stay("", None, self.received)
+
+    def then(self, stay: Stay) -> "Record":
+        return replace(self, stays=(*self.stays, stay), torn_since=None, settling_since=stay.since)
+
+    def with_stay(self, **changes: Any) -> "Record":
+        """Change the latest."""
+        return replace(self, stays=(*self.stays[:-1], self.stay._replace(**changes)))
+
+
+class Meaning(NamedTuple):
+    """Follows from the record alone. It is stored too, but only so that it can be searched."""
+
+    evidence: Evidence | None = None
+    learned_at: float | None = None
+    is_blocking: bool = False  # its author
+    taken_from: Role | None = None  # Junk or Unsure, if that is what its latest stay took it out of
+
+    @property
+    def label(self) -> Label | None:
+        return None if self.evidence is None else "spam" if self.evidence.is_spam else "ham"
+
+    @property
+    def is_correction(self) -> bool:
+        return self.evidence is not None and self.evidence.grade is Grade.SAID
