@@ -13,7 +13,7 @@ class Cause(StrEnum):
 
     FOUND = "found"  # it was delivered there, or nobody was seen to move it
     US = "us"
-    BLOCKED = "blocked"  # we or the host junked it, and its sender is blocked
+    BLOCKED = "blocked"  # its sender was blocked already
     OWNER = "owner"
     THREAD = "thread"  # the owner moved its thread, and meant another author
     JUNK_KEYWORD = "junk keyword"

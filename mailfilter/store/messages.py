@@ -102,9 +102,8 @@ class Messages:
         stays = ((identity, number, *stay) for number, stay in enumerate(record.stays, 1))
         self._db.run_many(f"INSERT INTO stays VALUES (?, ?, {_marks(Stay._fields)})", stays)
 
-    def progress(self) -> object:
-        """Changes with the lessons, and with each gesture."""
-        return self._db.rows(f"SELECT latest, ({_LATEST_GESTURE}) FROM revision")
+    def latest_gesture(self) -> float:
+        return float(self._db.value(_LATEST_GESTURE) or 0)
 
     def lately_moved(self, seconds: float) -> dict[bytes, Record]:
         """Those whose latest stay began with a gesture, at most so long before the latest gesture of all."""

@@ -241,6 +241,7 @@ INSERT INTO stays SELECT
     CASE
         WHEN hold IS NOT NULL AND evidence IN ('junked', 'rescued') THEN 'owner'
         WHEN home = 'junk' AND identity IN (SELECT identity FROM decisions WHERE verdict = 'spam') THEN 'us'
+        WHEN home = 'block' THEN 'blocked'
         ELSE 'found'
     END,
     coalesce((SELECT max(flags & 3) FROM places p WHERE p.identity = m.identity), 0),

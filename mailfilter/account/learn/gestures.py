@@ -9,7 +9,7 @@ from mailfilter.account.observe.arrivals import Sight
 from mailfilter.domain.category import Category
 from mailfilter.domain.lesson import Evidence, Grade
 from mailfilter.domain.places import JUNKED, SHELVES, Flags, Role
-from mailfilter.domain.record import Record
+from mailfilter.domain.record import Cause, Record
 from mailfilter.model.parameters import REGULAR_MESSAGES
 from mailfilter.model.scoring import Model
 from mailfilter.store.state import Store
@@ -23,8 +23,9 @@ def guard(store: Store, get_model: Callable[[], Model]) -> dict[bytes, Record]:
     gestures: dict[tuple[Role | None, bool], dict[bytes, Record]] = defaultdict(dict)
     for identity, record in store.messages.lately_moved(GESTURE_SECONDS).items():
         stay, said = record.stay, meaning_of(record.with_stay(is_mass=False))
-        if stay.role is Role.BLOCK or (said.is_correction and said.learned_at == stay.since):
-            gestures[stay.role, stay.role is Role.BLOCK or said.label == "spam"][identity] = record
+        blocks = said.is_blocking and stay.role is Role.BLOCK and stay.cause is not Cause.BLOCKED
+        if blocks or (said.is_correction and said.learned_at == stay.since):
+            gestures[stay.role, blocks or said.label == "spam"][identity] = record
     slips: dict[bytes, Record] = {}
     for (role, condemns), moved in gestures.items():
         if role in TRAINING or len(moved) < MASS_MESSAGES:

@@ -39,8 +39,8 @@ class Tutor:
     ) -> None:
         self._settings, self._account, self._store, self._log = settings, account, store, log
         self._reader, self._modeller = reader, modeller
-        self._reviewed: object = None  # the state of the record at the last review
-        self._logged_at = time.time()
+        self._reviewed = (-1, -1)  # the lessons' revision
+        self._guarded_at, self._logged_at = 0.0, time.time()
         self.has_more = False  # lessons are left to read
 
     def take_lessons(self, seconds: float | None, *, is_thorough: bool) -> None:
@@ -76,15 +76,17 @@ class Tutor:
         settings, store, get_model = self._settings, self._store, cache(self._modeller.loaded)
         for name, waiting in store.messages.to_review().items():
             self._revise(review_folder(store, self._reader, get_model(), name, waiting))
-        if is_thorough or store.messages.progress() != self._reviewed:
+        if (latest := store.messages.latest_gesture()) != self._guarded_at:
             # The starter has the say, since the gesture may be undoing what the lessons got wrong.
             if slips := guard(
                 store, get_model if settings.starter == "none" else lambda: load_starter(settings)
             ):
                 self._revise(slips)
                 self._log.warning("held back %s that you moved at once", counted(len(slips), "message"))
+            self._guarded_at = 0 if self.has_more else latest
+        if is_thorough or store.lessons.revision() != self._reviewed:
             self._revise(review_junk(store, judge_of(settings, self._account, store, EMPTY)))
-            self._reviewed = store.messages.progress()
+            self._reviewed = store.lessons.revision()
 
     def _revise(self, records: Mapping[bytes, Record]) -> None:
         with self._store.transaction():
