@@ -81,6 +81,13 @@ def test_select_all_is_held_back(owner, letters, means, age_days):
     assert owner.history("--only", "corrections") == []
 
 
+def test_select_all_is_held_back_in_an_inbox_that_was_never_read(owner, letters):
+    owner.sorts(*(letters.ham("personal", sender=sender) for sender in REGULARS * 3))
+    owner.move_all("INBOX", "Block")
+    owner.run_once()
+    assert (owner.status()["held_back"], blocked(owner)) == (24, [])
+
+
 def test_moving_all_of_a_fresh_junk_to_the_inbox_is_held_back(owner, letters):
     owner.sorts(*(letters.spam() for _ in range(30)))
     caught = len(owner.messages("Junk"))

@@ -45,20 +45,23 @@ def _against_record(
 ) -> Iterator[tuple[bytes, str, float]]:
     """Half counts what an owner may well want rid of: a mailing, or a stranger's harmless-looking mail."""
     authors = {identity: store.messages.author(identity) for identity in moved}
+    sent = Counter(author.address for author in authors.values())
     read = Counter(authors[one].address for one, record in moved.items() if Flags.SEEN in record.stay.flags)
     for identity, record in moved.items():
         features, stay, author = store.lessons.features(identity), record.stay, authors[identity]
         decision, address = features and model.decide(features), author.address
         is_known = store.senders.has_good_mail(address) or store.senders.written_at(address)
+        is_mailing = author.is_bulk or (decision and decision.category is Category.MAILING)
         weight: float
         if decision and decision.verdict == "spam":
             weight = not condemns
         elif not condemns:  # archiving from Junk is seldom meant as praise
             weight = stay.role in SHELVES and any(one.role in JUNKED for one in record.stays)
         elif is_known or read[address] > 1 or Flags.VALUED in stay.flags:
-            weight = 0.5 if author.is_bulk or (decision and decision.category is Category.MAILING) else 1
+            weight = 0.5 if is_mailing else 1
         else:
-            weight = 0.5 if Flags.SEEN in stay.flags and decision and decision.score < 0 else 0
+            is_familiar = Flags.SEEN in stay.flags or sent[address] > 1
+            weight = 0.5 if is_familiar and not is_mailing and decision and decision.score < 0 else 0
         if weight:
             yield identity, address + author.behind, weight
 
