@@ -106,6 +106,15 @@ def test_junking_fifty_spams_at_once_teaches(owner, letters, flags):
     assert (owner.corrections(), owner.status()["held_back"]) == ((50, 0), 0)
 
 
+def test_junking_opened_spam_from_the_same_few_senders_teaches(owner, letters):
+    for number in [*range(8)] * 3:
+        owner.put(letters.spam(sender=f"sales@far{number}.example"), flags=[SEEN], age_days=9)
+    owner.run_once()
+    owner.move_all("INBOX", "Junk")
+    owner.run_once()
+    assert owner.corrections() == (24, 0)
+
+
 def test_rescuing_much_good_mail_from_the_host_teaches(owner, letters):
     for _ in range(25):
         owner.put(letters.ham(age_days=9), "Junk", age_days=9)

@@ -50,18 +50,18 @@ def _against_record(
     for identity, record in moved.items():
         features, stay, author = store.lessons.features(identity), record.stay, authors[identity]
         decision, address = features and model.decide(features), author.address
-        is_known = store.senders.has_good_mail(address) or store.senders.written_at(address)
+        score, is_spam = (decision.score, decision.verdict == "spam") if decision else (0, False)
         is_mailing = author.is_bulk or (decision and decision.category is Category.MAILING)
+        is_close = Flags.VALUED in stay.flags or store.senders.written_at(address)
+        is_regular = read[address] > 1 or store.senders.has_good_mail(address)
+        is_familiar = Flags.SEEN in stay.flags or sent[address] > 1
         weight: float
-        if decision and decision.verdict == "spam":
-            weight = not condemns
-        elif not condemns:  # archiving from Junk is seldom meant as praise
-            weight = stay.role in SHELVES and any(one.role in JUNKED for one in record.stays)
-        elif is_known or read[address] > 1 or Flags.VALUED in stay.flags:
+        if not condemns:  # archiving from Junk is seldom meant as praise
+            weight = is_spam or (stay.role in SHELVES and any(one.role in JUNKED for one in record.stays))
+        elif (is_close and not is_spam) or (is_regular and score <= 0):  # spam gets opened too
             weight = 0.5 if is_mailing else 1
         else:
-            is_familiar = Flags.SEEN in stay.flags or sent[address] > 1
-            weight = 0.5 if is_familiar and not is_mailing and decision and decision.score < 0 else 0
+            weight = 0.5 if is_familiar and score < 0 and not is_mailing else 0
         if weight:
             yield identity, address + author.behind, weight
 
