@@ -35,6 +35,7 @@ def test_a_reply_a_correspondent_and_an_allowed_sender_return_and_teach_nothing(
     owner.configure(allow=["club.example"], settle_hours=0)
     trusted = [
         letters.ham("personal", sender="colleague@far.example", headers={"In-Reply-To": message_id(sent)}),
+        letters.ham("personal", is_signed=True, headers={"In-Reply-To": message_id(sent)}),
         from_friend(letters),
         letters.ham(sender="news@club.example", is_signed=True),
     ]

@@ -15,9 +15,8 @@ def has_reason_to_return(who: Reputation) -> bool:
     if not who.answered or who.answered.is_public or who.author.is_post or who.looks_forged:
         return False
     firms = set(map(firm_of, who.answered.recipients)) - {""}
-    return who.answers_owner and (
-        who.author.address in who.written_to or firm_of(who.author.address) in firms
-    )
+    is_recipient = who.author.address in who.written_to or firm_of(who.author.address) in firms
+    return who.answers_owner and (is_recipient or who.is_proven)
 
 
 def is_objectionable(who: Reputation, by_model: Verdict, earlier: Sequence[Fate], written_at: float) -> bool:
