@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.letters import message_id
+
 UNSUBSCRIBE = {"List-Unsubscribe": "<https://shop.example/u>"}
 OFFERS = [
     "Spring sale: 20% off all bulbs until Sunday.\nShop the new collection, with free delivery.",
@@ -52,6 +54,13 @@ def test_a_blocked_promotion_blocks_the_firms_mailings_and_nothing_else(owner, l
 
     owner.move(blocker, "Block", "INBOX")
     assert are_blocked(owner, offer(owner, "deals@shop.example", 3)) == [False]
+
+
+def test_a_blocked_firm_may_answer_the_owners_question(owner, letters):
+    owner.put(offer(owner, "news@shop.example"), "Block")
+    headers = UNSUBSCRIBE | {"In-Reply-To": message_id(owner.send("help@shop.example"))}
+    answer = letters.ham("personal", sender="help@shop.example", is_signed=True, headers=headers)
+    assert owner.sorts(answer) == ["INBOX"]
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,25 @@ def test_select_all_is_held_back(owner, letters, means, age_days):
     assert owner.history("--only", "corrections") == []
 
 
+@pytest.mark.parametrize(("people", "each", "held"), [(8, 1, 8), (3, 10, 30), (2, 10, 0)])
+def test_a_few_correspondents_at_once_are_a_slip_but_two_are_not(owner, letters, people, each, held):
+    for sender in REGULARS[:people]:
+        owner.send(sender)
+        for _ in range(each):
+            owner.put(letters.ham("personal", sender=sender), flags=[SEEN])
+    owner.run_once()
+    owner.move_all("INBOX", "Block")
+    owner.run_once()
+    assert (owner.status()["held_back"], blocked(owner)) == (held, [] if held else ["friend@"])
+
+
+def test_the_owner_cannot_block_their_own_notes(owner, letters):
+    owner.put(letters.ham("personal", sender=OWNER, is_signed=True), "Block")
+    owner.send(COLLEAGUE)
+    owner.run_once()
+    assert owner.sorts(letters.ham("personal", sender=OWNER, is_signed=True)) == ["INBOX"]
+
+
 def test_select_all_is_held_back_in_an_inbox_that_was_never_read(owner, letters):
     owner.sorts(*(letters.ham("personal", sender=sender) for sender in REGULARS * 3))
     owner.move_all("INBOX", "Block")

@@ -39,7 +39,7 @@ def test_a_reply_a_correspondent_and_an_allowed_sender_return_and_teach_nothing(
         from_friend(letters),
         letters.ham(sender="news@club.example", is_signed=True),
     ]
-    assert [after_delivery(owner, raw) for raw in trusted] == [["INBOX"]] * 3
+    assert [after_delivery(owner, raw) for raw in trusted] == [["INBOX"]] * len(trusted)
     assert [message.flags for message in owner.stored("INBOX")] == [frozenset()] * 3
     assert [event["moved_to"] for event in owner.history()] == ["INBOX"] * 3
     assert owner.tally() == {

@@ -25,13 +25,14 @@ def is_blocked(who: Reputation, blockers: Iterable[Blocker], is_mailing: bool) -
     def blocks(blocker: Blocker) -> bool:
         # A blocked message that was forged must not block the sender whom it named.
         is_real = who.policy.authenticity(blocker.way) == "pass" or who.came_by(blocker.way)
-        if not is_real and (who.is_known or who.is_proven):
+        if who.is_owner or (not is_real and (who.is_known or who.is_proven)):
             return False
         if not spares_notices(blocker):
             return any(mail.identity == blocker.identity for mail in who.own_mail)
         is_of_firm = blocked_firm(blocker, who.policy) and not (who.is_allowed or who.was_rescued)
         is_covered = blocker.address == who.author.address or is_of_firm
-        return bool(is_mailing and is_covered and who.may_have_written(blocker.name, blocker.behind))
+        is_unasked = is_mailing and not who.answers_owner
+        return bool(is_unasked and is_covered and who.may_have_written(blocker.name, blocker.behind))
 
     listings = [who.listing, *map(who.policy.listing, who.author.addresses)]
     return min(listings) < 0 or any(map(blocks, blockers))

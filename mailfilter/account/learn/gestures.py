@@ -15,7 +15,9 @@ from mailfilter.model.scoring import Model
 from mailfilter.store.state import Store
 
 GESTURE_SECONDS = 600  # a client may take this long over one large move
-MASS_MESSAGES = 10
+# A gesture is a slip when what speaks against it adds up to 1.
+_KNOWN_PERSON = 0.2  # for a message from someone whom the owner writes to or reads
+_SLIGHT = 0.05  # for mail that an owner may well want to be rid of
 
 
 def guard(store: Store, get_model: Callable[[], Model]) -> dict[bytes, Record]:
@@ -28,13 +30,14 @@ def guard(store: Store, get_model: Callable[[], Model]) -> dict[bytes, Record]:
             gestures[stay.role, blocks or said.label == "spam"][identity] = record
     slips: dict[bytes, Record] = {}
     for (role, condemns), moved in gestures.items():
-        if role in TRAINING or len(moved) < MASS_MESSAGES:
+        if role in TRAINING or len(moved) * _KNOWN_PERSON < 1:
             continue
-        times, by_sender = [], defaultdict(list)
+        times, by_sender = [], defaultdict[str, float](float)
         for identity, sender, weight in _against_record(store, get_model(), moved, condemns):
             times.append(moved[identity].stay.since)
-            by_sender[sender].append(weight)
-        if sum(sum(sorted(weights)[-REGULAR_MESSAGES:]) for weights in by_sender.values()) >= MASS_MESSAGES:
+            by_sender[sender] += weight
+        # However much of their mail moves, one or two senders may be just what the owner meant.
+        if round(sum(min(weight, 2 * _KNOWN_PERSON) for weight in by_sender.values()), 2) >= 1:
             began, ended = min(times), max(times)
             slips |= {one: record for one, record in moved.items() if began <= record.stay.since <= ended}
     return {one: record.with_stay(is_mass=True) for one, record in slips.items() if not record.stay.is_mass}
@@ -43,7 +46,7 @@ def guard(store: Store, get_model: Callable[[], Model]) -> dict[bytes, Record]:
 def _against_record(
     store: Store, model: Model, moved: Mapping[bytes, Record], condemns: bool
 ) -> Iterator[tuple[bytes, str, float]]:
-    """Half counts what an owner may well want rid of: a mailing, or a stranger's harmless-looking mail."""
+    """Each message that speaks against the gesture, with its sender and how strongly it does."""
     authors = {identity: store.messages.author(identity) for identity in moved}
     sent = Counter(author.address for author in authors.values())
     read = Counter(authors[one].address for one, record in moved.items() if Flags.SEEN in record.stay.flags)
@@ -53,15 +56,17 @@ def _against_record(
         score, is_spam = (decision.score, decision.verdict == "spam") if decision else (0, False)
         is_mailing = author.is_bulk or (decision and decision.category is Category.MAILING)
         is_close = Flags.VALUED in stay.flags or store.senders.written_at(address)
-        is_regular = read[address] > 1 or store.senders.has_good_mail(address)
-        is_familiar = Flags.SEEN in stay.flags or sent[address] > 1
+        was_kept = store.senders.has_good_mail(address)
+        is_regular = was_kept or read[address] > 1
+        is_familiar = Flags.SEEN in stay.flags or sent[address] > 1 or stay.role is Role.BLOCK
         weight: float
         if not condemns:  # archiving from Junk is seldom meant as praise
-            weight = is_spam or (stay.role in SHELVES and any(one.role in JUNKED for one in record.stays))
+            is_archived = stay.role in SHELVES and any(one.role in JUNKED for one in record.stays)
+            weight = 2 * _SLIGHT * (is_spam or is_archived)
         elif (is_close and not is_spam) or (is_regular and score <= 0):  # spam gets opened too
-            weight = 0.5 if is_mailing else 1
+            weight = _SLIGHT if is_mailing else _KNOWN_PERSON if is_close or was_kept else 2 * _SLIGHT
         else:
-            weight = 0.5 if is_familiar and score < 0 and not is_mailing else 0
+            weight = _SLIGHT if is_familiar and score < 0 and not is_mailing else 0
         if weight:
             yield identity, address + author.behind, weight
 
