@@ -32,6 +32,9 @@ accounts:
       junk: Spam Email           # only if it is not found by itself
       unsure: Unsure             # doubtful mail goes here instead of staying in the inbox
       block: Block               # put a message here to block its sender
+      allow: Allow               # and here to allow them
+      later: Later               # newsletters and promotions go here
+      filing: [Receipts]         # mail follows what you filed in these
       watch: [Lists]             # sorted like the inbox
 
   - host: outlook.office365.com

@@ -9,7 +9,7 @@ from logging import Logger
 from pathlib import Path
 
 from mailfilter.config import Settings
-from mailfilter.domain.places import Role
+from mailfilter.domain.places import FOLLOWED, Role
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.folders import Layout
 from mailfilter.store.facts import Health, LastFit, Upkeep
@@ -40,7 +40,7 @@ def record_problem(account_dir: Path, problem: str) -> None:
 
 def record_folder_problems(store: Store, layout: Layout, refusals: Mapping[str, str], log: Logger) -> None:
     """Of the folders that refuse, only those that the config can name matter to the owner."""
-    named = (Role.INBOX, Role.UNSURE, Role.BLOCK, Role.TRAIN_SPAM, Role.TRAIN_HAM)
+    named = (Role.INBOX, Role.UNSURE, Role.BLOCK, Role.ALLOW, Role.TRAIN_SPAM, Role.TRAIN_HAM, *FOLLOWED)
     reasons = [reason for name, reason in refusals.items() if layout.roles[name] in named]
     problem = " ".join([*layout.problems, *reasons]) or None
     if problem and problem != store.facts.get(Upkeep).folder_problem:

@@ -43,6 +43,7 @@ def check(config_path: Path | None, account_name: str | None) -> Iterator[tuple[
 
 def describe_folders(layout: Layout) -> str:
     found = {role: layout.first(role) for role in Role} | dict.fromkeys([Role.INBOX, Role.OTHER, Role.ALL])
+    found[Role.FILING] = " and ".join(name for name, role in layout.roles.items() if role is Role.FILING)
     found |= {role: f"{name} (to be created)" for role, name in layout.missing.items()}
     return ", ".join(f"{role}: {name}" for role, name in found.items() if name)
 

@@ -56,7 +56,18 @@ def schema(folder: Path) -> Schema:
     def name(pattern: str) -> All:
         return All(line, Match(pattern, "give a plain name: letters, digits and _"))
 
-    roles = ("junk", "trash", "sent", "archive", "unsure", "train_spam", "train_ham", "block")
+    roles = (
+        "junk",
+        "trash",
+        "sent",
+        "archive",
+        "unsure",
+        "train_spam",
+        "train_ham",
+        "block",
+        "allow",
+        "later",
+    )
     oauth = {
         "provider": choice("google", "microsoft", gmail="google", outlook="microsoft"),
         "client_id": line,
@@ -81,7 +92,9 @@ def schema(folder: Path) -> Schema:
         "password_credential": name(r"\w[\w.@-]*$"),
         "password_keyring": boolean,
         "oauth": _section(oauth, _oauth),
-        "folders": _section({**dict.fromkeys(roles, line), "watch": many(line)}, _folders),
+        "folders": _section(
+            dict.fromkeys(roles, line) | {"watch": many(line), "filing": many(line)}, _folders
+        ),
         "mark_read": boolean,
         "watch_only": boolean,
         "rescue": boolean,
@@ -107,11 +120,9 @@ def schema(folder: Path) -> Schema:
 
 def _folders(keys: dict[str, Any]) -> Folders:
     roles = {"INBOX": "the inbox"}
-    named = [(key, name) for key, name in keys.items() if key != "watch"]
-    named += [("watch", name) for name in dict.fromkeys(keys.get("watch", ())) if name.upper() != "INBOX"]
-    for key, name in named:
+    for key, name in Folders(**keys).named():
         folder = "INBOX" if name.upper() == "INBOX" else name
-        if folder in roles:
+        if folder in roles and (key, folder) != ("watch", "INBOX"):
             raise Invalid(f"this folder is already {roles[folder]}. Choose another", [key])
         roles[folder] = f"used for `{key}`"
     return Folders(**keys)

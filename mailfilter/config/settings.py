@@ -29,7 +29,15 @@ class Folders:
     train_spam: str | None = None
     train_ham: str | None = None
     block: str | None = None
+    allow: str | None = None
+    later: str | None = None
     watch: tuple[str, ...] = ()
+    filing: tuple[str, ...] = ()
+
+    def named(self) -> list[tuple[str, str]]:
+        """Each folder's key and name."""
+        given = {key: [names] if isinstance(names, str) else names or () for key, names in vars(self).items()}
+        return [(key, name) for key, names in given.items() for name in dict.fromkeys(names)]
 
 
 @dataclass(frozen=True, kw_only=True)

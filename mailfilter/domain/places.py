@@ -11,9 +11,12 @@ class Role(StrEnum):
     JUNK = "junk"
     TRAIN_SPAM = "train_spam"
     BLOCK = "block"
+    ALLOW = "allow"
     INBOX = "inbox"  # also the other folders that are sorted
     UNSURE = "unsure"
     TRAIN_HAM = "train_ham"
+    LATER = "later"
+    FILING = "filing"  # one of the owner's own, into which mail may follow
     ARCHIVE = "archive"
     OTHER = "other"
     SENT = "sent"
@@ -22,8 +25,10 @@ class Role(StrEnum):
 
 
 JUNKED = frozenset({Role.JUNK, Role.TRAIN_SPAM})
-KEPT = frozenset({Role.INBOX, Role.TRAIN_HAM, Role.ARCHIVE, Role.OTHER, Role.SENT})
-SHELVES = frozenset({Role.ARCHIVE, Role.ALL, Role.OTHER})
+OWN = frozenset({Role.FILING, Role.OTHER})
+FOLLOWED = frozenset({Role.LATER, Role.FILING})  # mail follows what the owner put in these
+SHELVES = OWN | {Role.ARCHIVE, Role.ALL, Role.LATER, Role.ALLOW}
+KEPT = SHELVES - {Role.ALL} | {Role.INBOX, Role.TRAIN_HAM, Role.SENT}
 WITH_GOOD_MAIL = SHELVES | {Role.INBOX}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from mailfilter.config import Folders
-from mailfilter.domain.places import Rename, Role
+from mailfilter.domain.places import OWN, Rename, Role
 from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
 
@@ -42,7 +42,9 @@ _IGNORED_NAMES = (
 _SHARED_NAMES = ("Other Users", "Shared Folders", "Public Folders")
 # Good mail lies in these. Sorted, or learned as spam, it would end up in Junk.
 _HOLDS_GOOD_MAIL = {"\\archive", "\\sent", "\\drafts", "\\trash", "\\all"}
-_KEYS_FOR_SUSPECTS = ("junk", "unsure", "train_spam", "block", "watch")
+_UNFIT_USES = dict.fromkeys(("junk", "unsure", "train_spam", "block", "watch"), _HOLDS_GOOD_MAIL)
+_UNFIT_USES |= dict.fromkeys(("later", "filing", "allow"), _HOLDS_GOOD_MAIL | _IGNORED_FLAGS | {"\\junk"})
+_CREATED = (Role.JUNK, Role.UNSURE, Role.TRAIN_SPAM, Role.TRAIN_HAM, Role.BLOCK, Role.ALLOW, Role.LATER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,10 +83,14 @@ class Layout:
         nested = {
             n for n, role in self.roles.items() if role is Role.ARCHIVE and n.startswith(main) and n != main
         }
-        return frozenset(name for name, role in self.roles.items() if role is Role.OTHER or name in nested)
+        return frozenset(name for name, role in self.roles.items() if role in OWN or name in nested)
 
     def first(self, role: Role) -> str | None:
         return next((name for name, its_role in self.roles.items() if its_role is role), None)
+
+    def target(self, role: Role) -> str | None:
+        """Where mail for that role goes, even if the folder has yet to be made."""
+        return self.missing.get(role) or self.first(role)
 
 
 def find_layout(
@@ -127,21 +133,19 @@ def _configured_layout(usable: Sequence[Listed], configured: Folders, new_names:
     problems = []
     roles = {"INBOX": Role.INBOX}
     missing: dict[Role, str] = {}
-    wanted = [(key, name) for key, name in vars(configured).items() if isinstance(name, str)]
-    for key, name in wanted + [("watch", name) for name in configured.watch]:
+    for key, name in configured.named():
         role = Role.INBOX if key == "watch" else Role(key)
         if found := _find(usable, name) or new_names.get(_find(as_before, name) or ""):
-            uses = by_name[found].flags & _HOLDS_GOOD_MAIL
-            if uses and key in _KEYS_FOR_SUSPECTS:
+            if uses := by_name[found].flags.intersection(_UNFIT_USES.get(key, ())):
                 raise MailfilterError(
-                    f"folders.{key}: {printable(found)} is the server's {min(uses)[1:].title()} folder, "
-                    "and good mail lies there. Name another folder."
+                    f"folders.{key}: {printable(found)} is the server's {min(uses)[1:].title()} folder. "
+                    "Name another folder."
                 )
             if roles.setdefault(found, role) is not role:
                 raise MailfilterError(
                     f"folders.{key}: {printable(found)} is already the {roles[found]} folder."
                 )
-        elif role in (Role.JUNK, Role.UNSURE, Role.TRAIN_SPAM, Role.TRAIN_HAM, Role.BLOCK):
+        elif role in _CREATED:
             missing[role] = _server_form(usable, name)
         else:
             close = difflib.get_close_matches(name, by_name, 1)

@@ -182,7 +182,7 @@ def test_an_inbox_listed_in_another_case(proxied):
 def test_a_folder_of_good_mail_is_refused_as_a_place_for_suspects(owner, letters, folders):
     owner.configure(account={"folders": folders})
     spam = owner.put(letters.blocked())
-    assert "good mail lies there" in owner.run_once(exit_code=1).output
+    assert "Name another folder" in owner.run_once(exit_code=1).output
     assert owner.where(spam) == ["INBOX"]
 
 
