@@ -3,8 +3,6 @@
 python -m benchmarks.digest_picture docs/digest.png
 """
 
-import email
-import email.policy
 import subprocess
 import sys
 import tempfile
@@ -15,8 +13,8 @@ from pathlib import Path
 from PIL import Image
 
 from mailfilter.account.visits import glance
-from mailfilter.app.digest import PERIODS, find_topics, gather_digest
-from mailfilter.app.digest_mail import compose_digest
+from mailfilter.app.notes.digest import PERIODS, gather_digest
+from mailfilter.app.notes.digest_mail import compose_digest
 from mailfilter.demo.letters import NEWSLETTER, OWNER, sent_by
 from mailfilter.demo.story import tell
 
@@ -29,14 +27,14 @@ def photograph(client, daemon):
     account, now = replace(*daemon.settings.select(OWNER), digest="weekly"), time.time()
     since = now - PERIODS["weekly"]
     with glance(daemon.settings, account, "read") as sorter:
-        digest = gather_digest(sorter, find_topics(sorter.store, since), since, now, is_first=False)
-    page = email.message_from_bytes(compose_digest(digest), policy=email.policy.default).get_body(["html"])
+        digest = gather_digest(sorter, since, now, is_first=False)
+    page = compose_digest(digest).page
     style = f"border:0;flex:none;width:{WIDTH}px;height:{TALLEST}px;background:Canvas;color-scheme:"
     frames = "".join(
         f'<iframe src="page.html" style="{style}{scheme}"></iframe>' for scheme in ("light", "dark")
     )
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "page.html").write_text(page.get_content())
+        Path(folder, "page.html").write_text(page)
         Path(folder, "both.html").write_text(f'<body style="margin:0;display:flex;gap:{GAP}px">{frames}')
         options = ["--headless", "--no-sandbox", "--hide-scrollbars", "--host-resolver-rules=MAP * ~NOTFOUND"]
         options += [f"--window-size={2 * WIDTH + GAP},{TALLEST}", f"--force-device-scale-factor={SCALE}"]

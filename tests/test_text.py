@@ -1,6 +1,6 @@
 import pytest
 
-from mailfilter.app.digest_mail import unlinked
+from mailfilter.app.notes.note import unlinked
 from mailfilter.text import printable, stored_text
 
 INVISIBLE = "\u00ad\u034f\u061c\u180e\u200b\u200c\u200d\u200e\u202e\u2060\u2065\u2066\u3164\ufeff\U000e0041"

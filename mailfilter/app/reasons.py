@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from mailfilter.clues.groups import Group
@@ -11,11 +11,9 @@ from mailfilter.clues.world.sentences import in_words
 from mailfilter.domain.decision import Clue, Decision
 from mailfilter.domain.rule import Rule
 from mailfilter.mail.message import Message
-from mailfilter.text import counted
 
 MOST_SENTENCES = 5
 SLIGHTEST_WEIGHT = 0.05
-_FROM = re.compile(r"from:(?:\*\.)?(\S+)")
 
 RULES = {
     Rule.BLOCKED: "The sender is on your block list.",
@@ -36,15 +34,22 @@ THEMES = {
     Group.SENDER: "sender",
     Group.HEADERS: "headers",
     Group.LAYOUT: "layout",
-    Group.WORLD: "reputation",
+    Group.WORLD: "domains and form",
 }
-# How a theme's sentence goes, given what the message is like.
-_LIKENESSES = {
-    "wording": "Worded like {}",
-    "sender": "Its sender is like that of {}",
-    "headers": "Addressed and sent in the same way as {}",
-    "layout": "Its links and layout are like those of {}",
-    "reputation": "Its domains are about as well known as those of {}",
+# Tokens are a stored format, so those that read badly are reworded here.
+_REWORDED = {
+    r"subject:0 in 4 letters.*": "few capitals in the subject",
+    r"subject:[12] in 4 letters.*": "many capitals in the subject",
+    r"subject:[34] in 4 letters.*": "a subject mostly in capitals",
+    r"subject:(\S+) characters": r"a subject of \1 characters",
+    r"style:0 in 16 words.*": "few words in capitals",
+    r"style:(\S+) in 16 words.*": r"capitals for \1 of every 16 words",
+    r"form:sent by a code@": "sender's address does not begin with a word",
+    r"form:sent by (.*)@": r"sender's address begins with “\1”",
+    r"address:starts like (.*)": r"sender's address begins like \1 (a is any letter, 9 any digit)",
+    r"(?:id:|date:ends like).*": "a habit of the program that wrote its headers",
+    r"agreement:name (?!missing)(?:is )?(.*)": r"sender's name is \1",
+    r"agreement:(.*) (in|outside) sender's domain": r"\1: \2 the sender's domain",
 }
 _KIND_NAMES = {
     "": "the word “{}”",
@@ -64,7 +69,7 @@ _KIND_NAMES = {
     "header": "has the header {}",
     "domain": "domain in {}",
     "to": "addressed to {}",
-    "id": "pattern in its headers: {}",
+    "part": "has a part: {}",
     "mailer": "mail program: {}",
     "list": "mailing list {}",
     "date": "sender's clock: {}",
@@ -73,7 +78,7 @@ _KIND_NAMES = {
     "image": "pictures: {}",
     "html": "has the HTML element {}",
     "world": "{}",
-    "form": "its form: {}",
+    "form": "{}",
 }
 
 
@@ -83,6 +88,9 @@ class Reason(NamedTuple):
 
 
 def readable(token: str) -> str:
+    for pattern, name in _REWORDED.items():
+        if found := re.fullmatch(pattern, token):
+            return found.expand(name)
     kind, _, value = token.partition(":") if ":" in token else ("", "", token)
     return _KIND_NAMES.get(kind, f"{kind}: {{}}").replace("{}", value)
 
@@ -101,44 +109,12 @@ def theme_weights(decision: Decision) -> dict[str, float]:
 
 
 def reasons_for(decision: Decision, message: Message | None, names: Mapping[int, str]) -> list[Reason]:
-    """The weightiest first. `names` gives the clues' tokens, as far as the message is still at hand."""
-    themes = theme_weights(decision)
+    """A rule, then the signs that the owner can check, the weightiest first. `names` gives the tokens."""
     weights: dict[str, float] = defaultdict(float)
-    if message:  # each of the world's clues is a theme of its own
-        themes.pop("reputation", None)
-        for clue in decision.clues:
-            if theme_of(clue) == "reputation" and (sentence := in_words(names.get(clue.key, ""), message)):
-                weights[sentence] += clue.weight
-    for theme, weight in themes.items():
-        agreeing = [clue for clue in decision.clues if theme_of(clue) == theme and clue.weight * weight > 0]
-        weights[_likeness(theme, weight > 0, agreeing, names)] += weight
+    for clue in decision.clues:
+        if message and (sentence := in_words(names.get(clue.key, ""), message)):
+            weights[sentence] += clue.weight
     reasons = [Reason(*pair) for pair in weights.items() if abs(pair[1]) >= SLIGHTEST_WEIGHT]
     reasons.sort(key=lambda reason: -abs(reason.weight or 0))
     ruled = [Reason(RULES[Rule(decision.rule)], None)] if decision.rule else []
-    return (ruled + reasons)[:MOST_SENTENCES] or [Reason("Little in it speaks for spam or against.", 0.0)]
-
-
-def _likeness(theme: str, is_spammy: bool, clues: Sequence[Clue], names: Mapping[int, str]) -> str:
-    """The count is that of one strong clue that earlier mail bears out, best of all a word or a sender."""
-    tokens = {clue: names.get(clue.key, "") for clue in clues}
-    words = {clue: word for clue, token in tokens.items() if (word := _telling_word(token))}
-    origins = {clue: found[1] for clue, token in tokens.items() if (found := _FROM.match(token))}
-    noun = "earlier spam" if is_spammy else "earlier good message"
-    for clue in [*words, *origins, *clues]:
-        own, other = (clue.spam_count, clue.ham_count)[:: 1 if is_spammy else -1]
-        if own > other:
-            others = counted(own, noun) if own > 1 else f"an {noun}"
-            if clue in origins:
-                return f"It says that it is from {origins[clue]}, as {others} did."
-            ending = f", which also said “{words[clue]}”." if clue in words else "."
-            return _LIKENESSES[theme].format(others) + ending
-    quoted = ", ".join(f"“{word}”" for word in list(dict.fromkeys(words.values()))[:3])
-    typical = "typical spam" if is_spammy else "typical good mail"
-    return _LIKENESSES[theme].format(typical) + (f": {quoted}." if quoted else ".")
-
-
-def _telling_word(token: str) -> str:
-    """Only letters, so that no code or number is ever quoted, and none of the little words."""
-    kind, _, word = token.rpartition(":")
-    is_telling = word.isalpha() and (len(word) > 3 or not word.isascii())
-    return word.lower() if kind in ("", "subject", "capitals") and is_telling else ""
+    return (ruled + reasons)[:MOST_SENTENCES]

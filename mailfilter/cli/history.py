@@ -5,17 +5,19 @@ from pathlib import Path
 
 import click
 
-from mailfilter.app.history import Event, history
+from mailfilter.app.history import Event, Search, history
 from mailfilter.cli.options import account_option, config_option, json_option
 from mailfilter.cli.times import Moment, iso, local
 from mailfilter.config import load_settings
 from mailfilter.store.journal import short_id
 from mailfilter.text import printable
 
-KINDS = ("spam", "unsure", "ham", "corrections")
+KINDS = ("spam", "unsure", "good", "ham", "corrections")
 
 
 @click.command("history")
+@click.option("--sender", default="", help="A part of the address or name.")
+@click.option("--subject", default="", help="A part of the subject.")
 @click.option("--since", type=Moment(), help="Such as 2h, 3d, yesterday or 2026-03-01.")
 @click.option(
     "--only", type=click.Choice(KINDS, case_sensitive=False), help="One verdict, or your corrections."
@@ -27,6 +29,8 @@ KINDS = ("spam", "unsure", "ham", "corrections")
 @account_option
 @config_option
 def command(
+    sender: str,
+    subject: str,
     since: float | None,
     only: str | None,
     limit: int,
@@ -42,9 +46,17 @@ def command(
     Examples:
       mailfilter history
       mailfilter history --only spam --since yesterday
+      mailfilter history --sender müller --subject invoice
     """
     settings = load_settings(config_path)
-    events = history(settings, account_name, since or 0, only, limit + 1)
+    events = history(
+        settings,
+        account_name,
+        since or 0,
+        "ham" if only == "good" else only,
+        limit + 1,
+        Search(sender, subject),
+    )
     if as_json:
         click.echo(json.dumps(list(map(_as_json, events[-limit:])), indent=2))
         return
@@ -89,4 +101,5 @@ def _summary(event: Event) -> str:
         return f"returned from Junk ({entry.rule})" + (", undone" if entry.undone_at else "")
     outcome = "undone" if entry.undone_at else f"to {entry.moved_to}" if entry.moved_to else "left"
     category = f"{entry.category}, " if entry.category else ""
-    return f"{category}{entry.verdict} ({entry.rule or f'{entry.score:+.1f}'}), {outcome}"
+    verdict = "good" if entry.verdict == "ham" else entry.verdict
+    return f"{category}{verdict} ({entry.rule or f'{entry.score:+.1f}'}), {outcome}"

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from mailfilter.account import health
 from mailfilter.account.visits import visit
 from mailfilter.app.alerts import Alerts, Outcome
-from mailfilter.app.notes import send_failure_note, send_notes
+from mailfilter.app.notes.sending import send_failure_note, send_notes
 from mailfilter.config import Account, Settings
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.errors import RenumberedError

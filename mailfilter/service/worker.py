@@ -10,7 +10,7 @@ from mailfilter.account import health
 from mailfilter.account.log import account_log
 from mailfilter.account.passes import Sorter
 from mailfilter.app.alerts import Alerts
-from mailfilter.app.notes import send_failure_note, send_notes
+from mailfilter.app.notes.sending import send_failure_note, send_notes
 from mailfilter.config import Account, Settings
 from mailfilter.credentials.errors import CredentialError
 from mailfilter.imap import waiting

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mailfilter.domain.category import BY_NAME, Category
 from mailfilter.domain.decision import Clue, Decision
 from mailfilter.domain.lesson import Label
+from mailfilter.domain.places import Flags, Role
 from mailfilter.store.database import Database
 
 ID_BYTES = 5
@@ -22,6 +23,7 @@ class Entry(NamedTuple):
 
     identity: bytes
     sender: str
+    sender_name: str
     subject: str
     received: float
     delivered: float | None
@@ -57,7 +59,7 @@ class Outcomes(NamedTuple):
     missed: int  # of the kept: the owner junked it
 
 
-_ENTRIES = f"SELECT {', '.join(Entry._fields)} FROM messages LEFT JOIN decisions USING (identity)"
+ENTRIES = f"SELECT {', '.join(Entry._fields)} FROM messages LEFT JOIN decisions USING (identity)"
 
 
 class Journal:
@@ -123,6 +125,30 @@ class Journal:
         """What came straight to Junk and was not returned, the lowest score first."""
         return self._entries("decided_at >= ? AND in_junk AND moved_at IS NULL ORDER BY score", since)
 
+    def lying_in(self, role: Role) -> list[Entry]:
+        """The newest first."""
+        return self._entries(
+            "identity IN (SELECT identity FROM folders CROSS JOIN places ON folder = name "
+            f"WHERE role = ? AND NOT flags & {Flags.DELETED:d}) ORDER BY received DESC",
+            role,
+        )
+
+    def never_opened(self, fewest: int, since: float) -> list[Entry]:
+        """The mailings of each sender who still sends them, if none was opened. The newest first."""
+        is_mailing = "coalesce(category = 'mailing', is_bulk) AND home NOT IN ('junk', 'block', 'train_spam')"
+        was_opened = " OR ".join(
+            f"EXISTS (SELECT 1 FROM {table} t WHERE t.identity = messages.identity "
+            f"AND flags & {Flags.SEEN | Flags.VALUED:d})"
+            for table in ("stays", "places")
+        )
+        return self._entries(
+            f"{is_mailing} AND sender IN (SELECT sender FROM messages WHERE {is_mailing} GROUP BY sender "
+            f"HAVING count(*) >= ? AND max(received) >= ? AND NOT max({was_opened})) "
+            "ORDER BY received DESC",
+            fewest,
+            since,
+        )
+
     def corrected(self, since: float, limit: int = -1) -> list[Entry]:
         said = "is_correction AND label IN ('spam', 'ham') AND learned_at >= ?"  # so the index is searched
         return self._entries(f"{said} ORDER BY learned_at DESC LIMIT ?", since, limit)
@@ -180,4 +206,4 @@ class Journal:
         return Outcomes(*map(int, row))
 
     def _entries(self, condition: str, *parameters: object) -> list[Entry]:
-        return [Entry(*row) for row in self._db.rows(f"{_ENTRIES} WHERE {condition}", *parameters)]
+        return [Entry(*row) for row in self._db.rows(f"{ENTRIES} WHERE {condition}", *parameters)]

@@ -257,6 +257,7 @@ DROP INDEX messages_said;
 DROP INDEX messages_held;
 ALTER TABLE messages ADD inherited_at REAL;
 ALTER TABLE messages ADD settling_since REAL;
+ALTER TABLE messages ADD is_impostor INTEGER;  -- 1: a note said so; NULL: not checked
 -- Older SQLite cannot drop a column, so four are given new values here, and then new names.
 UPDATE messages SET
     evidence = iif(hold IS NULL, evidence, former),

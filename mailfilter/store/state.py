@@ -9,6 +9,7 @@ from typing import Literal
 from mailfilter.store.database import Database, state_error
 from mailfilter.store.facts import Facts, Upkeep
 from mailfilter.store.folders import Places
+from mailfilter.store.impostors import Impostors
 from mailfilter.store.intents import Intents
 from mailfilter.store.journal import Journal
 from mailfilter.store.lessons import Lessons
@@ -28,6 +29,7 @@ class Store:
         self.lessons = Lessons(database)
         self.senders = Senders(database)
         self.journal = Journal(database)
+        self.impostors = Impostors(database)
         self.intents = Intents(database)
         self.facts = Facts(database)
         self._seal = database.path.with_name(SEAL_NAME)

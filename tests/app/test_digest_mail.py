@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from mailfilter.app.digest_mail import Digest, Figure, Mention, Section, compose_digest, unlinked
+from mailfilter.app.notes.digest_mail import Digest, Figure, Mention, Section, compose_digest
+from mailfilter.app.notes.note import unlinked
 
 # Looser than any mail client's idea of a link, and blind to the invisible characters that they skip.
 LINK = re.compile(r"\w[.。．｡][a-z0-9]|\w@\w|[a-z]:\S|\\\\|\d([-\s()./]*\d){4}", re.IGNORECASE)
@@ -20,9 +21,9 @@ def links_in(text):
 
 
 def digest_of(text, before=12):
-    sections = [Section("Worth a look", "Move it.", [Mention("abcdefabcd", text, text, text)], 2)]
-    digest = Digest(0, 7 * 86400, True, "caught 15", "All is well.", [Figure("Caught", 15, before)], sections)
-    return email.message_from_bytes(compose_digest(digest), policy=email.policy.default)
+    sections = [Section("Worth a look", "Move it.", [Mention("abcdefabcd", text, text, text)], 3)]
+    digest = Digest(0, 7 * 86400, True, "All is well.", [Figure("Caught", 15, before)], sections)
+    return email.message_from_bytes(compose_digest(digest).as_message(), policy=email.policy.default)
 
 
 def parts(message):
@@ -35,6 +36,7 @@ def test_both_parts_set_this_week_against_the_last():
     plain, page = parts(message)
     assert (message.get_content_type(), message["Received"]) == ("multipart/alternative", None)
     assert "Caught: 15 (last week: 12)" in plain and "And 2 more" in plain
+    assert "WORTH A LOOK: 3" in plain and page.css_first("h2").text() == "Worth a look: 3"
     assert [cell.text() for cell in page.css("td")] == ["", "this week", "last week", "Caught", "15", "12"]
     assert all("last week" not in str(part.get_content()) for part in digest_of("Hi", None).iter_parts())
 

@@ -43,3 +43,19 @@ def test_the_budget_sets_the_threshold_from_the_first_day(owner, letters):
         return json.loads(owner.cli("explain", "--json", input=letters.ham("work")).stdout)["threshold"]
 
     assert threshold("0.01%") > threshold("0.1%") > threshold("1%")
+
+
+def test_history_is_searched_by_sender_and_subject(owner, letters, history):
+    subjects = ["ÜBERWEISUNG, Straße", "50% off_all", "500 offXall", "Invoice 48213"]
+    for number, subject in enumerate(subjects):
+        owner.put(letters.write(f"Ann Lee{'s' * number} <a{number}@x.example>", subject))
+    owner.run_once()
+
+    def found(*options):
+        return [event["sender"][:2] for event in history(*options)]
+
+    assert found("--subject", "u\u0308berweisung, STRASSE", "--limit", 1) == ["a0"]
+    assert found("--subject", "%") == found("--subject", "off_") == found("--sender", "A1@") == ["a1"]
+    assert found("--subject", "48213") == found("--sender", "ann leesss") == ["a3"]
+    assert found("--sender", "a1", "--subject", "invoice") == []
+    assert "letter, good (" in owner.cli("history", "--only", "good").output

@@ -23,7 +23,7 @@ def text_of(note):
 
 def sections(note):
     """The subjects under each heading."""
-    _, *parts = re.split(r"(?m)^([A-Z ,]{10,})$", text_of(note))
+    _, *parts = re.split(r"(?m)^([A-Z ,]{10,}): \d+$", text_of(note))
     return {
         title: re.findall("(?m)^- (.*)", text) for title, text in zip(parts[::2], parts[1::2], strict=True)
     }
@@ -51,13 +51,14 @@ def test_the_digest_tells_the_week_once_and_is_never_learned(taught, letters):
     taught.put(letters.spam("lottery", subject="You won"))
     taught.run_once()
     [digest] = notes(taught)
-    assert digest["Subject"].endswith("caught 1, missed 0, returned 1 from Junk, blocked 1")
+    assert digest["Subject"].endswith(": spam caught 1, returned from junk 1, blocked 1")
     assert sections(digest) == {
         "WORTH A LOOK IN JUNK": ["Looks good"],
-        "JUNKED, THE LEAST SURE FIRST": ["You won", "See WWW·bad·example"],
+        "JUNKED, THE LEAST SURE FIRST": ["You won"],
+        "BLOCKED SENDERS": ["See WWW·bad·example"],
         "RETURNED FROM JUNK": ["From Ann"],
     }
-    assert "on your block list" in text_of(digest) and "earlier spams" in text_of(digest)
+    assert "on your block list" in text_of(digest) and not re.search("earlier spam|: 0", text_of(digest))
 
     raw = taught.messages("INBOX")[-1]
     taught.configure(settle_hours=0)
@@ -77,18 +78,21 @@ def test_a_weekly_digest_comes_with_nothing_to_tell_and_compares_the_weeks(weekl
     let_pass(days=1.1)
     weekly.run_once()
     [quiet] = notes(weekly)
-    assert "Spam caught: 0\n" in text_of(quiet) and "all is well" in text_of(quiet)
+    assert ": 0" not in text_of(quiet) and "all is well" in text_of(quiet)
 
 
 def test_each_week_is_set_against_the_last(weekly, let_pass):
+    weekly.junk()
+    weekly.junk()
+    let_pass(days=0.01)
     weekly.junk()
     for count in (2, 3):
         let_pass(days=7.1)
         weekly.run_once()
         weekly.run_once()
         assert len(notes(weekly)) == count
-    figures = [re.search("Blocked: (.*)", text_of(note))[1] for note in notes(weekly)]
-    assert figures == ["1", "0 (last week: 1)", "0 (last week: 0)"]
+    figures = [re.findall("Blocked: (.*)", text_of(note)) for note in notes(weekly)]
+    assert figures == [["1"], ["2 (last week: 1)"], []]
 
 
 def test_a_daily_digest_comes_only_with_something_to_tell(owner, let_pass):
@@ -120,6 +124,54 @@ def test_doubtful_mail_is_listed_while_it_lies_in_the_inbox(owner, letters, doub
     [digest] = notes(owner)
     [listed] = sections(digest).values()
     assert len(listed) == 5 and "Offer 0" not in listed and "And 2 more" in text_of(digest)
+
+
+def test_unsure_is_counted_whole_but_old_mail_there_is_no_news(owner, letters, doubt_everything, let_pass):
+    doubt_everything()
+    owner.configure({"folders": {"unsure": "Unsure"}})
+    gone, *_ = [owner.put(letters.spam()) for _ in range(16)]
+    owner.run_once()
+    owner.delete(gone, "Unsure")
+    let_pass(days=2)
+    owner.configure({"digest": "daily"})
+    owner.run_once()
+    assert notes(owner) == []
+    owner.put(letters.spam())
+    owner.run_once()
+    [digest] = notes(owner)
+    assert "WAITING IN YOUR UNSURE FOLDER: 16\n" in text_of(digest) and "And 11 more" in text_of(digest)
+
+
+def test_blocked_senders_and_unopened_mailings_are_named(owner, letters):
+    owner.configure({"folders": {"block": "Block"}})
+    owner.run_once()
+    for shop, flags in [("unread", [])] * 3 + [("read", []), ("read", []), ("read", [SEEN]), ("rare", [])]:
+        headers = {"List-Unsubscribe": f"<https://{shop}.example/u>"}
+        raw = letters.ham("newsletter", sender=f"news@{shop}.example", headers=headers, age_days=9)
+        owner.put(raw, "INBOX", flags, 9)
+    owner.move(owner.keep(letters.ham("work", sender="pest@firm.example")), "INBOX", "Block")
+    owner.run_once()
+    for _ in range(2):
+        owner.put(letters.ham("work", sender="pest@firm.example"))
+    owner.configure({"digest": "weekly"})
+    owner.run_once()
+    blocked, unopened = text_of(*notes(owner)).split("BLOCKED SENDERS: 1\n")[1].split("NEVER OPEN: 1\n")
+    assert "pest at firm·example" in blocked and "2 messages. To lift the block, move their" in blocked
+    assert "news at unread·example" in unopened and "3 messages" in unopened
+
+
+@pytest.mark.parametrize("days", [10, 40])
+def test_all_is_not_well_while_a_gesture_is_held_back(taught, let_pass, days):
+    taught.move_all("INBOX", "Junk")
+    taught.run_once()
+    assert taught.status()["held_back"]
+    let_pass(days=days - 8)
+    taught.configure({"digest": "weekly"})
+    taught.run_once()
+    let_pass(days=8)
+    taught.run_once()
+    text = text_of(notes(taught)[-1])
+    assert "all is well" not in text and ("Move them back" in text) == (days < 30)
 
 
 def test_watching_only_lists_what_would_have_been_junked(owner, letters):

@@ -3,7 +3,6 @@
 from mailfilter.clues.wording import DISGUISED
 from mailfilter.clues.world.answers import Answer, linked_to, naming, sent_from, signed_too_by
 from mailfilter.clues.world.claims import brand_in
-from mailfilter.clues.world.form import form_tokens
 from mailfilter.clues.world.source import Source, source_of
 from mailfilter.clues.world.standing import REPUTABLE, Repute, standing_of
 from mailfilter.mail.domains import registered_domain
@@ -46,8 +45,8 @@ _SENTENCES = {
 
 def in_words(token: str, message: Message) -> str:
     """Empty for a token that says nothing of note. It may quote the message, so it is not safe as markup."""
-    if token.startswith("form:"):  # one sentence for them all
-        return f"Its form: {', '.join(one.removeprefix('form:') for one in form_tokens(message))}."
+    if not token.startswith("world:"):
+        return ""
     source = source_of(message)
     if source.has_own_domain and source.standing not in REPUTABLE:
         if token == naming(source.standing, is_named=True):

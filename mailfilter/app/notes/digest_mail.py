@@ -1,17 +1,12 @@
 """Write the digest as one message, in HTML for a phone and in plain text. Pure."""
 
-import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from email.message import EmailMessage
-from email.policy import SMTP
-from email.utils import formatdate, make_msgid
 from html import escape
 from typing import NamedTuple
 
-from mailfilter.mail.envelope import OWN_ADDRESS
-from mailfilter.text import printable
+from mailfilter.app.notes.note import Note, unlinked
 
 # Only see-through greys and no background, so that it suits whatever colours the mail client has.
 _LINE = "border-top:1px solid rgba(128,128,128,.3)"
@@ -35,7 +30,11 @@ class Section(NamedTuple):
     title: str
     advice: str
     mentions: Sequence[Mention]
-    more: int  # how many were left out
+    total: int  # with those that were left out
+
+    @property
+    def more(self) -> int:
+        return self.total - len(self.mentions)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,42 +42,16 @@ class Digest:
     since: float
     until: float
     is_weekly: bool
-    summary: str
     health: str
     figures: Sequence[Figure]
     sections: Sequence[Section]
 
 
-def unlinked(text: str, limit: int = 200) -> str:
-    """Mail clients make links of domains, addresses and phone numbers, even across invisible characters."""
-    text = re.sub(r"(?<!\.)\.(?=[^\s.,”)])|[。．｡](?=[A-Za-z0-9])", "·", printable(text, limit))
-    text = re.sub(r"(?<=\S)@(?=\S)", " at ", text)
-    text = re.sub(r"(?<=[^\s\d]):(?=\S)|:(?=[/\\])|\\(?=\\)", r"\g<0> ", text)
-    return re.sub(r"\d(?:[-‐-―−－\s()\[\]/~\u200c\u200d]{0,3}\d){4,}", _in_threes, text)
-
-
-def _in_threes(number: re.Match[str]) -> str:
-    runs = re.findall(r"\d+", number[0])
-    return "·".join(re.sub(r"(?<=\d)(?=(?:\d{3})+$)", "·", run) if len(run) > 4 else run for run in runs)
-
-
-def compose_note(subject: str, text: str, now: float, page: str | None = None) -> bytes:
-    """With this sender and no Received header, the filter knows never to sort it or learn from it."""
-    message = EmailMessage(SMTP)
-    message["From"] = f"mailfilter <{OWN_ADDRESS}>"
-    message["Subject"] = subject
-    message["Date"] = formatdate(now, localtime=True)
-    message["Message-ID"] = make_msgid(domain=OWN_ADDRESS.partition("@")[2])
-    message["Auto-Submitted"] = "auto-generated"
-    message.set_content(text, cte="quoted-printable")
-    if page:
-        message.add_alternative(page, "html", cte="quoted-printable")
-    return message.as_bytes()
-
-
-def compose_digest(digest: Digest) -> bytes:
-    text = "\n".join(_plain(digest)) + "\n"
-    return compose_note(f"mailfilter digest: {digest.summary}", text, digest.until, "\n".join(_page(digest)))
+def compose_digest(digest: Digest) -> Note:
+    figures = ", ".join(f"{title.lower()} {number:,}" for title, number, _ in digest.figures)
+    summary = figures or ("some mail is worth a look" if digest.sections else "nothing to report")
+    text, page = "\n".join(_plain(digest)) + "\n", "\n".join(_page(digest))
+    return Note(f"mailfilter digest: {summary}", text, digest.until, page)
 
 
 def _heading(digest: Digest) -> tuple[str, str, str]:
@@ -99,7 +72,7 @@ def _plain(digest: Digest) -> Iterator[str]:
     for name, count, before in digest.figures:
         yield f"{name}: {count:,}" + ("" if before is None else f" ({earlier}: {before:,})")
     for section in digest.sections:
-        yield f"\n{section.title.upper()}\n{section.advice}"
+        yield f"\n{section.title.upper()}: {section.total:,}\n{section.advice}"
         for mention in section.mentions:
             subject, sender, reason = _safe(mention)
             yield f"\n- {subject}\n  From {sender} ({mention.id})\n  {reason}".rstrip()
@@ -107,7 +80,7 @@ def _plain(digest: Digest) -> Iterator[str]:
             yield f"\nAnd {section.more:,} more."
     yield f"\n{digest.health}"
     if digest.sections:
-        yield "For all the reasons, run mailfilter explain with a message's id."
+        yield "For more, run mailfilter explain with a message's id."
 
 
 def _page(digest: Digest) -> Iterator[str]:
@@ -123,7 +96,7 @@ overflow-wrap:anywhere">
 <h1 style="font-size:24px;margin:0">{title}</h1>
 <p style="margin:2px 0 14px;{_FAINT}">{dates}</p>
 <table style="width:100%;border-collapse:collapse;font-size:16px;text-align:right;white-space:nowrap">"""
-    if digest.figures[0].before is not None:
+    if any(figure.before is not None for figure in digest.figures):
         this = "this week" if digest.is_weekly else "this day"
         yield f'<tr style="{_FAINT}"><td></td><td>{this}</td><td style="width:88px">{earlier}</td></tr>'
     for name, count, before in digest.figures:
@@ -135,7 +108,7 @@ overflow-wrap:anywhere">
         )
     yield "</table>"
     for section in digest.sections:
-        yield f'<h2 style="font-size:18px;margin:24px 0 0">{section.title}</h2>'
+        yield f'<h2 style="font-size:18px;margin:24px 0 0">{section.title}: {section.total:,}</h2>'
         yield f'<p style="margin:2px 0 8px;{_FAINT}">{section.advice}</p>'
         for mention in section.mentions:
             subject, sender, reason = map(escape, _safe(mention))

@@ -1,9 +1,10 @@
-"""With the digest on, tell the owner in the inbox: the digest, a problem, and an outage once it ends."""
+"""With the digest on, tell the owner in the inbox: the digest, an impostor, a problem, a past outage."""
 
 import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import ClassVar
 from zlib import crc32
@@ -11,19 +12,25 @@ from zlib import crc32
 from mailfilter.account.health import lasting_problem
 from mailfilter.account.log import account_log
 from mailfilter.account.passes import Sorter
-from mailfilter.app.digest import PERIODS, find_topics, gather_digest
-from mailfilter.app.digest_mail import compose_digest, compose_note
+from mailfilter.app.notes.digest import DAY, PERIODS, gather_digest, has_news
+from mailfilter.app.notes.digest_mail import compose_digest
+from mailfilter.app.notes.impostors import Contacts, impostor_note
+from mailfilter.app.notes.note import Note
 from mailfilter.config import Account, Settings
 from mailfilter.credentials.errors import CredentialError
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.connect import open_session
 from mailfilter.imap.errors import ImapError, RefusedError
+from mailfilter.imap.fetching import fetch
 from mailfilter.imap.server import Server
 from mailfilter.logs import describe
+from mailfilter.mail.envelope import read_envelope
 from mailfilter.store.facts import Health
 from mailfilter.text import counted, printable
 
-OUTAGE_SECONDS = 86400
+OUTAGE_SECONDS = DAY
+IMPOSTORS_A_DAY = 10
+NEWEST_SEARCHED = 200  # messages of the inbox, for a note that may be there already
 
 
 @dataclass(frozen=True)
@@ -33,21 +40,32 @@ class DigestClock:
     turned_on_at: float | None = None
 
 
+def deliver(server: Server, note: Note) -> None:
+    server.append("INBOX", note.as_message())
+
+
+def _is_delivered(server: Server, note: Note) -> bool:
+    newest = fetch(server, server.newest_uids(server.open("INBOX"), 0, NEWEST_SEARCHED), "header").found
+    identities = {read_envelope(one.data or b"").identity for one in newest.values()}
+    return read_envelope(note.as_message()).identity in identities
+
+
 def send_notes(sorter: Sorter, before: Health) -> None:
-    """After a pass. Each note is marked as sent first, so a crash may lose one, but never repeats it."""
+    """After a pass. A crash never repeats a note. It may lose one, unless that is about an impostor."""
     if sorter.account.digest == "off":
         return
     folder, now = sorter.settings.account_dir(sorter.account), time.time()
     try:
         # Whoever runs single passes now and then has had no outage, unless one failed.
         if before.at and now - before.at > OUTAGE_SECONDS and (before.by_daemon or before.problem):
-            sorter.server.append("INBOX", _outage_note(before.at, now, before.problem))
+            deliver(sorter.server, _outage_note(before.at, now, before.problem))
         if problem := lasting_problem(sorter.store):
             _tell_once(sorter.server, folder, "mailfilter is sorting your mail, but has a problem", problem)
         else:
             for mark in folder.glob("noted-*"):
                 mark.unlink()
         _send_digest(sorter, now)
+        _point_out_impostors(sorter, before.at or now, now)
     except RefusedError as error:
         account_log(sorter.account.name).warning("a note to the inbox was left out: %s", error)
 
@@ -73,10 +91,10 @@ def _tell_once(server: Server, folder: Path, subject: str, problem: str) -> None
     if not (mark := _mark(folder, problem)).exists():
         mark.touch(0o600)
         text = f"{printable(problem)}\n\nFor more, run mailfilter status and mailfilter check.\n"
-        server.append("INBOX", compose_note(subject, text, time.time()))
+        deliver(server, Note(subject, text, time.time()))
 
 
-def _outage_note(since: float, now: float, problem: str | None) -> bytes:
+def _outage_note(since: float, now: float, problem: str | None) -> Note:
     hours = round((now - since) / 3600)
     span = counted(hours, "hour") if hours < 48 else counted(round(hours / 24), "day")
     cause = (
@@ -88,7 +106,7 @@ def _outage_note(since: float, now: float, problem: str | None) -> bytes:
         f"Your mail was not sorted for {span}, from {time.strftime('%A %-d %B', time.localtime(since))}.\n\n"
         f"{cause}\n\nIt is working again, and sorts the unread mail that came meanwhile.\n"
     )
-    return compose_note(f"mailfilter is sorting again, after {span}", text, now)
+    return Note(f"mailfilter is sorting again, after {span}", text, now)
 
 
 def _send_digest(sorter: Sorter, now: float) -> None:
@@ -102,10 +120,27 @@ def _send_digest(sorter: Sorter, now: float) -> None:
     if not is_due and not is_first:
         return
     since = min(began, now - period)
-    topics = find_topics(store, since)
-    if topics or any(store.journal.tally(since, now)) or (is_due and sorter.account.digest == "weekly"):
+    if has_news(store, since, now) or (is_due and sorter.account.digest == "weekly"):
         store.facts.put(DigestClock(now))
-        digest = gather_digest(sorter, topics, since, now, is_first=is_first)
-        sorter.server.append("INBOX", compose_digest(digest))
+        deliver(sorter.server, compose_digest(gather_digest(sorter, since, now, is_first=is_first)))
     elif not is_first:
         store.facts.put(DigestClock(now))
+
+
+def _point_out_impostors(sorter: Sorter, last_pass: float, now: float) -> None:
+    store, cleared = sorter.store, []
+    contacts = cache(lambda: Contacts(store.impostors.contacts(sorter.account.user.lower())))
+    for entry in store.impostors.unchecked(last_pass - DAY, last_pass):
+        author = store.messages.author(entry.identity)
+        may_tell = (
+            store.impostors.is_new(author.address) and store.impostors.count(now - DAY) < IMPOSTORS_A_DAY
+        )
+        if may_tell and (guise := contacts().guise_of(author, entry.category)):
+            note = impostor_note(author, entry, guise)
+            if not _is_delivered(sorter.server, note):  # as by a pass that was killed just here
+                deliver(sorter.server, note)
+            store.impostors.record([entry.identity], is_impostor=True)
+        else:
+            cleared.append(entry.identity)
+    if cleared and not store.folders.backlog_count():  # until then, some correspondents are unknown
+        store.impostors.record(cleared, is_impostor=False)

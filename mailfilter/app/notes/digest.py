@@ -1,0 +1,166 @@
+"""Choose what the digest tells, and find a reason for each message that it mentions."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from mailfilter.account.acquaintance import acquaintance_of
+from mailfilter.account.health import lasting_problem
+from mailfilter.account.judge.policy import policy_of
+from mailfilter.account.passes import Sorter
+from mailfilter.app.dry_run import EVERYTHING
+from mailfilter.app.explain import fetch_again
+from mailfilter.app.notes.digest_mail import Digest, Figure, Mention, Section
+from mailfilter.app.reasons import reasons_for
+from mailfilter.app.status import held_back_advice
+from mailfilter.clues.keys import names_of
+from mailfilter.clues.tokens import tokenize
+from mailfilter.domain.places import Flags, Role
+from mailfilter.imap.errors import RefusedError
+from mailfilter.mail.warnings import host_warns
+from mailfilter.model.parameters import REGULAR_MESSAGES
+from mailfilter.store.journal import Entry, short_id
+from mailfilter.store.state import Store
+from mailfilter.text import counted
+
+DAY = 86400
+MONTH = 30 * DAY
+PERIODS = {"daily": DAY, "weekly": 7 * DAY}
+MENTIONED = 5  # messages in a section
+NAMED = 10  # senders in a section
+_FIGURES = ("Spam caught", "Spam missed", "Rescued by you", "Returned from Junk", "Blocked")  # as in Tally
+
+
+class Topic(NamedTuple):
+    title: str
+    advice: str
+    is_spammy: bool  # which of their reasons to give
+    entries: Sequence[Entry]  # those most worth a look first
+
+
+def has_news(store: Store, since: float, now: float) -> bool:
+    times = [entry.decided_at or 0 for topic in _topics(store, since) for entry in topic.entries]
+    return any(store.journal.tally(since, now)) or max(times, default=0) >= since
+
+
+def _topics(store: Store, since: float) -> list[Topic]:
+    """All that waits in Unsure, and the period's uncorrected mail that lies where it was put."""
+
+    def lying_in(role: Role, entries: Iterable[Entry]) -> list[Entry]:
+        def is_there(entry: Entry) -> bool:
+            places = [one for one in store.folders.places(entry.identity) if one.is_live and one.role is role]
+            return any(not one.flags & (Flags.VALUED | Flags.PHISHING) for one in places)
+
+        return [
+            entry for entry in entries if not entry.is_correction and not entry.undone_at and is_there(entry)
+        ]
+
+    decided = sorted(store.journal.decided(since, EVERYTHING), key=lambda entry: entry.score or 0)
+    spam = [entry for entry in decided if entry.verdict == "spam"]
+    unsure = [entry for entry in reversed(decided) if entry.verdict == "unsure"]
+    returned = [entry for entry in decided if entry.in_junk and not entry.undone_at and entry.label != "spam"]
+    good = [
+        e for e in store.journal.left_in_junk(since) if e.verdict == "ham" and (e.rule or (e.score or 0) < 0)
+    ]
+    junked = [entry for entry in spam if entry.rule != "blocked"]
+    # A message that was deleted outright keeps its place for a while, so the folder's own count is the limit.
+    held = sum(one.summary.count for one in store.folders.all().values() if one.role is Role.UNSURE)
+    waiting = store.journal.lying_in(Role.UNSURE)[:held]
+    rescue, junk = "If one is good, move it to the inbox.", "If one is spam, move it to Junk."
+    return [
+        Topic(
+            "Worth a look in Junk",
+            f"Your provider junked these, but they look good. {rescue}",
+            False,
+            lying_in(Role.JUNK, good),
+        ),
+        Topic("Junked, the least sure first", rescue, True, lying_in(Role.JUNK, junked)),
+        Topic("Spam left in the inbox", "These would have been junked.", True, lying_in(Role.INBOX, spam)),
+        Topic("Doubtful, and left in the inbox", junk, True, lying_in(Role.INBOX, unsure)),
+        Topic("Waiting in your Unsure folder", "Move each to the inbox or to Junk.", True, waiting),
+        Topic(
+            "Returned from Junk", "Your provider junked these. They are back in the inbox.", False, returned
+        ),
+    ]
+
+
+def gather_digest(sorter: Sorter, since: float, now: float, *, is_first: bool) -> Digest:
+    store, account = sorter.store, sorter.account
+    tally, before = (
+        store.journal.tally(since, now),
+        store.journal.tally(since - PERIODS[account.digest], since),
+    )
+    is_compared = any(before) or not is_first
+    figures = [
+        Figure(title, number, earlier if is_compared else None)
+        for title, number, earlier in zip(_FIGURES, tally, before, strict=True)
+        if number
+    ]
+    sections = []
+    for title, advice, is_spammy, entries in _topics(store, since):
+        mentions = [_mention(sorter, entry, is_spammy) for entry in entries[:MENTIONED]]
+        shown = list(filter(None, mentions))
+        sections.append(Section(title, advice, shown, len(entries) - mentions.count(None)))
+    sections += _sender_sections(sorter, since, now)
+    held = store.messages.count_held_back(now - MONTH)
+    remarks = [
+        lasting_problem(store),
+        held_back_advice(held) if held else None,
+        "It only watches, and moves nothing." if account.watch_only else None,
+    ]
+    ending = "" if store.messages.count_held_back(0) else ", and all is well"
+    health = " ".join(filter(None, remarks)) or f"The filter is running{ending}."
+    return Digest(
+        since, now, account.digest == "weekly", health, figures, [s for s in sections if s.mentions]
+    )
+
+
+def _sender_sections(sorter: Sorter, since: float, now: float) -> list[Section]:
+    journal, policy = sorter.store.journal, policy_of(sorter.settings, sorter.account, sorter.store)
+    block = sorter.account.folders.block
+
+    def how_to_lift(sender: str) -> str:
+        if policy.listing(sender) < 0:
+            return "They are on your block list. To lift that, run mailfilter allow with their address."
+        return (
+            f"To lift the block, move their message out of the folder {block or 'Block'}. "
+            "If you deleted it, move this one to the inbox."
+        )
+
+    blocked = [entry for entry in journal.moved(since) if entry.rule == "blocked" and not entry.undone_at]
+    unopened = journal.never_opened(REGULAR_MESSAGES, now - MONTH)
+    stop = "To stop one, unsubscribe" + (", or move it to your Block folder." if block else ".")
+    return [
+        _by_sender("Blocked senders", "Their mail went to Junk.", blocked, how_to_lift),
+        _by_sender("Mailings that you never open", stop, unopened, lambda _: "None was opened."),
+    ]
+
+
+def _by_sender(title: str, advice: str, entries: Sequence[Entry], remark: Callable[[str], str]) -> Section:
+    """`entries` are the newest first. Each sender is shown by their newest."""
+    counts, newest = Counter(entry.sender for entry in entries), {e.sender: e for e in reversed(entries)}
+    mentions = [
+        Mention(
+            short_id(newest[one].identity),
+            one,
+            newest[one].subject,
+            f"{counted(n, 'message')}. {remark(one)}",
+        )
+        for one, n in counts.most_common(NAMED)
+    ]
+    return Section(title, advice, mentions, len(counts))
+
+
+def _mention(sorter: Sorter, entry: Entry, is_spammy: bool) -> Mention | None:
+    """None for mail that the host calls dangerous, which we must not recommend."""
+    store, message = sorter.store, None
+    with suppress(RefusedError):
+        message = fetch_again(sorter, entry.identity)
+    decision = store.journal.decision(entry.identity)
+    if message and not is_spammy and host_warns(list(message.headers)):
+        return None
+    names = names_of(tokenize(message, acquaintance_of(store, sorter.account.user))) if message else {}
+    reasons = reasons_for(decision, message, names) if decision else []
+    fitting = (sentence for sentence, weight in reasons if weight is None or (weight > 0) == is_spammy)
+    return Mention(short_id(entry.identity), entry.sender, entry.subject, next(fitting, ""))
