@@ -82,6 +82,7 @@ def test_a_known_name_or_a_look_alike_domain_is_a_guise(letters, sender, usual):
         ("Anna Lind <anna@gmail.com>", {}),
         ("Customer Support <help@other.example>", {}),
         ("Carl Coder <carl@other.example>", {}),
+        ("Robot for Anna Berg <bot@other.example>", {}),
         ("x@office2.example", {}),
         ("x@acne.example", {}),
         ("x@amazon.de", {}),
@@ -179,5 +180,4 @@ def test_a_known_name_alone_junks_no_letter_even_after_junked_impostors(taught, 
     letter = letters.ham("personal", sender="Anna Berg <anna@newjob.example>")
     report = json.loads(taught.cli("explain", "--json", "--clues", 1000, input=letter).stdout)
     [weight] = [clue["weight"] for clue in report["clues"] if clue["token"] == Answer.GOOD_SENDERS_NAME]
-    print(weight, report["score"], report["threshold"])
     assert report["verdict"] != "spam" and weight < report["threshold"]

@@ -83,7 +83,7 @@ class Contacts:
             standing in (Repute.RELAY, Repute.BULK_MAILER)
             or (standing in REPUTABLE and category in ("notice", "mailing"))
             or author.behind in self._by_address
-            or "via" in lower_words(author.name)
+            or {"via", "for", "behalf"}.intersection(lower_words(author.name))
             or _SERVICE.search(author.address)
         )
 
