@@ -4,7 +4,8 @@
 
 A proxy counts the daemon's commands. A random one sets off the kill, which lands up to a few milliseconds
 later: while the server works on it, or while the daemon commits what it heard. Between two lives the owner
-makes corrections. Every other mailbox is on a server without MOVE.
+makes corrections. Spam goes to Junk, and mailings to Later. Every other mailbox is on a server
+without MOVE.
 """
 
 import os
@@ -25,6 +26,7 @@ from mailfilter.cli.main import mailfilter
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.store.state import open_store
 from tests.support.disasters import PROCESSES
+from tests.support.kinds import mailing
 from tests.support.letters import BLOCKED, Letters
 from tests.support.owner import STYLES, Owner
 from tests.support.providers import Server
@@ -81,7 +83,10 @@ class Trial:
             is_spam = chance.random() < 0.6
             sender = f"s{letters.count}@{BLOCKED if is_spam else 'good.example'}"
             raw = letters.write(sender, text[:26], text, is_signed=True)
-            self.belongs[raw] = "Junk" if is_spam else "INBOX"
+            folder = "Junk" if is_spam else "INBOX"
+            if chance.random() < 0.25:
+                raw, folder = mailing(letters), "Later"
+            self.belongs[raw] = folder
             self.owner.server.deliver_many(self.owner.user, [raw])
 
     def kill_once(self) -> str:
@@ -172,7 +177,7 @@ def main(kills: int, seed: int) -> None:
                 Proxy(server, Server(without=["MOVE"] * (number % 2))) as proxy,
                 Owner(server, Path(scratch, str(number)), block=[BLOCKED]) as owner,
             ):
-                owner.configure(account={"port": proxy.port})
+                owner.configure(account={"port": proxy.port, "folders": {"later": "Later"}})
                 owner.imap.select_folder("INBOX")  # which makes its files
                 trial = Trial(owner, proxy, chance)
                 moments += trial.run(min(KILLS_A_MAILBOX, kills - done), progress)

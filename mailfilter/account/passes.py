@@ -62,7 +62,9 @@ class Sorter:
         self._observe(seconds, is_thorough)
         self.tutor.take_lessons(seconds, is_thorough=is_thorough)
         self.tutor.update_model(is_thorough=is_thorough)
-        judged = judge_waiting(self.store, self.reader, lambda: self.judge_with(self.modeller.model()), tries)
+        judged = judge_waiting(
+            self.store, self.reader, self.layout, lambda: self.judge_with(self.modeller.model()), tries
+        )
         self.actor.plan(judged, self.layout)
         self.move(is_thorough=is_thorough)
         return self._has_more() or bool(self.store.messages.waiting(JUDGED_TASKS, 1))

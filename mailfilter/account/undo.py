@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from mailfilter.account.passes import Sorter
 from mailfilter.domain.intent import Purpose
-from mailfilter.domain.places import Role
+from mailfilter.domain.places import FOLLOWED, Role
+from mailfilter.domain.record import Cause
 from mailfilter.store.journal import Entry
 
 
@@ -19,6 +20,9 @@ def undo(sorter: Sorter, entries: Iterable[Entry]) -> list[bytes]:
             ours, before = (
                 ({Role.INBOX}, Role.JUNK) if entry.in_junk else ({Role.JUNK, Role.UNSURE}, Role.INBOX)
             )
+            stay = store.messages.records([entry.identity])[entry.identity].stay
+            if stay.cause is Cause.US and stay.role in FOLLOWED:  # not if the owner has filed it since
+                ours = {stay.role}
             is_still_there = layout.roles.get(entry.moved_from or "") is before
             target = entry.moved_from if is_still_there else layout.first(before)
             if target and before not in roles and roles & ours:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from mailfilter.account.backtest import Trial, kept_spam, replay, trial_of
 from mailfilter.account.learn.models import load_starter
-from mailfilter.account.sweep import find_spam
+from mailfilter.account.sweep import find_movable
 from mailfilter.account.visits import glance
 from mailfilter.config import Account, Settings
 
@@ -35,7 +35,7 @@ def backtest(
         if with_unread:
             # Or spam that was opened would vouch for its like. This store is a scratch one.
             store.lessons.forget(trial.entry.identity for trial in likely)
-            likely += [trial_of(store, *found) for found in find_spam(sorter, 0).items()]
+            likely += [trial_of(store, *found) for found in find_movable(sorter, 0).items()]
     ham, spam = ([trial for trial in trials if trial.entry.label == label] for label in ("ham", "spam"))
     kept = {trial.entry.identity: trial for trial in likely + ham if trial.verdict != "ham"}
     doubted = sorted(kept.values(), key=lambda trial: -trial.score)

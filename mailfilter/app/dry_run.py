@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from mailfilter.account.visits import glance
 from mailfilter.config import Account, Settings
-from mailfilter.domain.places import Role
 from mailfilter.store.journal import Entry
 
 EVERYTHING = 10**9
@@ -28,10 +27,8 @@ def forecast_pass(settings: Settings, account: Account) -> Forecast:
         sorter.make_whole_pass()
         layout = sorter.layout
         decided = journal.decided(started, EVERYTHING)[::-1]
-        # No move is intended to a folder that has yet to be made.
         new = {} if account.watch_only else layout.missing
-        new_targets = {"spam": new.get(Role.JUNK), "unsure": new.get(Role.UNSURE)}
-        targets = {entry.identity: new_targets.get(entry.verdict or "") for entry in decided}
+        targets = {entry.identity: sorter.actor.forecast.get(entry.identity) for entry in decided}
         targets |= {one: store.intents.of(one)[0].target for one in store.intents.identities()}
         return Forecast(
             list(new.values()),

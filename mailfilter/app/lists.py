@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from mailfilter.account.judge.blocks import blocked_firm, spares_notices
 from mailfilter.account.judge.policy import policy_of
+from mailfilter.account.judge.reputation import allowed_firm
 from mailfilter.config import Account, Settings
+from mailfilter.domain.author import Placing
 from mailfilter.mail.domains import domain_of
 from mailfilter.store.senders import ListName
 from mailfilter.store.state import Store, open_store
 
-BY_COMMAND, BY_CONFIG, BY_FOLDER = "by command", "in the config", "in the block folder"
+BY_COMMAND, BY_CONFIG = "by command", "in the config"
 
 
 class Listing(NamedTuple):
@@ -23,11 +25,15 @@ def entries_in_force(settings: Settings, account: Account, name: ListName) -> li
         policy, commanded = policy_of(settings, account, store), store.senders.listed(name)
         entries = set(policy.allow) if name == "allow" else set(policy.block) - set(policy.allow)
         found = {Listing(entry, BY_COMMAND if entry in commanded else BY_CONFIG) for entry in entries}
-        for one in store.senders.blockers() if name == "block" else ():
-            firm = blocked_firm(one, policy)
-            reach = f": all mailings of {firm}" if firm else ": mailings only" if spares_notices(one) else ""
+        for one in _in_folder(store, name):
+            if name == "allow":
+                reach = f": all of {firm}" if (firm := allowed_firm(one, policy)) else ""
+            elif firm := blocked_firm(one, policy):
+                reach = f": all mailings of {firm}"
+            else:
+                reach = ": mailings only" if spares_notices(one) else ""
             author = f"{one.behind} through {one.address}" if one.behind else one.address
-            found.add(Listing(author, BY_FOLDER + reach))
+            found.add(Listing(author, f"in the {name} folder{reach}"))
     return sorted(found)
 
 
@@ -35,23 +41,27 @@ def add_entries(settings: Settings, account: Account, name: ListName, entries: S
     with open_store(settings.account_dir(account)) as store, store.transaction():
         for entry in entries:
             store.senders.add_entry(name, entry)
-            if name == "allow":
-                _lift_blocks(store, entry)
+            _lift(store, "block" if name == "allow" else "allow", entry)
 
 
 def remove_entry(settings: Settings, account: Account, name: ListName, entry: str) -> bool:
     """Return whether the state had it."""
     with open_store(settings.account_dir(account)) as store, store.transaction():
-        return store.senders.remove_entry(name, entry) | (name == "block" and _lift_blocks(store, entry))
+        return store.senders.remove_entry(name, entry) | _lift(store, name, entry)
 
 
-def _lift_blocks(store: Store, entry: str) -> bool:
-    """A domain names only the blocks on its mailings, not those on people who write from it."""
-    blockers = [
+def _in_folder(store: Store, name: ListName) -> list[Placing]:
+    return store.senders.allowers() if name == "allow" else store.senders.blockers()
+
+
+def _lift(store: Store, name: ListName, entry: str) -> bool:
+    """A domain names all its allowances and the blocks on its mailings, but no block on a person."""
+    named = [
         one
-        for one in store.senders.blockers()
-        if entry in (one.address, one.behind) or (spares_notices(one) and entry == domain_of(one.address))
+        for one in _in_folder(store, name)
+        if entry in (one.address, one.behind)
+        or (entry == domain_of(one.address) and (name == "allow" or spares_notices(one)))
     ]
-    for blocker in blockers:
-        store.senders.lift_block(blocker.identity)
-    return bool(blockers)
+    for one in named:
+        store.senders.lift(one.identity)
+    return bool(named)

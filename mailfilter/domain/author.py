@@ -62,8 +62,8 @@ class PastMail(NamedTuple):
         return is_mailing(self.category, self.is_bulk)
 
 
-class Blocker(NamedTuple):
-    """A message that the owner put in the block folder."""
+class Placing(NamedTuple):
+    """A message that the owner put somewhere, and that speaks for its author's later mail."""
 
     identity: bytes
     address: str
@@ -71,6 +71,9 @@ class Blocker(NamedTuple):
     behind: str
     way: Way
     is_mailing: bool
+    is_post: bool
+    at: float
+    folder: str | None  # where its like goes; None if it blocks or allows
 
 
 class Fate(NamedTuple):

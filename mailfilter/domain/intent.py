@@ -3,17 +3,22 @@
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
+from mailfilter.domain.places import TOUCHED, Flags
+
 
 class Purpose(IntEnum):
     SORT = 0
     UNDO = 1
     RETURN = 2  # trusted mail, from the host's Junk
     OBEY = 3  # a not-junk keyword
+    TIDY = 4  # an old mailing, which the owner sweeps to Later
 
     @property
-    def is_asked(self) -> bool:
-        """The owner wants it, so it goes ahead even if the message has been read."""
-        return self in (Purpose.UNDO, Purpose.OBEY)
+    def stopped_by(self) -> Flags:
+        """A move that the owner asked for goes ahead even if the message has been read."""
+        if self in (Purpose.UNDO, Purpose.OBEY):
+            return Flags.DELETED
+        return TOUCHED & ~Flags.SEEN if self is Purpose.TIDY else TOUCHED
 
 
 class Step(StrEnum):

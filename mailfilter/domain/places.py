@@ -25,6 +25,7 @@ class Role(StrEnum):
 
 
 JUNKED = frozenset({Role.JUNK, Role.TRAIN_SPAM})
+LISTING = frozenset({Role.BLOCK, Role.ALLOW})
 OWN = frozenset({Role.FILING, Role.OTHER})
 FOLLOWED = frozenset({Role.LATER, Role.FILING})  # mail follows what the owner put in these
 SHELVES = OWN | {Role.ARCHIVE, Role.ALL, Role.LATER, Role.ALLOW}

@@ -53,7 +53,7 @@ class Record:
     inherited: Evidence | None = None  # its lesson from a release that kept no stays
     inherited_at: float | None = None
     forgotten_stays: int = 0  # how many it had when its lesson was forgotten
-    unblocked_stays: int = 0  # how many it had when its block was lifted
+    unblocked_stays: int = 0  # how many it had when its block or allowance was lifted
     task: Task = Task.NONE
     torn_since: float | None = None  # it lies on both sides, as in the middle of a move
     settling_since: float | None = None
@@ -78,6 +78,9 @@ class Meaning(NamedTuple):
     learned_at: float | None = None
     is_blocking: bool = False  # its author
     taken_from: Role | None = None  # Junk or Unsure, if that is what its latest stay took it out of
+    is_allowing: bool = False
+    placed_in: str | None = None  # the folder that its author's like mail goes to
+    placed_at: float | None = None  # when the owner put it there, or in the block or allow folder
 
     @property
     def label(self) -> Label | None:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import FIRST_KEYS, SKETCH_CELL, SKETCH_CELLS, unpack
+from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, SKETCH_CELL, SKETCH_CELLS, keys_of, unpack
 from mailfilter.domain.lesson import Features
 from mailfilter.model import parameters as p
+
+_CODE_SHAPES = keys_of(["number:999999", "number:9999999", "number:99999999", "pair:999 999"])
 
 
 def is_near_copy(sketch: bytes, spam: Sequence[bytes], ham: Sequence[bytes]) -> bool:
@@ -25,6 +27,19 @@ def is_more_of_the_same(message: Features, series: Sequence[Features]) -> bool:
     if len(footer) >= p.SAME_TEXT * len(said):  # one text, in which no footer can be told
         return len(words & said) > p.SAME_TEXT * len(words | footer)
     return len((words & said) - footer) > p.ALIKE * len(words - footer)
+
+
+def is_same_template(one: Features, other: Features) -> bool:
+    """The words, the opening and the subject count alike, so that a long footer cannot decide."""
+    keys = unpack(one.tokens), unpack(other.tokens)
+    shared = np.bincount(np.intersect1d(*keys) >> GROUP_SHIFT, minlength=len(Group))
+    said = np.bincount(np.union1d(*keys) >> GROUP_SHIFT, minlength=len(Group))
+    return bool((shared / said.clip(1))[: Group.SENDER].mean() > p.ALIKE)
+
+
+def has_new_code(message: Features, other: Features) -> bool:
+    """Whether it has a number in the shape of a one-time code, and the other has none in that shape."""
+    return bool(np.isin(np.setdiff1d(_CODE_SHAPES, unpack(other.tokens)), unpack(message.tokens)).any())
 
 
 def _nearest(sketch: bytes, others: Sequence[bytes]) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import astuple
 
-from mailfilter.domain.places import Flags, Folder, Place, Rename, Role, Summary
+from mailfilter.domain.places import OWN, Flags, Folder, Place, Rename, Role, Summary
 from mailfilter.store.database import Database
 
 # A message that the server will not hand over is tried in each pass, then in thorough ones, then left.
@@ -58,6 +58,7 @@ class Places:
             ("renames", "name"),
             ("decisions", "moved_from"),
             ("stays", "folder"),
+            ("messages", "placed_in"),
         ):
             self._db.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", new, old.name)
         self._db.run("INSERT OR REPLACE INTO renames VALUES (?, ?, ?)", old.name, new, old.role is Role.JUNK)
@@ -121,7 +122,7 @@ class Places:
         """Those whose flags may yet teach something."""
         if folder.role in (Role.SENT, Role.TRASH, Role.TRAIN_HAM, Role.TRAIN_SPAM):
             return {}
-        return self.newest(folder.name, limit, unsettled=folder.role in (Role.OTHER, Role.ALL))
+        return self.newest(folder.name, limit, unsettled=folder.role in (*OWN, Role.ALL))
 
     def known_at(self, name: str, uid: int) -> tuple[bytes, Flags] | None:
         sql = "SELECT identity, flags FROM places WHERE folder = ? AND uid = ? AND identity IS NOT NULL"

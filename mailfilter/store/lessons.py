@@ -11,7 +11,8 @@ from mailfilter.store.messages import IS_READABLE, STAY_COUNT
 LABELS: tuple[Label, Label] = ("spam", "ham")
 _DROP = (
     "UPDATE messages SET (evidence, label, learned_at) = (NULL, NULL, NULL), inherited = NULL, "
-    f"inherited_at = NULL, is_correction = 0, forgotten_stays = {STAY_COUNT}, clue_version = 0"
+    "inherited_at = NULL, placed_in = NULL, "
+    f"is_correction = 0, forgotten_stays = {STAY_COUNT}, clue_version = 0"
 )
 
 
@@ -35,8 +36,13 @@ class Lessons:
         return next((Features(*row) for row in self._db.rows(f"{sql} WHERE identity = ?", identity)), None)
 
     def unread(self, version: int, tries: int, limit: int, *, is_urgent: bool) -> set[bytes]:
-        """Blockers and lessons to fetch, for clues of that version. Urgent are corrections with none."""
+        """What to fetch for clues of that version. Urgent is what the owner moved, if it has none."""
         blockers = f"SELECT identity FROM messages WHERE is_blocking AND category IS NULL AND {IS_READABLE}"
+        placings = (
+            "SELECT identity FROM messages INDEXED BY messages_placed_unread WHERE placed_in IS NOT NULL "
+            f"AND (clue_version < ? OR category IS NULL) AND (placed_at > received) >= ? AND {IS_READABLE} "
+            "ORDER BY placed_at DESC LIMIT ?"
+        )
         lessons = (
             "SELECT identity FROM messages INDEXED BY messages_lessons "
             f"WHERE label = ? AND clue_version < ? AND is_correction >= ? AND {IS_READABLE} "
@@ -44,7 +50,7 @@ class Lessons:
         )
         wanted = 1 if is_urgent else version, is_urgent, tries, limit
         found = {one for label in LABELS for one in self._db.column(lessons, label, *wanted)}
-        return found.union(self._db.column(blockers, tries))
+        return found.union(self._db.column(blockers, tries), self._db.column(placings, *wanted))
 
     def all(self) -> dict[bytes, Lesson]:
         return {
@@ -113,7 +119,7 @@ class Lessons:
     def oldest_settled(self, label: Label, limit: int) -> list[bytes]:
         return self._db.column(
             "SELECT identity FROM messages WHERE label = ? AND clue_version > 0 AND NOT is_correction "
-            "ORDER BY received LIMIT ?",
+            "AND (placed_in IS NULL OR placed_at <= received) ORDER BY received LIMIT ?",
             label,
             limit,
         )

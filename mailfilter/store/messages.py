@@ -22,7 +22,16 @@ IS_READABLE = (
 )
 STAY_COUNT = "max(1, (SELECT count(*) FROM stays WHERE stays.identity = messages.identity))"
 _RECORD = Record.__slots__[3:]  # those that change, but for the stays
-_MEANING = ("evidence", "learned_at", "is_blocking", "label", "is_correction")
+_MEANING = (
+    "evidence",
+    "learned_at",
+    "is_blocking",
+    "is_allowing",
+    "placed_in",
+    "placed_at",
+    "label",
+    "is_correction",
+)
 _STAY = ", ".join(Stay._fields)
 _AUTHOR = (
     "sender, sender_name, behind, answers, is_bulk, is_post, stamp, stamp_is_certain, authenticity, relay"
@@ -147,13 +156,15 @@ class Messages:
     def finish_task(self, identity: bytes) -> None:
         self._db.run("UPDATE messages SET task = 0 WHERE identity = ?", identity)
 
-    def never_moved(self, received_since: float) -> list[bytes]:
+    def never_moved(self, received_since: float, *, with_lessons: bool) -> list[bytes]:
         """Mail in the sorted folders that neither we nor the owner have placed."""
         return self._db.column(
-            "SELECT identity FROM messages WHERE label IS NULL AND NOT forgotten_stays "
+            "SELECT identity FROM messages WHERE placed_in IS NULL "
+            "AND iif(?, NOT is_correction, label IS NULL AND NOT forgotten_stays) "
             "AND home = 'inbox' AND received >= ? AND torn_since IS NULL "
             "AND identity NOT IN (SELECT identity FROM decisions WHERE moved_at IS NOT NULL) "
             "AND identity NOT IN (SELECT identity FROM intents)",
+            with_lessons,
             received_since,
         )
 

@@ -1,4 +1,4 @@
-"""Keep the state bounded, and its times sane. A correction, an undo and a block are never dropped."""
+"""Keep the state bounded, and its times sane. A correction, an undo and a placing are never dropped."""
 
 from mailfilter.store.database import Database
 from mailfilter.store.lessons import LABELS, Lessons
@@ -12,7 +12,15 @@ SENT_LIMIT = 50_000
 _TIMES = {
     "folders": ("looked_at",),
     "corrections": ("taught_at",),  # first, or the change to learned_at would count as a new one
-    "messages": ("first_seen", "since", "learned_at", "inherited_at", "torn_since", "settling_since"),
+    "messages": (
+        "first_seen",
+        "since",
+        "learned_at",
+        "inherited_at",
+        "placed_at",
+        "torn_since",
+        "settling_since",
+    ),
     "stays": ("since", "settled_at"),
     "decisions": ("decided_at", "moved_at", "undone_at"),
     "intents": ("planned_at",),
@@ -36,7 +44,7 @@ def prune(database: Database, now: float) -> None:
         lessons.forget(lessons.oldest_settled(label, max(0, counts[label] - room)))
     idle = (
         "SELECT identity FROM messages WHERE clue_version AND label IS NULL AND since < ? "
-        "AND identity NOT IN (SELECT identity FROM stays WHERE is_doubted)"
+        "AND placed_in IS NULL AND identity NOT IN (SELECT identity FROM stays WHERE is_doubted)"
     )
     database.run(f"DELETE FROM features WHERE identity IN ({idle})", now - FEATURE_DAYS * DAY)
     database.run(f"UPDATE messages SET clue_version = 0 WHERE identity IN ({idle})", now - FEATURE_DAYS * DAY)
@@ -45,7 +53,7 @@ def prune(database: Database, now: float) -> None:
     )
     database.run(
         "DELETE FROM messages WHERE (NOT clue_version OR label IS NULL) AND NOT is_correction "
-        "AND NOT is_blocking AND max(first_seen, since) < ? "
+        "AND NOT is_blocking AND placed_at IS NULL AND max(first_seen, since) < ? "
         "AND identity NOT IN (SELECT identity FROM decisions WHERE undone_at)",
         now - MESSAGE_DAYS * DAY,
     )

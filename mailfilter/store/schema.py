@@ -274,6 +274,12 @@ ALTER TABLE messages RENAME hold TO inherited;
 ALTER TABLE messages RENAME former TO category;  -- NULL until its text has been read
 ALTER TABLE messages RENAME is_forgotten TO forgotten_stays;
 ALTER TABLE messages RENAME left_junk TO unblocked_stays;
+ALTER TABLE messages ADD is_allowing INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE messages ADD placed_in TEXT;
+ALTER TABLE messages ADD placed_at REAL;
+CREATE INDEX messages_allowing ON messages (sender) WHERE is_allowing;
+CREATE INDEX messages_placed ON messages (sender, category, placed_at) WHERE placed_in IS NOT NULL;
+CREATE INDEX messages_placed_unread ON messages (clue_version, category) WHERE placed_in IS NOT NULL;
 CREATE INDEX messages_settling ON messages (settling_since)
     WHERE settling_since IS NOT NULL AND label IS NULL;
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal
 
-from mailfilter.domain.author import Answered, Blocker, Fate, PastMail, Way, is_mailing
-from mailfilter.domain.category import BY_NAME
+from mailfilter.domain.author import Answered, Fate, PastMail, Placing, Way, is_mailing
+from mailfilter.domain.category import BY_NAME, Category
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import Flags
 from mailfilter.store.database import Database
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 ListName = Literal["allow", "block"]
 PAST_LIMIT = 200  # of an address's corrections, and as many of its other lessons
-_UNBLOCK = f"UPDATE messages SET is_blocking = 0, unblocked_stays = {STAY_COUNT}"
+_UNBLOCK = f"UPDATE messages SET is_blocking = 0, is_allowing = 0, unblocked_stays = {STAY_COUNT}"
 _WAY = "stamp, stamp_is_certain, authenticity, relay"
 _WAS_ONLY_OPENED = (
     "(evidence IS 'read' AND EXISTS "
@@ -31,7 +31,8 @@ _FATE = f"""
     identity,
     max(received, coalesce(undone_at, 0)),
     answers = '' AND iif(score IS NULL, {_IN_JUNK}, score > 0 AND (rule IS NULL OR verdict = 'spam')),
-    coalesce(label = 'ham', NOT in_junk AND verdict = 'ham') AND coalesce(score, 0) <= 0,
+    coalesce(label = 'ham', NOT in_junk AND verdict = 'ham' AND home IS NOT 'later')
+        AND coalesce(score, 0) <= 0,
     (evidence = 'left by host' OR {_IN_JUNK}) AND moved_at IS NULL AND coalesce(decided_at, 0) < ?2,
     in_junk AND (undone_at OR iif(moved_at, {_IN_TRASH_UNREAD}, {_IN_TRASH}))
 """
@@ -164,14 +165,27 @@ class Senders:
     def remove_entry(self, name: ListName, entry: str) -> bool:
         return self._db.run("DELETE FROM listed WHERE entry = ? AND list = ?", entry, name) > 0
 
-    def blockers(self) -> list[Blocker]:
+    def blockers(self) -> list[Placing]:
+        return self._placings("messages_blocking WHERE is_blocking")
+
+    def allowers(self) -> list[Placing]:
+        return self._placings("messages_allowing WHERE is_allowing")
+
+    def placings(self, address: str, category: Category) -> list[Placing]:
+        """In Later, a filing folder or the inbox. The latest first."""
+        placed = "placed_in IS NOT NULL AND sender = ? AND sender > '' AND category = ?"
+        latest = "ORDER BY placed_at DESC, received DESC LIMIT ?"
+        return self._placings(f"messages_placed WHERE {placed} {latest}", address, str(category), PAST_LIMIT)
+
+    def _placings(self, index_and_condition: str, *parameters: object) -> list[Placing]:
         rows = self._db.rows(
-            f"SELECT identity, sender, sender_name, behind, category, is_bulk, {_WAY} "
-            "FROM messages INDEXED BY messages_blocking WHERE is_blocking"
+            "SELECT identity, sender, sender_name, behind, category, is_bulk, is_post, "
+            f"coalesce(placed_at, 0), placed_in, {_WAY} FROM messages INDEXED BY {index_and_condition}",
+            *parameters,
         )
         return [
-            Blocker(one, address, name, behind, Way(*way), is_mailing(BY_NAME.get(kind), bool(is_bulk)))
-            for one, address, name, behind, kind, is_bulk, *way in rows
+            Placing(one, sender, name, behind, Way(*way), is_mailing(BY_NAME.get(kind), bulk), post, at, to)
+            for one, sender, name, behind, kind, bulk, post, at, to, *way in rows
         ]
 
     def lift_tidied_blocks(self, rescued: bytes) -> None:
@@ -184,5 +198,6 @@ class Senders:
             rescued,
         )
 
-    def lift_block(self, identity: bytes) -> None:
+    def lift(self, identity: bytes) -> None:
+        """Its block or allowance."""
         self._db.run(f"{_UNBLOCK} WHERE identity = ?", identity)

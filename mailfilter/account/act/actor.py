@@ -22,18 +22,21 @@ from mailfilter.store.state import Store
 class Actor:
     def __init__(self, server: Server, store: Store, account: Account, log: Logger) -> None:
         self._server, self._store, self._account, self._log = server, store, account, log
+        self.forecast: dict[bytes, str] = {}  # a dry run's targets, which may have yet to be made
 
-    def plan(self, batches: Iterable[Sequence[Judged]], layout: Layout) -> None:
+    def plan(
+        self, batches: Iterable[Sequence[Judged]], layout: Layout, purpose: Purpose = Purpose.SORT
+    ) -> None:
         store = self._store
         for batch in batches:
             with store.transaction():
                 for judged in batch:
-                    self._record(judged, layout)
+                    self._record(judged, layout, purpose)
         with store.transaction():
             for identity in store.messages.waiting([Task.RETURN], TRIES):
                 self.intend(identity, Role.JUNK, "INBOX", Purpose.OBEY)
 
-    def _record(self, judged: Judged, layout: Layout) -> None:
+    def _record(self, judged: Judged, layout: Layout, purpose: Purpose) -> None:
         store, identity, decision = self._store, judged.identity, judged.decision
         store.messages.finish_task(identity)
         if judged.features:
@@ -44,16 +47,19 @@ class Actor:
         self._log.debug(
             "%s is %s (%s)", short_id(identity), decision.verdict, decision.rule or f"{decision.score:.1f}"
         )
-        targets = {"spam": layout.junk, "unsure": layout.first(Role.UNSURE)}
+        targets = {"spam": layout.target(Role.JUNK), "unsure": layout.target(Role.UNSURE)}
+        target = judged.folder or targets.get(decision.verdict)
         if judged.returns and self._account.rescue:
             self.intend(identity, Role.JUNK, "INBOX", Purpose.RETURN)
-        elif not judged.in_junk and (target := targets.get(decision.verdict)):
-            self.intend(identity, Role.INBOX, target, Purpose.SORT)
+        elif not judged.in_junk and target and layout.roles.get(target) is not Role.INBOX:
+            self.intend(identity, Role.INBOX, target, purpose)
 
     def intend(self, identity: bytes, source: Role, target: str, purpose: Purpose) -> None:
         """A folder that has never opened is no target."""
         store, now = self._store, time.time()
         store.messages.finish_task(identity)
+        if self._is_allowed(purpose) and self._server.is_read_only:
+            self.forecast[identity] = target
         if self._is_allowed(purpose) and (mark := store.folders.last_uid(target)) is not None:
             places = [one for one in store.folders.places(identity) if one.role is source and one.is_live]
             store.intents.save(

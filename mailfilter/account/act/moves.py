@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from mailfilter.domain.intent import Intent, Purpose, Step
-from mailfilter.domain.places import TOUCHED, Flags, Role
+from mailfilter.domain.places import Flags, Role
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import fetch
 from mailfilter.imap.server import Server
@@ -59,7 +59,7 @@ def _send(server: Server, store: Store, intents: Sequence[Intent], refused: Refu
 
 def _may_go(intent: Intent, flags: Flags) -> bool:
     """The owner may have touched it since we decided."""
-    return intent.step is Step.REMOVING or not flags & (Flags.DELETED if intent.purpose.is_asked else TOUCHED)
+    return intent.step is Step.REMOVING or not flags & intent.purpose.stopped_by
 
 
 def _all_or_singly(

@@ -10,7 +10,7 @@ from mailfilter.account.judge.blocks import is_blocked
 from mailfilter.account.judge.policy import Policy
 from mailfilter.account.judge.reputation import Reputation
 from mailfilter.account.judge.rules import Case
-from mailfilter.domain.author import Answered, Author, Blocker, PastMail
+from mailfilter.domain.author import Answered, Author, PastMail, Placing
 from mailfilter.domain.decision import Decision
 from mailfilter.domain.lesson import Features
 from mailfilter.domain.rule import Rule
@@ -28,6 +28,13 @@ OWN_COMPARED = 5  # of an author's latest junked messages, and as many good ones
 AUTHORS_REMEMBERED = 2000
 
 
+def _by_domain(placings: Sequence[Placing]) -> dict[str, list[Placing]]:
+    found = defaultdict(list)
+    for one in placings:
+        found[domain_of(one.address)].append(one)
+    return found
+
+
 class Judge:
     """Holds what it has looked up, so it serves one batch of mail. With no store, everyone is a stranger."""
 
@@ -41,9 +48,8 @@ class Judge:
         self.model, self.policy, self.is_cautious, self._store = model, policy or Policy(), is_cautious, store
         self._remembered = lru_cache(AUTHORS_REMEMBERED)(self._look_up)
         self._past_mail = lru_cache(AUTHORS_REMEMBERED)(store.senders.past_mail) if store else None
-        self._blockers: dict[str, list[Blocker]] = defaultdict(list)  # by domain
-        for blocker in store.senders.blockers() if store else ():
-            self._blockers[domain_of(blocker.address)].append(blocker)
+        self._blockers = _by_domain(store.senders.blockers() if store else ())
+        self._allowers = _by_domain(store.senders.allowers() if store else ())
 
     def decide(self, author: Author, features: Features, clues: int = CLUES) -> Decision:
         decision = self.model.decide(features, clues, is_cautious=self.is_cautious)
@@ -64,6 +70,9 @@ class Judge:
         is_trusted = is_kept or who.is_allowed or who.answers_owner or who.was_rescued or who.is_correspondent
         return is_trusted and not is_blocked(who, self._blockers[domain_of(author.address)], author.is_bulk)
 
+    def may_be_allowed(self, address: str) -> bool:
+        return self.policy.listing(address) > 0 or bool(self._allowers[domain_of(address)])
+
     def reputation(self, author: Author) -> Reputation:
         answered = self._store.senders.answered(author.references) if self._store else None
         return self._remembered(author._replace(references=()), answered)
@@ -72,7 +81,8 @@ class Judge:
         if not self._store or not self._past_mail or not author.address:
             return Reputation(author, self.policy, answered=answered)
         written_to = list(filter(self._store.senders.written_at, {author.address, author.behind} - {""}))
-        return Reputation(author, self.policy, self._past_mail(author.address), written_to, answered)
+        past, allowers = self._past_mail(author.address), self._allowers[domain_of(author.address)]
+        return Reputation(author, self.policy, past, written_to, answered, allowers)
 
     def _resembles(self, features: Features, mail: Sequence[PastMail]) -> bool:
         stored = [self._store.lessons.features(one.identity) for one in mail[:OWN_COMPARED] if self._store]

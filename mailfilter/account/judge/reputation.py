@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from mailfilter.account.judge.policy import Policy
-from mailfilter.domain.author import Answered, Author, PastMail, Way
+from mailfilter.clues.world.standing import firm_of
+from mailfilter.domain.author import Answered, Author, PastMail, Placing, Way
 from mailfilter.domain.lesson import Evidence
 from mailfilter.mail.domains import domain_of
 from mailfilter.model.parameters import REGULAR_MESSAGES
@@ -11,7 +12,10 @@ from mailfilter.text import stored_text
 
 
 class Reputation:
-    """`past` is the address's mail, the newest first. The owner wrote to those in `written_to`."""
+    """`past` is the address's mail, the newest first. The owner wrote to those in `written_to`.
+
+    `allowers` are the messages in the allow folder that are from the author's domain.
+    """
 
     def __init__(
         self,
@@ -20,6 +24,7 @@ class Reputation:
         past: Sequence[PastMail] = (),
         written_to: Collection[str] = (),
         answered: Answered | None = None,
+        allowers: Sequence[Placing] = (),
     ) -> None:
         self.author, self.policy, self.written_to, self.answered = author, policy, written_to, answered
         self.name = stored_text(author.name)
@@ -33,6 +38,12 @@ class Reputation:
         self._came_this_way_before = any(map(self.came_by, good_ways))
         self._was_proven_before = any(policy.authenticity(way) == "pass" for way in good_ways)
         self.is_known = bool(good_ways or written_to) or self.listing > 0 or self._poses_as_owner
+
+        # Has the allow folder a message from this author, or from a colleague?
+        self.allowed_at = max((one.at for one in allowers if self._wrote(one)), default=0)
+        firms = {allowed_firm(one, policy) for one in allowers if one.address != author.address} - {""}
+        is_staff = self.is_proven and not outsider(author.behind, author.address)
+        self._is_of_allowed_firm = bool(firms) and is_staff and firm_of(author.address) in firms
 
         # What became of this author's mail? Only what came the same way counts, since the rest may be forged.
         self.own_mail = self._written_by_author(past)
@@ -64,7 +75,8 @@ class Reputation:
 
     @property
     def is_allowed(self) -> bool:
-        return self.listing > 0 and not self.has_failed_check
+        is_named = self.listing > 0 or self.allowed_at > 0 or self._is_of_allowed_firm
+        return is_named and not self.has_failed_check
 
     @property
     def is_owner(self) -> bool:
@@ -115,6 +127,10 @@ class Reputation:
         share_a_service = min(len(words), len(others)) > 2 and words[-2:] == others[-2:] and words != others
         return outsider(behind, self.author.address) == own and (bool(own) or not share_a_service)
 
+    def _wrote(self, one: Placing) -> bool:
+        is_real = self.is_proven or (self.came_by(one.way) and not self.has_failed_check)
+        return is_real and one.address == self.author.address and self.may_have_written(one.name, one.behind)
+
     def _written_by_author(self, past: Sequence[PastMail]) -> list[PastMail]:
         """Any other name or Reply-To is another author, if the owner treats it differently."""
         mail = [one for one in past if self.may_have_written(one.name, one.behind)]
@@ -127,6 +143,12 @@ class Reputation:
         """One that covers this message: a forger comes through another relay."""
         relays = {mail.way.relay, self.author.way.relay} - {""}
         return mail.evidence is Evidence.RESCUED and (len(relays) < 2 or self.is_genuine)
+
+
+def allowed_firm(allower: Placing, policy: Policy) -> str:
+    """The domain whose authenticated mail it allows, if any. A service that writes for others has none."""
+    is_relayed = allower.is_post or outsider(allower.behind, allower.address)
+    return firm_of(allower.address) if policy.authenticity(allower.way) == "pass" and not is_relayed else ""
 
 
 def outsider(behind: str, address: str) -> str:

@@ -7,7 +7,7 @@ from mailfilter.account.judge.blocks import is_blocked
 from mailfilter.account.judge.reputation import Reputation
 from mailfilter.clues.groups import Group
 from mailfilter.clues.world.standing import REPUTABLE, sending_host, standing_of
-from mailfilter.domain.author import Blocker, PastMail, is_mailing
+from mailfilter.domain.author import PastMail, Placing, is_mailing
 from mailfilter.domain.category import Category
 from mailfilter.domain.decision import Decision
 from mailfilter.domain.rule import Rule
@@ -19,7 +19,7 @@ class Case(NamedTuple):
     """One message. The two comparisons of its wording are costly, so they are made only when asked for."""
 
     who: Reputation
-    blockers: Sequence[Blocker]
+    blockers: Sequence[Placing]
     by_model: Decision
     copies_junked_mail: Callable[[], bool]  # of any author
     resembles: Callable[[Sequence[PastMail]], bool]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
+from mailfilter.account.judge.filing import folder_for
 from mailfilter.account.judge.judge import Judge
 from mailfilter.account.judge.returns import has_reason_to_return, is_objectionable
 from mailfilter.account.reading import Read, Reader
@@ -13,6 +14,7 @@ from mailfilter.domain.decision import Decision
 from mailfilter.domain.lesson import Features
 from mailfilter.domain.places import TOUCHED, Flags
 from mailfilter.domain.record import Task
+from mailfilter.imap.folders import Layout
 from mailfilter.mail.headers import split_message
 from mailfilter.mail.limits import READ_LIMIT
 from mailfilter.mail.warnings import host_warns
@@ -29,10 +31,11 @@ class Judged(NamedTuple):
     decision: Decision | None  # None: the owner got to it first
     in_junk: bool = False
     returns: bool = False  # to the inbox
+    folder: str | None = None  # where it belongs, unless the verdict decides that
 
 
 def judge_waiting(
-    store: Store, reader: Reader, get_judge: Callable[[], Judge], tries: int
+    store: Store, reader: Reader, layout: Layout, get_judge: Callable[[], Judge], tries: int
 ) -> Iterator[list[Judged]]:
     if not (tasks := store.messages.waiting(JUDGED_TASKS, tries)):
         return
@@ -42,9 +45,13 @@ def judge_waiting(
         if read.flags & TOUCHED:
             return Judged(read.identity, read.features, None)
         decision, task = judge.decide(read.envelope.author, read.features), tasks[read.identity]
-        if task is Task.SORT or decision.verdict != "ham":
-            return Judged(read.identity, read.features, decision, in_junk=task is not Task.SORT)
-        who, by_model = judge.reputation(read.envelope.author), judge.model.decide(read.features).verdict
+        who = judge.reputation(read.envelope.author)
+        if task is Task.SORT:
+            folder = folder_for(store, layout, who, read, decision)
+            return Judged(read.identity, read.features, decision, folder=folder)
+        if decision.verdict != "ham":
+            return Judged(read.identity, read.features, decision, in_junk=True)
+        by_model = judge.model.decide(read.features).verdict
         fates = store.senders.fates(read.identity, time.time() - OVERLOOKED_SECONDS)
         earlier = [one for one in fates if one.identity not in tasks]
         written_at = store.senders.written_at(who.author.address)

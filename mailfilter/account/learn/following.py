@@ -14,7 +14,9 @@ from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import (
     JUNK_KEYWORDS,
     JUNKED,
+    LISTING,
     NOT_JUNK_KEYWORDS,
+    OWN,
     TOUCHED,
     WITH_GOOD_MAIL,
     Flags,
@@ -64,10 +66,10 @@ def _with_move(record: Record, message: Whereabouts, situation: Situation) -> Re
     if not message.live or (message.lies_in(last.folder) and not is_moving):
         return replace(record, torn_since=None)
     # A copy in one of these folders speaks for itself, wherever the others lie.
-    told = message.arrived & {*TRAINING, Role.BLOCK}
+    told = message.arrived & {*TRAINING, *LISTING}
     if (found := message.fresh.intersection(TRAINING)) and not record.forgotten_stays:
         told |= set() if meaning_of(record).is_correction else found
-    role = next((one for one in (*TRAINING, Role.BLOCK) if one in told), None) or message.home
+    role = next((one for one in (*TRAINING, Role.BLOCK, Role.ALLOW) if one in told), None) or message.home
     if role is None:
         torn_since = now if record.torn_since is None else record.torn_since
         if last.role and now - torn_since < TORN_SECONDS and not message.is_twin:
@@ -81,15 +83,10 @@ def _with_move(record: Record, message: Whereabouts, situation: Situation) -> Re
             is_moving and role not in TRAINING and (role in message.arrived or last.role in message.departed)
         )
     else:
-        was_seen = message.arrival is Arrival.JUNKED_BY_OWNER
+        was_seen = message.arrival is Arrival.JUNKED_BY_OWNER or role in message.arrived & {Role.LATER}
     if not (told or was_seen):
         return record.then(Stay(folder, role, now if record.stays else record.received))
-    if (
-        last.role is Role.ALL
-        and len(record.stays) > 1
-        and role is Role.OTHER
-        and now - last.since < TORN_SECONDS
-    ):
+    if last.role is Role.ALL and len(record.stays) > 1 and role in OWN and now - last.since < TORN_SECONDS:
         record = replace(record, stays=record.stays[:-1])  # Gmail shows a move to a label in All Mail first
     record = record.then(Stay(folder, role, now, Cause.OWNER))
     awaits_review = folder in situation.own_folders and meaning_of(record).taken_from

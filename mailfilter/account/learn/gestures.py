@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from typing import Literal
 
 from mailfilter.account.judge.policy import Policy
 from mailfilter.account.learn.meaning import TRAINING, meaning_of
 from mailfilter.account.observe.arrivals import Sight
 from mailfilter.domain.category import Category
 from mailfilter.domain.lesson import Evidence, Grade
-from mailfilter.domain.places import JUNKED, SHELVES, Flags, Role
+from mailfilter.domain.places import FOLLOWED, JUNKED, SHELVES, Flags, Role
 from mailfilter.domain.record import Cause, Record
 from mailfilter.model.parameters import REGULAR_MESSAGES
 from mailfilter.model.scoring import Model
@@ -19,21 +20,25 @@ GESTURE_SECONDS = 600  # a client may take this long over one large move
 _KNOWN_PERSON = 0.2  # for a message from someone whom the owner writes to or reads
 _SLIGHT = 0.05  # for mail that an owner may well want to be rid of
 
+Intention = Literal["condemn", "rescue", "place"]
+
 
 def guard(store: Store, get_model: Callable[[], Model]) -> dict[bytes, Record]:
     """The records that change because the latest gesture goes against much that is known."""
-    gestures: dict[tuple[Role | None, bool], dict[bytes, Record]] = defaultdict(dict)
+    gestures: dict[tuple[Role | None, Intention], dict[bytes, Record]] = defaultdict(dict)
     for identity, record in store.messages.lately_moved(GESTURE_SECONDS).items():
         stay, said = record.stay, meaning_of(record.with_stay(is_mass=False))
         blocks = said.is_blocking and stay.role is Role.BLOCK and stay.cause is not Cause.BLOCKED
         if blocks or (said.is_correction and said.learned_at == stay.since):
-            gestures[stay.role, blocks or said.label == "spam"][identity] = record
+            gestures[stay.role, "condemn" if blocks or said.label == "spam" else "rescue"][identity] = record
+        elif said.placed_at == stay.since and stay.cause is Cause.OWNER:
+            gestures[stay.role, "place"][identity] = record
     slips: dict[bytes, Record] = {}
-    for (role, condemns), moved in gestures.items():
+    for (role, intention), moved in gestures.items():
         if role in TRAINING or len(moved) * _KNOWN_PERSON < 1:
             continue
         times, by_sender = [], defaultdict[str, float](float)
-        for identity, sender, weight in _against_record(store, get_model(), moved, condemns):
+        for identity, sender, weight in _against_record(store, get_model(), moved, intention):
             times.append(moved[identity].stay.since)
             by_sender[sender] += weight
         # However much of their mail moves, one or two senders may be just what the owner meant.
@@ -44,23 +49,29 @@ def guard(store: Store, get_model: Callable[[], Model]) -> dict[bytes, Record]:
 
 
 def _against_record(
-    store: Store, model: Model, moved: Mapping[bytes, Record], condemns: bool
+    store: Store, model: Model, moved: Mapping[bytes, Record], intention: Intention
 ) -> Iterator[tuple[bytes, str, float]]:
     """Each message that speaks against the gesture, with its sender and how strongly it does."""
     authors = {identity: store.messages.author(identity) for identity in moved}
     sent = Counter(author.address for author in authors.values())
     read = Counter(authors[one].address for one, record in moved.items() if Flags.SEEN in record.stay.flags)
+    placed: set[str] = set()
     for identity, record in moved.items():
         features, stay, author = store.lessons.features(identity), record.stay, authors[identity]
         decision, address = features and model.decide(features), author.address
         score, is_spam = (decision.score, decision.verdict == "spam") if decision else (0, False)
-        is_mailing = author.is_bulk or (decision and decision.category is Category.MAILING)
+        category = decision.category if decision else None
+        is_mailing = author.is_bulk or category is Category.MAILING
         is_close = Flags.VALUED in stay.flags or store.senders.written_at(address)
         was_kept = store.senders.has_good_mail(address)
         is_regular = was_kept or read[address] > 1
         is_familiar = Flags.SEEN in stay.flags or sent[address] > 1 or stay.role is Role.BLOCK
         weight: float
-        if not condemns:  # archiving from Junk is seldom meant as praise
+        if intention == "place":  # it makes one rule for an author, however much of their mail moves
+            writer = address + author.behind
+            weight = 0 if writer in placed else _against_placing(stay.role, category)
+            placed |= {writer} if weight else set()
+        elif intention == "rescue":  # archiving from Junk is seldom meant as praise
             is_archived = stay.role in SHELVES and any(one.role in JUNKED for one in record.stays)
             weight = 2 * _SLIGHT * (is_spam or is_archived)
         elif (is_close and not is_spam) or (is_regular and score <= 0):  # spam gets opened too
@@ -69,6 +80,15 @@ def _against_record(
             weight = _SLIGHT if is_familiar and score < 0 and not is_mailing else 0
         if weight:
             yield identity, address + author.behind, weight
+
+
+def _against_placing(role: Role | None, category: Category | None) -> float:
+    """Letters are seldom meant to skip the inbox, and mailings belong in Later."""
+    if role in FOLLOWED and category is Category.LETTER:
+        return _KNOWN_PERSON
+    if role is Role.LATER and category is Category.MAILING:
+        return 0
+    return _SLIGHT if role is Role.FILING else 2 * _SLIGHT
 
 
 def riders(store: Store, policy: Policy, moved: Mapping[bytes, Sight]) -> Iterator[bytes]:

@@ -1,10 +1,20 @@
-"""What a message's record means: a lesson, and a block. Pure. docs/learning.md tells it to owners."""
+"""What a message's record means: a lesson, a block or allowance, a placing. Pure. See docs/learning.md."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from mailfilter.domain.lesson import Evidence, Grade
-from mailfilter.domain.places import JUNK_KEYWORDS, JUNKED, SHELVES, WITH_GOOD_MAIL, Flags, Role
+from mailfilter.domain.places import (
+    FOLLOWED,
+    JUNK_KEYWORDS,
+    JUNKED,
+    LISTING,
+    OWN,
+    SHELVES,
+    WITH_GOOD_MAIL,
+    Flags,
+    Role,
+)
 from mailfilter.domain.record import Cause, Meaning, Record, Stay
 
 TRAINING = (Role.TRAIN_HAM, Role.TRAIN_SPAM)
@@ -44,23 +54,26 @@ TABLE: tuple[tuple[Evidence | None, Callable[[Step], object]], ...] = (
     # No sign of good mail
     (None, lambda it: it.stay.role not in WITH_GOOD_MAIL or it.has(JUNK_KEYWORDS)),
     (None, lambda it: it.stay.role in SHELVES and it.taken_from),
-    (None, lambda it: it.stay.role is Role.OTHER and not it.was_delivered),
+    (None, lambda it: it.stay.role in OWN and not it.was_delivered),
+    (None, lambda it: it.stay.role is Role.LATER and not it.has(Flags.VALUED)),
     # Shown
     (Evidence.VALUED, lambda it: it.has(Flags.VALUED)),
-    (Evidence.FILED, lambda it: it.target is Role.OTHER and it.source is Role.INBOX and it.has(Flags.SEEN)),
+    (Evidence.FILED, lambda it: it.target in OWN and it.source is Role.INBOX and it.has(Flags.SEEN)),
     # Left with good mail
     (Evidence.READ, lambda it: it.has(Flags.SEEN) and (it.stay.settled_at or it.stay.role is Role.ARCHIVE)),
     (Evidence.ARCHIVED_UNREAD, lambda it: it.stay.role is Role.ARCHIVE),
-    (Evidence.ARCHIVED_UNREAD, lambda it: it.target is Role.OTHER and it.source is Role.INBOX),
+    (Evidence.ARCHIVED_UNREAD, lambda it: it.target in OWN and it.source is Role.INBOX),
 )
 
 
 def meaning_of(record: Record) -> Meaning:
     """A stay that the owner did not mean is passed over, so moving the message back is no correction."""
-    lesson, learned_at, is_blocking = record.inherited, record.inherited_at, False
+    lesson, learned_at = record.inherited, record.inherited_at
+    listing: Stay | None = None
     source = suspected_in = taken_from = None
     for number, stay in enumerate(record.stays, 1):
-        if stay.is_mass or stay.cause is Cause.THREAD:
+        is_filing = stay.role is Role.FILING and not suspected_in  # it teaches as in any own folder
+        if (stay.is_mass and not is_filing) or stay.cause is Cause.THREAD:
             continue
         target, taken_from = stay.role if stay.cause is Cause.OWNER else None, suspected_in
         step = Step(stay, target, source, taken_from, record.was_delivered)
@@ -75,10 +88,43 @@ def meaning_of(record: Record) -> Meaning:
             suspected_in = stay.role
         elif stay.role is Role.INBOX or evidence is Evidence.RESCUED:
             suspected_in = None
-        if stay.role not in (Role.TRASH, Role.JUNK, None):  # deleting or junking it lifts no block
-            is_blocking = stay.role is Role.BLOCK and number > record.unblocked_stays
+        stays_blocked = stay.role is Role.JUNK and listing and listing.role is Role.BLOCK
+        if stay.role not in (Role.TRASH, None) and not stays_blocked:  # deleting it lifts nothing
+            listing = stay if stay.role in LISTING and number > record.unblocked_stays else None
         source = stay.role
-    return Meaning(lesson, learned_at, is_blocking, taken_from)
+    placing = listing or _placing(record)
+    return Meaning(
+        lesson,
+        learned_at,
+        is_blocking=bool(listing and listing.role is Role.BLOCK),
+        taken_from=taken_from,
+        is_allowing=bool(listing and listing.role is Role.ALLOW),
+        placed_in=placing.folder if placing and not listing else None,
+        placed_at=placing.since if placing else None,
+    )
+
+
+def _placing(record: Record) -> Stay | None:
+    """The latest stay by which the owner said where such mail belongs. Archiving or deleting says nothing."""
+    placing, source, was_set_aside, was_moved_by_us = None, None, False, False
+    for number, stay in enumerate(record.stays, 1):
+        if stay.is_mass or stay.cause is Cause.THREAD:
+            continue
+        was_moved_by_us |= stay.cause is Cause.US
+        if stay.cause is Cause.FOUND and not was_moved_by_us and not placing:
+            # Nobody was seen to move it. What already lay in a folder called Later may only be put off.
+            is_placed = stay.role is Role.FILING or (stay.role is Role.LATER and source is Role.INBOX)
+        else:
+            is_back = stay.role is Role.INBOX and was_set_aside
+            is_placed = stay.cause is Cause.OWNER and (stay.role in FOLLOWED or is_back)
+        if is_placed and number > record.forgotten_stays:
+            placing = stay
+        elif stay.role in JUNKED | LISTING or (stay.role is Role.OTHER and source is Role.FILING):
+            placing = None
+        if stay.role in (*FOLLOWED, *LISTING, Role.JUNK, Role.UNSURE):
+            was_set_aside = stay.role not in LISTING
+        source = stay.role
+    return placing
 
 
 def _is_belied(lesson: Evidence, step: Step) -> bool:

@@ -28,7 +28,7 @@ def fate_of_move(message: Whereabouts, situation: Situation) -> Fate:
     uidnext = situation.folders[first.target].summary.uidnext
     target_grew = uidnext == 0 or uidnext - 1 > first.target_mark
     # The owner put it somewhere, perhaps straight back from where we had moved it.
-    was_placed = bool(message.arrived & (KEPT | {Role.ALL})) and first.purpose is Purpose.SORT
+    was_placed = bool(message.arrived & (KEPT | {Role.ALL})) and first.purpose in (Purpose.SORT, Purpose.TIDY)
 
     sources = [originals.get((intent.folder, intent.uid)) for intent in message.intents]
     spare = copies[sum(source is None or not source.is_live for source in sources) :]
@@ -61,7 +61,7 @@ def _next_step(
     if not source.is_live:
         is_our_mark = intent.step is Step.REMOVING
         return Step.REMOVING if is_our_mark and is_alive and situation.can_expunge else None
-    if Flags.VALUED in source.flags and not intent.purpose.is_asked:
+    if Flags.VALUED in source.flags & intent.purpose.stopped_by:
         return None
     # Unless the server confirmed our COPY, only a copy of the same size is proof of one.
     twin = next((copy for copy in spare if copy.size == source.size or intent.step is not Step.PLANNED), None)
@@ -70,5 +70,5 @@ def _next_step(
         return Step.REMOVING
     if intent.step is not Step.PLANNED:  # copying again could make two
         return Step.COPIED if situation.now - intent.planned_at < LAG_SECONDS else None
-    was_read = Flags.SEEN in source.flags and not intent.purpose.is_asked
+    was_read = Flags.SEEN in source.flags & intent.purpose.stopped_by
     return None if spare or was_read else Step.PLANNED

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from mailfilter.account.observe.arrivals import Change, Sight
-from mailfilter.domain.places import Folder, Place, Role, Summary
+from mailfilter.domain.places import LISTING, Folder, Place, Role, Summary
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import fetch
 from mailfilter.imap.folders import Layout
@@ -18,8 +18,9 @@ from mailfilter.store.facts import Upkeep
 from mailfilter.store.state import Store
 
 # So many of the newest messages are indexed when the folders of a role are first seen.
-SAMPLES = dict.fromkeys([Role.INBOX, Role.BLOCK, Role.TRAIN_SPAM, Role.TRAIN_HAM], 5000)
+SAMPLES = dict.fromkeys([Role.INBOX, *LISTING, Role.TRAIN_SPAM, Role.TRAIN_HAM], 5000)
 SAMPLES |= {Role.JUNK: 3000, Role.ARCHIVE: 3000, Role.ALL: 3000, Role.SENT: 2000, Role.UNSURE: 1000}
+SAMPLES |= {Role.LATER: 1000, Role.FILING: 1000}
 SMALLEST_SAMPLE = 50
 ARRIVAL_LIMIT = 10_000  # of more arrivals in the inbox or Junk between two looks, the newest are read
 FILING_LIMIT = 1000  # the same for any other folder
@@ -27,7 +28,7 @@ SENT_TEXTS = 20  # of the newest in Sent are read whole in a look, to tell a cal
 WATCHED_MESSAGES = 2000  # of a folder have their flags read again, where the server cannot tell what changed
 QUICK_FOLDERS = 10  # so few of the owner's own folders are looked at in every pass
 HURRIED_SECONDS = 0.5  # for the owner's own folders, while new mail waits
-_HOLD_SUSPECTS = (Role.JUNK, Role.UNSURE, Role.BLOCK)
+_HOLD_SUSPECTS = (Role.JUNK, Role.UNSURE, *LISTING)
 _URGENT_FLAGS = (Role.JUNK, Role.INBOX, Role.ALL)  # are read whenever they may have changed
 
 
@@ -157,7 +158,7 @@ class Surveyor:
             limit = ARRIVAL_LIMIT if folder.role in (Role.INBOX, Role.JUNK) else FILING_LIMIT
             arrivals = server.newest_uids(summary, folder.mark, limit)
             may_differ = summary.modseq != folder.summary.modseq if summary.modseq else is_thorough
-            if may_differ or folder.role is Role.BLOCK:
+            if may_differ or folder.role in LISTING:
                 reflagged = self._reflagged(folder, summary)
         backlog = sorted(uid for uid in unknown if unknown[uid])[-PAGE:]  # more would keep new mail waiting
         uids = sorted({*arrivals, *backlog, *(uid for uid in unknown if not unknown[uid])})
@@ -187,8 +188,8 @@ class Surveyor:
         folders, name = self._store.folders, folder.name
         if folder.role in (Role.SENT, Role.TRASH) or not (lowest := folders.lowest_uid(name)):
             return []
-        # A block ends when its message leaves, which no flag tells.
-        if 0 < folder.summary.modseq <= summary.modseq and folder.role is not Role.BLOCK:
+        # A block or an allowance ends when its message leaves, which no flag tells.
+        if 0 < folder.summary.modseq <= summary.modseq and folder.role not in LISTING:
             with suppress(RefusedError):
                 changed = self._server.changed_flags(lowest, folder.mark, folder.summary.modseq)
                 pairs = ((folders.known_at(name, uid), flags) for uid, flags in changed.items())

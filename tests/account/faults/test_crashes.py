@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.support.disasters import fill_disk, sigkill, strike
+from tests.support.kinds import mailing, receipt
 from tests.support.letters import BLOCKED
 from tests.support.owner import DELETED, SEEN
 from tests.support.providers import Server
@@ -65,6 +66,22 @@ def test_a_kill_at_every_command_and_commit(trials, without):
         struck.append(step)
         day.assert_recovers(f"{step}, step {number}")
     assert {"before commit", "after commit", f"after UID {'COPY' if without else 'MOVE'}"} <= set(struck)
+
+
+@each_way_to_move
+def test_a_kill_while_mail_goes_to_later_or_is_filed(trials, without):
+    for number, owner in trials(Server(without)):
+        owner.imap.create_folder("Receipts")
+        owner.configure(account={"folders": {"later": "Later", "filing": ["Receipts"]}})
+        filed = owner.put(receipt(owner.letters), "Receipts")
+        news, bill = owner.put(mailing(owner.letters)), owner.put(receipt(owner.letters))
+        if not (step := strike(owner, sigkill, f"(before|after) ({WRITES})", number).step):
+            break
+        owner.run_once()
+        found = [owner.messages(folder) for folder in ("INBOX", "Later", "Receipts")]
+        assert (found, owner.lessons()) == ([[], [news], [filed, bill]], (0, 0)), step
+        assert sorted(one["moved_to"] for one in owner.history()) == ["Later", "Receipts"], step
+    assert number > 3
 
 
 def test_a_kill_after_every_commit_and_move_of_the_first_run(trials):

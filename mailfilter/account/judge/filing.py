@@ -1,0 +1,55 @@
+"""Where mail goes that is no spam: after the owner's latest placing of its like, else a mailing to Later."""
+
+from mailfilter.account.judge.reputation import Reputation
+from mailfilter.account.reading import Read
+from mailfilter.domain.author import Placing
+from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Decision
+from mailfilter.domain.lesson import Evidence
+from mailfilter.domain.places import FOLLOWED, Role
+from mailfilter.imap.folders import Layout
+from mailfilter.model.copies import has_new_code, is_same_template
+from mailfilter.store.state import Store
+
+
+def folder_for(store: Store, layout: Layout, who: Reputation, read: Read, decision: Decision) -> str | None:
+    """None leaves it to the verdict."""
+    if decision.verdict == "spam" or who.answered or not any(map(layout.target, FOLLOWED)):
+        return None
+    places = [one for one in store.folders.places(read.identity) if one.is_live]
+    if any(one.folder != "INBOX" and one.role not in (Role.ALL, Role.OTHER) for one in places):
+        return None  # a filter of the owner's has placed it
+    placing = _latest_placing(store, layout, who, read, decision.category)
+    folder = placing and (placing.folder if placing.folder in layout.roles else "INBOX")
+    later = layout.target(Role.LATER)
+    if decision.category is not Category.MAILING or not later or folder not in (None, later):
+        return folder
+    if _valued_at(store, who) > (placing.at if placing else 0):
+        return "INBOX"
+    return folder or ("INBOX" if who.is_allowed or who.is_owner else later)
+
+
+def _latest_placing(
+    store: Store, layout: Layout, who: Reputation, read: Read, category: Category
+) -> Placing | None:
+    """A shop's receipts and codes are all notices, so a notice must also be worded like the one placed."""
+
+    def is_alike(placing: Placing) -> bool:
+        placed = store.lessons.features(placing.identity)
+        if not placed or has_new_code(read.features, placed):
+            return False
+        return category is Category.LETTER or is_same_template(read.features, placed)
+
+    for one in () if who.looks_forged else store.senders.placings(who.author.address, category):
+        role = layout.roles.get(one.folder or "", Role.INBOX)
+        leads = role in FOLLOWED and who.came_by(one.way) and (category is Category.MAILING or is_alike(one))
+        if (leads or role is Role.INBOX) and who.may_have_written(one.name, one.behind):
+            return one
+    return None
+
+
+def _valued_at(store: Store, who: Reputation) -> float:
+    """When the owner last wrote to the author, or the latest message came that they answered or flagged."""
+    valued = [mail.received for mail in who.own_mail if mail.evidence is Evidence.VALUED]
+    times = [*valued, *map(store.senders.written_at, who.written_to)]
+    return 0 if who.looks_forged else max(times, default=0)
