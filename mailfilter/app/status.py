@@ -70,7 +70,7 @@ def in_a_line(tally: Tally) -> str:
 def held_back_advice(count: int) -> str:
     return (
         f"You moved {count:,} messages at once, against their record, so that taught nothing. "
-        "Move them back. If you meant it, use a training folder or the block command."
+        "Move them back. If you meant it, move them again later, a few at a time."
     )
 
 

@@ -87,7 +87,8 @@ def test_moves_between_later_and_junk_are_corrections(owner, letters):
 def test_a_valued_senders_mailings_stay_until_one_is_moved_in(owner, letters, flag):
     lands(owner, first := mailing(letters))
     owner.flag(first, flag, folder="Later")
-    assert lands(owner, second := mailing(letters)) == ["INBOX"]
+    second = mailing(letters)
+    assert lands(owner, second) == ["INBOX"]
     owner.move(second, "INBOX", "Later")
     assert lands(owner, mailing(letters)) == ["Later"]
 

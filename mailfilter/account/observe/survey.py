@@ -132,7 +132,7 @@ class Surveyor:
         store, role = self._store, layout.roles[name]
         # A folder that appears later may have been made to hold a rescued message.
         sample = SAMPLES.get(role, FILING_LIMIT if store.facts.get(Upkeep).has_baseline else 0)
-        if role in SAMPLES and name != layout.first(role):
+        if role in SAMPLES and name != layout.first(role) and role is not Role.FILING:
             sample = max(SMALLEST_SAMPLE, sample // list(layout.roles.values()).count(role))
         uids = []
         if (sample and summary.count) or not summary.uidnext:
