@@ -48,6 +48,7 @@ class Tally(NamedTuple):
     rescued: int  # by the owner
     returned: int  # by us, from the host's Junk
     blocked: int
+    later: int  # moved there by us
 
 
 class Outcomes(NamedTuple):
@@ -180,9 +181,11 @@ class Journal:
         return int(self._db.value(sql, since))
 
     def tally(self, since: float, until: float) -> Tally:
-        [(caught, returned, blocked)] = self._db.rows(
+        [(caught, returned, blocked, later)] = self._db.rows(
             "SELECT total(verdict = 'spam' AND rule IS NOT 'blocked' AND evidence IS NOT 'rescued'), "
-            "total(in_junk), total(rule = 'blocked') FROM decisions JOIN messages USING (identity) "
+            "total(in_junk), total(rule = 'blocked'), "
+            "total(moved_to IN (SELECT name FROM folders WHERE role = 'later')) "
+            "FROM decisions JOIN messages USING (identity) "
             "WHERE moved_at >= ? AND moved_at < ? AND undone_at IS NULL",
             since,
             until,
@@ -193,7 +196,7 @@ class Journal:
             since,
             until,
         )
-        return Tally(*map(int, (caught, missed, rescued, returned, blocked)))
+        return Tally(*map(int, (caught, missed, rescued, returned, blocked, later)))
 
     def outcomes(self) -> Outcomes:
         """Without blocked mail, and without what came straight to Junk."""

@@ -51,7 +51,7 @@ def test_the_digest_tells_the_week_once_and_is_never_learned(taught, letters):
     taught.put(letters.spam("lottery", subject="You won"))
     taught.run_once()
     [digest] = notes(taught)
-    assert digest["Subject"].endswith(": spam caught 1, returned from junk 1, blocked 1")
+    assert digest["Subject"].endswith(": spam caught 1, returned from Junk 1, blocked 1")
     assert sections(digest) == {
         "WORTH A LOOK IN JUNK": ["Looks good"],
         "JUNKED, THE LEAST SURE FIRST": ["You won"],
@@ -172,6 +172,15 @@ def test_all_is_not_well_while_a_gesture_is_held_back(taught, let_pass, days):
     taught.run_once()
     text = text_of(notes(taught)[-1])
     assert "all is well" not in text and ("Move them back" in text) == (days < 30)
+
+
+def test_mailings_in_later_are_counted_apart_from_spam(owner, letters):
+    owner.configure({"digest": "weekly", "folders": {"later": "Later"}}, starter="shipped")
+    owner.run_once()
+    raw = owner.put(letters.ham("newsletter", headers={"List-Unsubscribe": "<https://shop.example/u>"}))
+    owner.run_once()
+    assert owner.where(raw) == ["Later"]
+    assert [note["Subject"] for note in notes(owner)] == ["mailfilter digest: moved to Later 1"]
 
 
 def test_watching_only_lists_what_would_have_been_junked(owner, letters):

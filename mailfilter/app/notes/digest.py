@@ -29,7 +29,8 @@ MONTH = 30 * DAY
 PERIODS = {"daily": DAY, "weekly": 7 * DAY}
 MENTIONED = 5  # messages in a section
 NAMED = 10  # senders in a section
-_FIGURES = ("Spam caught", "Spam missed", "Rescued by you", "Returned from Junk", "Blocked")  # as in Tally
+# In the order of Tally.
+_FIGURES = ("Spam caught", "Spam missed", "Rescued by you", "Returned from Junk", "Blocked", "Moved to Later")
 
 
 class Topic(NamedTuple):

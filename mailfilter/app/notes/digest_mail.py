@@ -48,7 +48,7 @@ class Digest:
 
 
 def compose_digest(digest: Digest) -> Note:
-    figures = ", ".join(f"{title.lower()} {number:,}" for title, number, _ in digest.figures)
+    figures = ", ".join(f"{title[0].lower()}{title[1:]} {number:,}" for title, number, _ in digest.figures)
     summary = figures or ("some mail is worth a look" if digest.sections else "nothing to report")
     text, page = "\n".join(_plain(digest)) + "\n", "\n".join(_page(digest))
     return Note(f"mailfilter digest: {summary}", text, digest.until, page)
