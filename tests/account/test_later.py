@@ -1,8 +1,11 @@
 """Later and the filing folders."""
 
+from dataclasses import replace
+
 import pytest
 
-from tests.support.kinds import NEWS, SHOP, code, mailing, receipt, reset
+from mailfilter.account.judge.judge import Judge
+from tests.support.kinds import NEWS, SHOP, code, mailing, notice, receipt, reset
 from tests.support.letters import BLOCKED, message_id
 from tests.support.owner import ANSWERED, FLAGGED, SEEN, STYLES
 from tests.support.providers import Gmail, ICloud, Microsoft, NetEase, Yahoo
@@ -209,3 +212,25 @@ def test_gmail_keeps_the_label_on_a_move_to_the_inbox(at_provider, letters):
     owner.delete(first, "INBOX")  # archived
     owner.flag(first, SEEN, folder="Later")
     assert lands(owner, mailing(letters)) == ["INBOX"]
+
+
+def test_a_doubtful_mailing_goes_to_later_and_a_doubtful_letter_to_unsure(owner, letters, monkeypatch):
+    decide = Judge.decide
+    monkeypatch.setattr(Judge, "decide", lambda *given: replace(decide(*given), verdict="unsure"))
+    owner.configure(account={"folders": FOLDERS | {"unsure": "Unsure"}})
+    assert lands(owner, mailing(letters), letters.ham("personal")) == ["Later", "Unsure"]
+
+
+def test_a_code_follows_no_notice_without_one(owner, letters):
+    def alert(text):
+        return notice(letters, "Your account", f"There is news in your account. {text}")
+
+    owner.move(owner.keep(alert("See your statement.")), "INBOX", "Receipts")
+    assert lands(owner, alert("See your invoice."), alert("Enter 739104.")) == ["Receipts", "INBOX"]
+
+
+@pytest.mark.parametrize("key", ["later", "filing", "allow"])
+@pytest.mark.parametrize("folder", ["Trash", "Junk"])
+def test_no_good_mail_is_sent_to_trash_or_junk(newcomer, key, folder):
+    newcomer.configure(account={"folders": {key: folder}})
+    assert "Name another folder" in newcomer.run_once(exit_code=1).output
