@@ -15,15 +15,15 @@ from PIL import Image
 from mailfilter.account.visits import glance
 from mailfilter.app.notes.digest import PERIODS, gather_digest
 from mailfilter.app.notes.digest_mail import compose_digest
-from mailfilter.demo.letters import NEWSLETTER, OWNER, sent_by
+from mailfilter.demo.letters import OWNER, RECEIPT
 from mailfilter.demo.story import tell
 
 WIDTH, GAP, TALLEST, SCALE = 375, 8, 2000, 1
 
 
 def photograph(client, daemon):
-    client.put(sent_by(NEWSLETTER, ""), "Junk")
-    daemon.wait_for(OWNER, lambda store: store.journal.left_in_junk(0))
+    client.put(RECEIPT._replace(sender="Tea Shop <shop@teashop.example>"), "Junk")
+    daemon.wait_for(lambda store: store.journal.left_in_junk(0))
     account, now = replace(*daemon.settings.select(OWNER), digest="weekly"), time.time()
     since = now - PERIODS["weekly"]
     with glance(daemon.settings, account, "read") as sorter:

@@ -29,6 +29,15 @@ RECENT = [LETTERS, "good-2019-2026", "mailings-2019-2026", PERSONAL, "spam-2021"
 WRITTEN = sorted((Path(__file__).parent.parent / "models").glob("*.tsv"))
 NEVER_LEARNED = ["lists-2019-2026", "csdmc-2010", "chinese-2005"]
 FOLDS = 5
+COLUMNS = {  # the last three are where mail lies if there is a Later folder
+    "all": "Messages",
+    "spam": "Junked",
+    "unsure": "Unsure",
+    **{category: str(category).title() for category in Category},
+    "later": "In Later",
+    "left as unsure": "Left, unsure",
+    "left as ham": "Left, not unsure",
+}
 LISTS = 10  # that the letters were sent to
 
 
@@ -61,9 +70,11 @@ def show(name, method, trials):
         for lesson, category in mail:
             decision = model.decide(lesson.features)
             kind = "spam" if lesson.is_spam else "good mail" if category is None else f"{category}s"
-            counts.setdefault(kind, Counter()).update(["all", decision.verdict, decision.category])
+            is_later = decision.category is Category.MAILING and decision.verdict != "spam"
+            place = "later" if is_later else f"left as {decision.verdict}"
+            counts.setdefault(kind, Counter()).update(["all", decision.verdict, decision.category, place])
     for kind, count in sorted(counts.items()):
-        figures = " | ".join(f"{count[key]:,}" for key in ("all", "spam", "unsure", *Category))
+        figures = " | ".join(f"{count[key]:,}" for key in COLUMNS)
         click.echo(f"| {name} | {method} | {kind} | {figures} |")
 
 
@@ -85,9 +96,7 @@ def main(data, keep):
             save_model(keep / f"{title}.joblib", model)
         return model
 
-    click.echo(
-        "| Mail | The starter learned | Kind | Messages | Junked | Unsure | Letter | Notice | Mailing |"
-    )
+    click.echo(f"| Mail | The starter learned | Kind | {' | '.join(COLUMNS.values())} |")
     models = [starter(f"fold-{k}", lambda name, row, k=k: folds[name][row] != k) for k in range(FOLDS)]
     for name in RECENT:
         show(

@@ -110,9 +110,10 @@ class ConfigFile:
         return parse_settings(self._text(keys), self.path)
 
 
-def extra_folders(taken: Collection[str]) -> dict[str, str]:
+def add_folders(draft: Draft, roles: Collection[str], taken: Collection[str]) -> None:
     """A folder of the owner's that happens to be called Block must not block everyone in it."""
-    return {role: f"mailfilter {role}" if role in taken else role.title() for role in ("unsure", "block")}
+    for role in roles:
+        draft.keys.setdefault("folders", {})[role] = f"mailfilter {role}" if role in taken else role.title()
 
 
 def start_detached(settings: Settings) -> int:

@@ -12,8 +12,8 @@ from mailfilter.demo.story import tell
 def command() -> None:
     """Watch it work on an embedded IMAP server.
 
-    The real daemon catches an imitation of a brand, learns from two corrections, and returns good mail
-    from Junk. It needs no account, reaches no other machine, and leaves nothing behind.
+    The real daemon moves mailings to Later, junks an imitation of a brand, learns from two moves, and
+    returns good mail from Junk. It needs no account, reaches no other machine, and leaves nothing behind.
 
     \b
     Examples:

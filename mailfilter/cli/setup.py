@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from mailfilter.app.control import reload_daemon
 from mailfilter.app.managers import user_manager
 from mailfilter.app.providers import PROVIDERS
 from mailfilter.app.service import install
-from mailfilter.app.setup import ConfigFile, Draft, MistypedServerError, extra_folders, start_detached
+from mailfilter.app.setup import ConfigFile, Draft, MistypedServerError, add_folders, start_detached
 from mailfilter.cli import setup_questions as questions
 from mailfilter.cli import sweep
 from mailfilter.cli.backtest import show_backtest
@@ -68,9 +69,10 @@ def _refuse_password(_context: click.Context, _option: click.Parameter, given: s
 @flow_option
 @click.option("--junk", metavar="FOLDER", help="The folder for spam, if it is not found by itself.")
 @click.option("--add/--replace", default=None, help="If there is a config: add to it, or back it up.")
-@click.option("--folders/--no-folders", default=None, help="Add an Unsure and a Block folder.")
+@click.option("--later/--no-later", default=None, help="Move newsletters and promotions to a Later folder.")
+@click.option("--folders/--no-folders", default=None, help="Add an Unsure, a Block and an Allow folder.")
 @click.option("--backtest/--no-backtest", default=True, help="Try the filter on your existing mail.")
-@click.option("--sweep/--no-sweep", default=None, help="Move the spam among your unread mail to Junk.")
+@click.option("--sweep/--no-sweep", default=None, help="Move unread spam to Junk, and old mailings to Later.")
 @click.option("--service/--no-service", default=None, help="Start filtering in the background.")
 @click.option("--yes", "-y", is_flag=True, help="Short for --add --service.")
 @config_option
@@ -96,8 +98,10 @@ def command(yes: bool, **options: Any) -> None:
         draft, folder_names = _find_working_login(config, flags)
     except MailfilterError as error:
         raise MailfilterError(questions.without_keys(error)) from None
+    if flags.later or (flags.later is None and may_offer and questions.wants_later()):
+        add_folders(draft, ["later"], folder_names)
     if flags.folders or (flags.folders is None and may_offer and questions.wants_folders()):
-        draft.keys["folders"] = draft.keys.get("folders", {}) | extra_folders(folder_names)
+        add_folders(draft, ["unsure", "block", "allow"], folder_names)
     saved = config.save(draft)
     if saved.password_file:
         click.echo(printable(f"The password is in {saved.password_file}, which only you can read."))
@@ -142,16 +146,18 @@ def _find_working_login(config: ConfigFile, flags: SetupOptions) -> tuple[Draft,
 def _look_at_old_mail(settings: Settings, flags: SetupOptions, may_offer: bool) -> None:
     account = settings.accounts[-1]
     will_sweep = flags.sweep or (flags.sweep is None and may_offer and flags.backtest)
+    options = {"yes": flags.sweep, "account_name": account.name, "config_path": settings.path}
+    run_sweep = partial(click.get_current_context().invoke, sweep.command, **options)
     try:
         if flags.backtest:
             click.echo("\nTrying the filter on your existing mail. This moves nothing; Ctrl-C skips it.")
             show_backtest(settings, account, with_unread=not will_sweep)
         if will_sweep:
             click.echo("\nLooking for spam among your unread mail. Ctrl-C skips it.")
-            context = click.get_current_context()
-            context.invoke(
-                sweep.command, yes=flags.sweep, account_name=account.name, config_path=settings.path
-            )
+            run_sweep()
+        if will_sweep and account.folders.later:
+            click.echo("\nLooking for old mailings in your inbox. Ctrl-C skips it.")
+            run_sweep(later=True)
     except (MailfilterError, KeyboardInterrupt, click.Abort) as error:
         click.echo(printable(f"Skipped. {questions.without_keys(error)}"))
 

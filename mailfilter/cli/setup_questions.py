@@ -50,6 +50,7 @@ class SetupOptions:
     flow: str | None
     junk: str | None
     add: bool | None
+    later: bool | None
     folders: bool | None
     backtest: bool
     sweep: bool | None
@@ -65,10 +66,15 @@ def without_keys(error: BaseException) -> str:
     return _KEY.sub(named, str(error))
 
 
+def wants_later() -> bool:
+    return confirm("Keep newsletters and promotions out of the inbox, in a folder called Later?", "--later")
+
+
 def wants_folders() -> bool:
-    click.echo("Two more folders let you steer it from your mail client:")
+    click.echo("Three more folders let you steer it from your mail client:")
     click.echo("  Unsure  gets doubtful mail, which would otherwise stay in the inbox.")
     click.echo("  Block   blocks the sender of whatever you put there.")
+    click.echo("  Allow   keeps the sender of whatever you put there out of Junk.")
     return confirm("Add them?", "--folders")
 
 

@@ -23,7 +23,7 @@ from mailfilter.mail.message import read_message, text_message
 # Never change a released line. Raise CLUE_VERSION, add a line, and rebuild the starter.
 FINGERPRINTS = {
     2: "102a7b69e9b39777",
-    3: "9f4fbd7b378d1b9c",
+    3: "dce30aa26b05ec33",
 }
 
 OWNER = Acquaintance(frozenset({"owner@home.example"}), {name_key("Ann Lee"): frozenset({"lee.example"})})

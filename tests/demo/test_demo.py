@@ -31,14 +31,18 @@ def demo(tmp_path):
 def test_the_story(demo):
     output = demo.stdout.read()
     assert demo.wait() == 0, output
-    _, day_one, first_day, corrections, second_day, rescue, ending = output.split("\n\n")
-    assert re.search("Junk +Your Costco reward", day_one) and "The name says Costco" in day_one
-    assert re.findall(r"(?m)^ +(INBOX|Junk) ", first_day) == ["INBOX", "Junk"] * 3
-    assert re.findall("a miss|a false alarm", output) == ["a miss", "a false alarm"]
-    assert "You correct 2 mistakes" in corrections
-    assert re.findall(r"(?m)^ +(INBOX|Junk) ", second_day) == ["Junk", "INBOX", "INBOX", "Junk"]
+    _, first_day, _, second_day, rescue, ending = output.split("\n\n")
+    assert re.findall(r"(?m)^ +(INBOX|Later|Junk) .* (\w+)$", first_day) == [
+        ("INBOX", "letter"),
+        ("INBOX", "notice"),
+        *[("Later", "mailing")] * 2,
+        ("INBOX", "letter"),
+        ("Junk", "spam"),
+    ]
+    assert "The name says Costco" in first_day
+    assert re.findall(r"(?m)^ +(INBOX|Later|Junk) ", second_day) == ["Later", "INBOX", "Junk"]
     assert re.search("INBOX +Re: .*returned from Junk", rescue)
-    assert ending.startswith("This week: caught 4, missed 1, returned 1 from Junk")
+    assert ending.startswith("This week: caught 2, missed 1, returned 1 from Junk")
 
 
 def test_an_interrupted_demo_tidies_up(demo):

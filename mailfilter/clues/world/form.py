@@ -7,20 +7,26 @@ from mailfilter.clues.world.source import MOST_LINKS
 from mailfilter.mail.message import Message
 
 POST = "form:posted to a discussion list"
+CODE = "form:opens with what may be a one-time code"
+OFFERS = [f"form:{offer} to unsubscribe" for offer in ("no way", "a header", "a link", "a header and a link")]
 _MANY = 16  # links or pictures; more tell nothing further
 _MAILBOX_WORD = re.compile(r"[a-z]{3,14}(?![a-z\d])")
+_OPENING = 600  # characters
+_CODE = re.compile(
+    r"(?<!\S)(?:\d{3}[ -]?\d{3}|(?=[A-Z-]*\d+-?[A-Z]+-?\d)[A-Z\d-]{6,9})(?![.,]?[\w-])"  # 482 913 or K7Q-2XD
+    r"|^ *(?!20\d\d$|[A-Z]+\d+$)(?=\S*\d)[A-Z\d-]{4,9} *$",  # alone on a line, unless a year or like SAVE20
+    re.MULTILINE,
+)
 
 
 def form_tokens(message: Message) -> list[str]:
     envelope, links = message.envelope, message.links
-    offers = [
-        *(["a header"] if envelope.author.is_bulk else []),
-        *(["a link"] if has_link_to_unsubscribe(message) else []),
-    ]
+    offer = OFFERS[envelope.author.is_bulk + 2 * has_link_to_unsubscribe(message)]
     mailbox = _MAILBOX_WORD.match(re.sub("[-_]", "", envelope.sender.partition("@")[0]))
     pictures = sum(not image.is_tiny for image in message.images)
+    has_code = _CODE.search(f"{envelope.subject}\n{message.text[:_OPENING]}")
     return [
-        POST if envelope.list_address else f"form:{' and '.join(offers) or 'no way'} to unsubscribe",
+        POST if envelope.list_address else CODE if has_code else offer,
         f"form:{about(min(len(links), _MANY))} links",
         f"form:{about(min(pictures, _MANY))} pictures" if message.html_tags else "form:plain text",
         f"form:laid out {'with' if 'table' in message.html_tags else 'without'} tables",

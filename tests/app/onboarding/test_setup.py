@@ -151,8 +151,18 @@ def test_a_script_gets_folders_and_a_sweep_only_by_asking(owner, new_owner, set_
     spam = second.put(letters.blocked(), age_days=50)
     config.write_text(f"block: [{BLOCKED}]\n{config.read_text()}")
     set_up(second, "--add", "--folders", "--sweep", "--junk", "Junk")
-    wanted = Folders(junk="Junk", unsure="Unsure", block="mailfilter block")
+    wanted = Folders(junk="Junk", unsure="Unsure", block="mailfilter block", allow="Allow")
     assert (load_settings(config).accounts[1].folders, second.where(spam)) == (wanted, ["Junk"])
+
+
+def test_with_later_the_sweep_takes_old_mailings_and_leaves_letters(owner, set_up, config, letters):
+    text = "Read this week's stories and discover our new offers. Unsubscribe from this newsletter."
+    bulk = {"List-Unsubscribe": "<https://shop.example/u>"}
+    mailing = letters.write("Shop <news@shop.example>", "This week", text, is_signed=True, headers=bulk)
+    mail = [owner.put(raw, age_days=50) for raw in (mailing, letters.write(body="Are you free on Friday?"))]
+    set_up(owner, "--later", "--sweep")
+    assert load_settings(config).accounts[0].folders == Folders(later="Later")
+    assert list(map(owner.where, mail)) == [["Later"], ["INBOX"]]
 
 
 @pytest.mark.parametrize(
@@ -216,6 +226,7 @@ def test_on_a_terminal_run_offers_setup_which_bears_mistakes_and_starts_the_daem
         ("Login name", ""),
         ("Password for", "wrong again"),
         ("Password again", owner.password),
+        ("called Later?", ""),
         ("Add them?", ""),
         ("in the background?", ""),
     ]
