@@ -177,7 +177,9 @@ def test_all_is_not_well_while_a_gesture_is_held_back(taught, let_pass, days):
 def test_mailings_in_later_are_counted_apart_from_spam(owner, letters):
     owner.configure({"digest": "weekly", "folders": {"later": "Later"}}, starter="shipped")
     owner.run_once()
-    raw = owner.put(letters.ham("newsletter", headers={"List-Unsubscribe": "<https://shop.example/u>"}))
+    text = "Read this week's stories and discover our new offers. Unsubscribe from this newsletter."
+    bulk = {"List-Unsubscribe": "<https://shop.example/u>"}
+    raw = owner.put(letters.write("Shop <news@shop.example>", "This week", text, headers=bulk))
     owner.run_once()
     assert owner.where(raw) == ["Later"]
     assert [note["Subject"] for note in notes(owner)] == ["mailfilter digest: moved to Later 1"]
