@@ -40,8 +40,8 @@ def test_a_reply_a_correspondent_and_an_allowed_sender_return_and_teach_nothing(
         letters.ham(sender="news@club.example", is_signed=True),
     ]
     assert [after_delivery(owner, raw) for raw in trusted] == [["INBOX"]] * len(trusted)
-    assert [message.flags for message in owner.stored("INBOX")] == [frozenset()] * 3
-    assert [event["moved_to"] for event in owner.history()] == ["INBOX"] * 3
+    assert [message.flags for message in owner.stored("INBOX")] == [frozenset()] * len(trusted)
+    assert [event["moved_to"] for event in owner.history()] == ["INBOX"] * len(trusted)
     assert owner.tally() == {
         "corrections": {"spam": 0, "ham": 0},
         "lessons": {"spam": 0, "ham": 0},
