@@ -52,8 +52,9 @@ def test_past_the_days_allowance_the_reading_waits_and_sorting_does_not(upgrader
     assert set(versions(upgrader).values()) == {1, CLUE_VERSION}
 
 
-def test_a_starter_that_the_first_release_trained_still_sorts(new_owner, dovecot, letters, tmp_path):
-    starter = Path(shutil.copy(STORED / "starter-1" / "starter.joblib", tmp_path))
+@pytest.mark.parametrize("name", ["starter-1", "starter-2"])
+def test_a_starter_of_each_format_still_sorts(new_owner, dovecot, letters, tmp_path, name):
+    starter = Path(shutil.copy(STORED / name / "starter.joblib", tmp_path))
     starter.chmod(0o600)
     owner = new_owner(dovecot, starter=str(starter))
     assert owner.sorts(letters.spam("lottery"), letters.ham("work")) == ["Junk", "INBOX"]

@@ -33,7 +33,7 @@ def unpack(tmp_path):
     return unpacked
 
 
-@pytest.mark.parametrize(("number", "spam", "ham"), [(1, 9, 15), (2, 10, 17)])
+@pytest.mark.parametrize(("number", "spam", "ham"), [(1, 9, 15), (2, 10, 17), (3, 9, 16)])
 def test_the_state_opens_with_all_its_lessons_and_decisions(unpack, number, spam, ham):
     folder, rescued = unpack(number)
     with open_store(folder) as store:
@@ -44,7 +44,7 @@ def test_the_state_opens_with_all_its_lessons_and_decisions(unpack, number, spam
         assert fit(list(store.lessons.all().values())).calibration.calibrated
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("number", [1, 2, 3])
 def test_the_migrated_records_mean_what_was_stored(unpack, number):
     with open_store(unpack(number)[0]) as store:
         stored = store.db.rows("SELECT identity, evidence, label, is_correction, is_blocking FROM messages")
@@ -81,6 +81,15 @@ def test_the_second_format_keeps_its_lists_holds_and_returns(unpack):
         assert [blocker.address for blocker in store.senders.blockers()] == ["news@club.example"]
         assert len(store.messages.doubted_in("Phishing")) == 2
         assert store.journal.tally(0, 2**33).returned == 1
+
+
+def test_the_third_format_keeps_its_blocks_allowances_and_categories(unpack):
+    folder, rescued = unpack(3)
+    with open_store(folder) as store:
+        assert [one.address for one in store.senders.blockers()] == ["news@club.example"]
+        assert [one.address for one in store.senders.allowers()] == ["ann@client.example"]
+        decision = load_model(folder / "model.joblib").decide(store.lessons.all()[rescued].features)
+        assert decision.category is store.journal.decision(rescued).category
 
 
 def test_the_first_format_learns_whom_the_owners_messages_went_to(unpack):
