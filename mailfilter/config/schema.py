@@ -1,7 +1,7 @@
 """Which values each key takes, and which keys go together."""
 
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -99,6 +99,7 @@ def schema(folder: Path) -> Schema:
         "watch_only": boolean,
         "rescue": boolean,
         "digest": choice("off", "daily", "weekly", no="off", false="off", none="off"),
+        "looked_after_by": line,
         "allow": senders,
         "block": senders,
         "authserv_id": host,
@@ -113,7 +114,8 @@ def schema(folder: Path) -> Schema:
         "allow": senders,
         "block": senders,
         "alert_command": command,
-        "accounts": All(many(_section(account, _account)), _told_apart),
+        "household": boolean,
+        "accounts": All(many(_section(account, _account)), _told_apart, _with_carers),
     }
     return Schema(_section(top, lambda keys: keys))
 
@@ -140,7 +142,8 @@ def _oauth(keys: dict[str, Any]) -> OAuth:
 
 def _account(keys: dict[str, Any]) -> Account:
     port = 993 if keys.get("security", "tls") == "tls" else 143
-    account = Account(**{"port": port, "name": keys["user"]} | keys)
+    digest = "weekly" if "looked_after_by" in keys else "off"
+    account = Account(**{"port": port, "name": keys["user"], "digest": digest} | keys)
     sources = [key for key in SECRET_SOURCES if keys.get(key)]
     if not sources:
         raise Invalid(f"this account has no password. Add one of: {', '.join(SECRET_SOURCES)}")
@@ -167,3 +170,25 @@ def _told_apart(accounts: tuple[Account, ...]) -> tuple[Account, ...]:
             raise Invalid("another account has this name. Choose another", [index, "name"])
         named[account.name.lower()] = account
     return tuple(named.values())
+
+
+def _with_carers(accounts: tuple[Account, ...]) -> tuple[Account, ...]:
+    """A carer is given by name, or else by a user that only one account has."""
+    carers: dict[str, str] = {}
+    for index, account in enumerate(accounts):
+        if not (given := (account.looked_after_by or "").lower()):
+            continue
+        found = [one.name for one in accounts if one.name.lower() == given]
+        found = found or [one.name for one in accounts if one.user.lower() == given]
+        place: list[Hashable] = [index, "looked_after_by"]
+        if len(found) != 1:
+            names = ", ".join(one.name for one in accounts)
+            raise Invalid(f"no account has this name. The names are: {names}", place)
+        chain = [account.name, found[0]]
+        while chain[-1] in carers:
+            chain.append(carers[chain[-1]])
+        if chain[-1] == account.name:
+            circle = ", looked after by ".join(chain)
+            raise Invalid(f"this makes a circle: {circle}. Name another account, or remove this line", place)
+        carers[account.name] = found[0]
+    return tuple(replace(one, looked_after_by=carers.get(one.name)) for one in accounts)

@@ -71,7 +71,8 @@ class Account:
     mark_read: bool = False
     watch_only: bool = False
     rescue: bool = True
-    digest: Literal["off", "daily", "weekly"] = "off"
+    digest: Literal["off", "daily", "weekly"] = "off"  # but weekly where a carer is named
+    looked_after_by: str | None = None  # once loaded, exactly the carer's `name`
     allow: tuple[str, ...] = ()
     block: tuple[str, ...] = ()
     authserv_id: str | None = None
@@ -93,7 +94,11 @@ class Settings:
     allow: tuple[str, ...] = ()
     block: tuple[str, ...] = ()
     alert_command: str | None = field(default=None, repr=False)
+    household: bool = False
     accounts: tuple[Account, ...]
+
+    def carer_of(self, account: Account) -> Account | None:
+        return next((one for one in self.accounts if one.name == account.looked_after_by), None)
 
     def select(self, name: str | None) -> tuple[Account, ...]:
         """The accounts that `--account` means: all of them, or those of that name or else that user."""
