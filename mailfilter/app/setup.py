@@ -15,7 +15,7 @@ from mailfilter.config import ConfigError, Settings
 from mailfilter.config.document import read_text
 from mailfilter.config.load import parse_settings
 from mailfilter.config.settings import SECRET_SOURCES
-from mailfilter.config.write import new_config, with_account
+from mailfilter.config.write import new_config, with_account, with_key
 from mailfilter.credentials.secret import Credential, obtain, store_in_keyring
 from mailfilter.errors import MailfilterError
 from mailfilter.files import replacing
@@ -47,7 +47,10 @@ class ConfigFile:
     def __init__(self, path: Path, *, add: bool) -> None:
         self.path = path
         self._kept = read_text(path) if add else None
-        self._others = parse_settings(self._kept, path).accounts if self._kept is not None else ()
+        self.before = parse_settings(self._kept, path) if self._kept is not None else None
+        self.others = self.before.accounts if self.before else ()
+        self.top_keys: dict[str, str] = {}
+        self._carers: dict[int, str] = {}  # by the index of the account that is looked after
 
     def log_in(
         self, draft: Draft, consent: Consent, ask_password: Callable[[Draft], None]
@@ -65,6 +68,18 @@ class ConfigFile:
         with connect(account, typed or obtain(account, settings.account_dir(account))) as session:
             listing = session.list_folders()
         return find_layout(listing, account.folders), [folder.leaf for folder in listing]
+
+    def set_carers(self, draft: Draft, looked_after_by: str | None, looks_after: Collection[str]) -> None:
+        self._carers = {}
+        settings = self._preview(draft)
+        carers = {settings.select(name)[0].name: settings.accounts[-1].name for name in looks_after}
+        if looked_after_by:
+            carers[settings.accounts[-1].name] = settings.select(looked_after_by)[0].name
+        self._carers = {i: carers[one.name] for i, one in enumerate(settings.accounts) if one.name in carers}
+        try:
+            self._preview(draft)
+        except ConfigError as error:  # its line numbers are those of a file that does not exist
+            raise MailfilterError(f"Nothing was saved: {error.problems[0].text}") from None
 
     def save(self, draft: Draft) -> Saved:
         path, password_file, backup = self.path, None, None
@@ -88,7 +103,12 @@ class ConfigFile:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def _text(self, keys: Mapping[str, object]) -> str:
-        return new_config(keys) if self._kept is None else with_account(self._kept, keys, self.path)
+        text = new_config(keys) if self._kept is None else with_account(self._kept, keys, self.path)
+        for key, value in self.top_keys.items():
+            text = with_key(text, None, key, value, self.path)
+        for index, carer in self._carers.items():
+            text = with_key(text, index, "looked_after_by", carer, self.path)
+        return text
 
     def _preview(self, draft: Draft) -> Settings:
         # A typed password is kept nowhere yet, so the keyring stands in as its source.
@@ -102,7 +122,7 @@ class ConfigFile:
             raise MailfilterError(
                 f"`{problem.key}`: {problem.text}" if problem.key else problem.text
             ) from None
-        if account.mailbox in (other.mailbox for other in self._others):
+        if account.mailbox in (other.mailbox for other in self.others):
             raise MailfilterError(
                 f"{self.path} already has {account.user}. Run mailfilter check to try it, "
                 "or mailfilter setup --replace to start afresh; its lessons stay."

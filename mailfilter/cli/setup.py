@@ -69,6 +69,10 @@ def _refuse_password(_context: click.Context, _option: click.Parameter, given: s
 @flow_option
 @click.option("--junk", metavar="FOLDER", help="The folder for spam, if it is not found by itself.")
 @click.option("--add/--replace", default=None, help="If there is a config: add to it, or back it up.")
+@click.option("--household/--no-household", default=None, help="Spam junked in one account counts in all.")
+@click.option("--looked-after-by", metavar="NAME", help="That account sees this one's senders and subjects.")
+@click.option("--looks-after", metavar="NAME", multiple=True, help="The reverse. It may be repeated.")
+@click.option("--alert-command", metavar="COMMAND", help="Run this when sorting stops or works again.")
 @click.option("--later/--no-later", default=None, help="Move newsletters and promotions to a Later folder.")
 @click.option("--folders/--no-folders", default=None, help="Add an Unsure, a Block and an Allow folder.")
 @click.option("--backtest/--no-backtest", default=True, help="Try the filter on your existing mail.")
@@ -90,8 +94,7 @@ def command(yes: bool, **options: Any) -> None:
     """
     options |= {key: True for key in ("add", "service") if yes and options[key] is None}
     flags = SetupOptions(**options)
-    # Whoever answered the last question with a flag is not there for any others.
-    may_offer = on_terminal() and flags.service is None
+    may_offer = flags.may_offer
     path = config_path_of(flags.config_path)
     config = ConfigFile(path, add=path.exists() and _adds(path, flags))
     try:
@@ -102,6 +105,9 @@ def command(yes: bool, **options: Any) -> None:
         add_folders(draft, ["later"], folder_names)
     if flags.folders or (flags.folders is None and may_offer and questions.wants_folders()):
         add_folders(draft, ["unsure", "block", "allow"], folder_names)
+    questions.ask_household(config, flags)
+    questions.ask_alert(config, flags)
+    questions.ask_carers(config, draft, flags)
     saved = config.save(draft)
     if saved.password_file:
         click.echo(printable(f"The password is in {saved.password_file}, which only you can read."))
@@ -123,7 +129,7 @@ def _adds(path: Path, flags: SetupOptions) -> bool:
 
 
 def _find_working_login(config: ConfigFile, flags: SetupOptions) -> tuple[Draft, list[str]]:
-    draft = questions.ask_server(questions.ask_address(flags), flags)
+    draft = questions.ask_server(questions.ask_address(flags), flags, config.others)
     questions.choose_login(draft, flags)
     logins_left = LOGIN_ATTEMPTS
     while True:

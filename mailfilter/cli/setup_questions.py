@@ -1,7 +1,8 @@
-"""The questions of `setup`: which server, and how to log in to it. Nothing here connects or writes."""
+"""The questions of `setup`: the server, the login and the extras. Nothing here connects or writes."""
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,8 +10,9 @@ import click
 
 from mailfilter.app import providers
 from mailfilter.app.providers import Provider
-from mailfilter.app.setup import Draft
+from mailfilter.app.setup import ConfigFile, Draft
 from mailfilter.cli.prompts import ask, confirm, on_terminal
+from mailfilter.config import Account
 from mailfilter.credentials.secret import read_secret
 from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
@@ -50,12 +52,21 @@ class SetupOptions:
     flow: str | None
     junk: str | None
     add: bool | None
+    household: bool | None
+    looked_after_by: str | None
+    looks_after: tuple[str, ...]
+    alert_command: str | None
     later: bool | None
     folders: bool | None
     backtest: bool
     sweep: bool | None
     service: bool | None
     config_path: Path | None
+
+    @property
+    def may_offer(self) -> bool:
+        """Whoever answered the last question with a flag is not there for any others."""
+        return on_terminal() and self.service is None
 
 
 def without_keys(error: BaseException) -> str:
@@ -78,6 +89,43 @@ def wants_folders() -> bool:
     return confirm("Add them?", "--folders")
 
 
+def ask_household(config: ConfigFile, flags: SetupOptions) -> None:
+    if flags.household is not None:
+        config.top_keys["household"] = str(flags.household).lower()
+    elif flags.may_offer and config.before and not config.before.household:
+        click.echo("In a household, spam that one person junks counts in all the accounts of this config.")
+        if click.confirm("Are these accounts one household?", default=False):
+            config.top_keys["household"] = "true"
+
+
+def ask_alert(config: ConfigFile, flags: SetupOptions) -> None:
+    command = flags.alert_command
+    if command is None and flags.may_offer and config.before and not config.before.alert_command:
+        click.echo("An alert tells you when sorting stops. This one reaches a phone with the ntfy app:")
+        click.echo("  curl -fsS --retry 3 --data-binary @- https://ntfy.sh/A-LONG-SECRET-TOPIC")
+        command = ask("Command for an alert (or Enter, for none)", "--alert-command", "")
+    if command and command.strip():
+        config.top_keys["alert_command"] = command
+
+
+def ask_carers(config: ConfigFile, draft: Draft, flags: SetupOptions) -> None:
+    notice = "A carer gets the notes of the account they look after, and sees its senders and subjects."
+    if flags.looked_after_by or flags.looks_after:
+        click.echo(notice)
+        config.set_carers(draft, flags.looked_after_by, flags.looks_after)
+    elif flags.may_offer and config.others:
+        click.echo(notice)
+        click.echo(printable(f"The other accounts are: {', '.join(one.name for one in config.others)}"))
+        while True:
+            carer = ask("Which of them looks after this one? (Enter for none)", "--looked-after-by", "")
+            typed = ask("Which does this one look after? (a, b; Enter for none)", "--looks-after", "")
+            try:
+                config.set_carers(draft, carer, [name.strip() for name in typed.split(",") if name.strip()])
+                return
+            except MailfilterError as error:
+                click.echo(printable(str(error)))
+
+
 def ask_address(flags: SetupOptions) -> str:
     address = flags.address or flags.user or ask("Email address", "--address")
     if not (flags.address or flags.user or "@" in address) and on_terminal():
@@ -87,14 +135,23 @@ def ask_address(flags: SetupOptions) -> str:
     return address.strip().removeprefix("mailto:").strip("<>")
 
 
-def ask_server(address: str, flags: SetupOptions) -> Draft:
+def _server_of(account: Account) -> str:
+    return f"[{account.host}]:{account.port}" if ":" in account.host else f"{account.host}:{account.port}"
+
+
+def ask_server(address: str, flags: SetupOptions, others: Sequence[Account] = ()) -> Draft:
     provider = providers.by_name(flags.provider or "") or (
         None if flags.host else providers.by_address(address)
     )
     typed = flags.host or (provider.host if provider else None)
+    alike = [one for one in others if one.user.lower().endswith(f"@{address.lower().partition('@')[2]}")]
+    # A script cannot see the proposal, so its password never goes to another domain's server unasked.
+    proposed = [_server_of(one) for one in alike or (others if on_terminal() and not provider else ())]
+    if provider and proposed and flags.may_offer and not (flags.host or flags.provider):
+        typed = typed if proposed[-1] == f"{provider.host}:{provider.port}" else None
     if typed is None:
         click.echo(f"Which server holds this mailbox? Name it, or one of: {', '.join(providers.PROVIDERS)}.")
-        typed = ask("IMAP server (imap.example.org, or with :port)", "--host or --provider")
+        typed = ask("IMAP server (imap.example.org, or with :port)", "--host or --provider", *proposed[-1:])
         if provider := providers.by_name(typed):
             typed = provider.host
     host, typed_port = _split_port(typed)
@@ -102,11 +159,16 @@ def ask_server(address: str, flags: SetupOptions) -> Draft:
     usual_port = 143 if flags.security in ("starttls", "none") else 993
     port = flags.port or typed_port or (provider.port if provider else usual_port)
     security = flags.security or (provider.security if provider and provider.self_signed else _usual(port))
+    known = next((one for one in others if (one.host, one.port) == (host.strip("[]").lower(), port)), None)
+    security = known.security if known and not flags.security else security
     user = flags.user or (address.partition("@")[0] if provider and provider.user_is_local_part else address)
     draft = Draft(provider, {"user": user})
     draft.keys |= {"folders": {"junk": flags.junk}} if flags.junk else {}
     draft.keys |= {"ca_file": _whole(flags.ca_file)} if flags.ca_file else {}
     _set_server(draft, host, port, security)
+    if known and known.ca_file and not flags.ca_file:
+        draft.keys["ca_file"] = str(known.ca_file)
+        click.echo(printable(f"Certificate: {known.ca_file}, as for {known.name}"))
     return draft
 
 
@@ -188,7 +250,7 @@ def _oauth_keys(provider: Provider | None, flags: SetupOptions) -> dict[str, str
 
 def ask_certificate(draft: Draft, *, or_skip: bool = False) -> bool:
     question = "File with the certificate to trust" + " (or Enter, to change the server)" * or_skip
-    while typed := ask(question, "--ca-file", "" if or_skip else None).strip("'\""):
+    while typed := ask(question, "--ca-file", "" if or_skip else draft.keys.get("ca_file")).strip("'\""):
         file = _whole(Path(typed))
         if Path(file).is_file() or not on_terminal():
             draft.keys["ca_file"] = file

@@ -117,7 +117,7 @@ class Document:
             # In braces, what follows a comma in a password would pass for a key.
             if not isinstance(name, yaml.ScalarNode) or not self._after(name).lstrip().startswith(":"):
                 raise self._refusal(row, f"YAML reads a part of this value as a key. {QUOTE_IT}")
-            key = re.sub(r"[ -]", "_", name.value.strip().lower())
+            key = key_of(name)
             if key in seen:
                 advice = "Remove one of them or, if another account starts here, begin it with `- `."
                 raise self._refusal(row, f"this key is already set on line {seen[key]}. {advice}")
@@ -147,6 +147,10 @@ class Document:
         # A remark set off by two spaces is plainly a remark; `abc #def` could be either.
         is_cut = re.match(r"\s+#", after) and not re.match(r"\s{2,}# ", after)
         return typed == node.value and not is_cut and not re.fullmatch("[“„‘].*[”“’]", typed)
+
+
+def key_of(name: yaml.Node) -> str:
+    return re.sub(r"[ -]", "_", name.value.strip().lower())
 
 
 def _is_empty(node: yaml.Node) -> bool:

@@ -1,16 +1,19 @@
-"""Write the text of a new config, or add an account to one without touching what is there."""
+"""Write the text of a new config, or add an account or a key to one without touching what is there."""
 
+import json
 import re
 import textwrap
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import yaml
 
-from mailfilter.config.document import Document
+from mailfilter.config.document import Document, key_of
 from mailfilter.config.load import parse_settings
 from mailfilter.config.problems import Problem, refusal
 
+PLAIN = r"\w[\w.@-]*"  # a value that needs no quotes
 HEAD = """\
 # mailfilter's config. After a change, run `mailfilter check` and `mailfilter service reload`.
 
@@ -52,3 +55,24 @@ def with_account(text: str, account: Mapping[str, object], path: Path) -> str:
     changed = "\n".join([*lines[:end], _entry(account, dash[1]).removesuffix("\n"), *lines[end:], ""])
     parse_settings(changed, path)
     return changed.replace("\n", "\r\n") if "\r\n" in text else changed
+
+
+def with_key(text: str, account_index: int | None, key: str, value: str, path: Path) -> str:
+    """`text`, a valid config, with `key` set in one account, or else at the top level."""
+    block: Any = yaml.compose(text, yaml.BaseLoader)
+    wanted: Any = Document(text, path).data
+    if account_index is not None:
+        accounts = next(node for name, node in block.value if key_of(name) == "accounts")
+        block = [node for node in accounts.value if isinstance(node, yaml.MappingNode)][account_index]
+    (wanted if account_index is None else wanted["accounts"][account_index])[key] = value
+    entry = f"{key}: {value if re.fullmatch(PLAIN, value) else json.dumps(value, ensure_ascii=False)}"
+    first = block.value[0][0].start_mark
+    if old := next((pair for pair in block.value if key_of(pair[0]) == key), None):
+        start, end = old[0].start_mark.index, len(text[: old[1].end_mark.index].rstrip())
+    else:
+        start = end = first.index
+        entry += ", " if block.flow_style else ("\r\n" if "\r\n" in text else "\n") + " " * first.column
+    changed = text[:start] + entry + text[end:]
+    if Document(changed, path).data != wanted:  # a YAML alias would hand the key to other accounts
+        raise refusal(path, Problem(first.line + 1, f"setup cannot set {key} here alone. Use an editor."))
+    return changed
