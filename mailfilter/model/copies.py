@@ -30,11 +30,12 @@ def is_more_of_the_same(message: Features, series: Sequence[Features]) -> bool:
 
 
 def is_same_template(one: Features, other: Features) -> bool:
-    """The words, the opening and the subject count alike, so that a long footer cannot decide."""
+    """Its opening or its subject must match too, since all of a sender's mail shares a long footer."""
     keys = unpack(one.tokens), unpack(other.tokens)
     shared = np.bincount(np.intersect1d(*keys) >> GROUP_SHIFT, minlength=len(Group))
     said = np.bincount(np.union1d(*keys) >> GROUP_SHIFT, minlength=len(Group))
-    return bool((shared / said.clip(1))[: Group.SENDER].mean() > p.ALIKE)
+    words, opening, subject = (shared / said.clip(1))[: Group.SENDER]
+    return bool((words + opening + subject) / 3 > p.ALIKE and (opening > p.ALIKE or subject > p.SAME_TEXT))
 
 
 def has_new_code(message: Features, other: Features) -> bool:

@@ -1,5 +1,6 @@
 """Later and the filing folders."""
 
+import time
 from dataclasses import replace
 
 import pytest
@@ -94,6 +95,21 @@ def test_a_valued_senders_mailings_stay_until_one_is_moved_in(owner, letters, fl
     assert lands(owner, second) == ["INBOX"]
     owner.move(second, "INBOX", "Later")
     assert lands(owner, mailing(letters)) == ["Later"]
+
+
+def test_writing_to_someone_keeps_their_letters_out_of_later(owner, letters):
+    ann = "ann@far.example"
+    owner.move(owner.keep(letters.ham("personal", sender=ann)), "INBOX", "Later")
+    assert lands(owner, letters.ham("personal", sender=ann)) == ["Later"]
+    time.sleep(1.1)  # the server dates mail to the second
+    owner.send(ann)
+    assert lands(owner, letters.ham("personal", sender=ann)) == ["INBOX"]
+
+
+def test_a_code_does_not_follow_a_receipt_with_the_same_footer(owner, letters):
+    owner.move(owner.keep(receipt(letters)), "INBOX", "Receipts")
+    text = "Your code to confirm the payment for order 553002 is 482913."
+    assert lands(owner, notice(letters, "Your code for order 553002", text)) == ["INBOX"]
 
 
 @pytest.mark.parametrize("folder", ["Receipts", "Later"])

@@ -72,6 +72,12 @@ def test_a_known_name_or_a_look_alike_domain_is_a_guise(letters, sender, usual):
     assert posed_as(letters, sender) == usual
 
 
+@pytest.mark.parametrize(("category", "usual"), [("letter", ANNA), ("mailing", None)])
+def test_an_unsubscribe_header_hides_no_look_alike_letter(letters, category, usual):
+    offer = {"List-Unsubscribe": "<https://milpottery.example/u>"}
+    assert posed_as(letters, "pay@milpottery.example", category, **offer) == usual
+
+
 @pytest.mark.parametrize(
     ("sender", "details"),
     [

@@ -22,7 +22,8 @@ def folder_for(store: Store, layout: Layout, who: Reputation, read: Read, decisi
     placing = _latest_placing(store, layout, who, read, decision.category)
     folder = placing and (placing.folder if placing.folder in layout.roles else "INBOX")
     later = layout.target(Role.LATER)
-    if decision.category is not Category.MAILING or not later or folder not in (None, later):
+    is_for_later = folder == later if folder else decision.category is Category.MAILING
+    if not later or not is_for_later:
         return folder
     if _valued_at(store, who) > (placing.at if placing else 0):
         return "INBOX"

@@ -71,9 +71,11 @@ class Contacts:
 
     def guise_of(self, author: Author, category: str | None) -> Guise | None:
         address = author.address
-        if author.is_post or author.is_bulk or address in self._by_address or firm_of(address) in self._firms:
+        is_for_many = author.is_post or (author.is_bulk and category != "letter")
+        if is_for_many or address in self._by_address or firm_of(address) in self._firms:
             return None
-        if not self._writes_for_others(author, category) and (contact := self._named_in(author.name)):
+        may_borrow_names = author.is_bulk or self._writes_for_others(author, category)
+        if not may_borrow_names and (contact := self._named_in(author.name)):
             return Guise(contact, is_by_name=True)
         return next((Guise(contact, is_by_name=False) for contact in self._resembled_by(address)), None)
 
