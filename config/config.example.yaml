@@ -7,6 +7,7 @@
 # starter: shipped       # the model to begin with: shipped, none, or a model file
 # poll_seconds: 60
 # log_level: info
+# household: false       # true: spam that one owner junks counts for all the accounts
 
 # Told when sorting stops, and when it works again. docs/service.md has more examples.
 alert_command: notify-send mailfilter "$(cat)"
@@ -40,6 +41,7 @@ accounts:
   - host: outlook.office365.com
     user: me@outlook.example
     watch_only: true             # learn and record, but move nothing
+    looked_after_by: work        # that account gets the notes, and sees senders and subjects
     oauth:                       # then run `mailfilter login`
       provider: microsoft
       client_id: 00000000-0000-0000-0000-000000000000

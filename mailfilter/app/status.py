@@ -64,13 +64,15 @@ def in_a_line(tally: Tally) -> str:
         "you rescued {:,}": tally.rescued,
     }
     told = [words.format(number) for words, number in rare.items() if number]
-    return ", ".join([f"caught {tally.caught:,}", f"missed {tally.missed:,}", *told])
+    is_known = tally.missed or tally.rescued
+    missed = f"missed {tally.missed:,}" if is_known else "misses not known (nothing was corrected)"
+    return ", ".join([f"caught {tally.caught:,}", missed, *told])
 
 
-def held_back_advice(count: int) -> str:
+def held_back_advice(count: int, who: str = "You") -> str:
     return (
-        f"You moved {count:,} messages at once, against their record, so that taught nothing. "
-        "Move them back. If you meant it, move them again later, a few at a time."
+        f"{who} moved {count:,} messages at once, against their record, so that taught nothing. "
+        "Move them back. If it was meant, move them again later, a few at a time."
     )
 
 

@@ -1,13 +1,15 @@
 """A single whole pass over an account, outside the daemon's loop."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from mailfilter.account import health
 from mailfilter.account.visits import visit
 from mailfilter.app.alerts import Alerts, Outcome
-from mailfilter.app.notes.sending import send_failure_note, send_notes
+from mailfilter.app.notes.sending import collect_notes, send_failure_note, send_notes, waiting_notes
 from mailfilter.config import Account, Settings
 from mailfilter.errors import MailfilterError
+from mailfilter.imap.connect import open_session
 from mailfilter.imap.errors import RenumberedError
 from mailfilter.logs import describe, start_logging
 from mailfilter.service.start import in_charge
@@ -18,7 +20,11 @@ def run_once(settings: Settings) -> None:
     first, *others = settings.accounts
     with in_charge(settings), ThreadPoolExecutor(len(others) or 1) as threads:
         outcomes = threads.map(lambda account: pass_once(settings, account), others)
-        problems = zip(settings.accounts, [pass_once(settings, first), *outcomes], strict=True)
+        problems = list(zip(settings.accounts, [pass_once(settings, first), *outcomes], strict=True))
+        for carer, problem in problems:  # last, when every account has written its notes
+            if not problem and waiting_notes(settings, carer):
+                with suppress(MailfilterError), open_session(carer, settings.account_dir(carer)) as session:
+                    collect_notes(session, settings, carer)
     if lines := [f"{account.name}: {problem}" for account, problem in problems if problem]:
         raise MailfilterError("\n".join(lines))
 

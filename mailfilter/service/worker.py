@@ -10,7 +10,7 @@ from mailfilter.account import health
 from mailfilter.account.log import account_log
 from mailfilter.account.passes import Sorter
 from mailfilter.app.alerts import Alerts
-from mailfilter.app.notes.sending import send_failure_note, send_notes
+from mailfilter.app.notes.sending import collect_notes, send_failure_note, send_notes
 from mailfilter.config import Account, Settings
 from mailfilter.credentials.errors import CredentialError
 from mailfilter.imap import waiting
@@ -111,6 +111,7 @@ class Worker(threading.Thread):
         finally:
             self._is_in_pass = False
         send_notes(sorter, health.record_pass(sorter.store, by_daemon=True))
+        collect_notes(sorter.server, self.settings, self.account)
         self.alerts.report(health.lasting_problem(sorter.store))
         if is_thorough:
             self._thorough_at = now

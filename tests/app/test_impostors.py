@@ -154,9 +154,9 @@ def test_mail_that_the_owner_opened_first_gets_its_note(known, letters):
 @pytest.mark.parametrize("is_delivered", [False, True])
 def test_a_kill_neither_loses_nor_repeats_the_note(known, letters, monkeypatch, is_delivered):
     def killed(server, note, deliver=sending.deliver):
-        if is_delivered or "really from" not in note.subject:
+        if is_delivered or b"really from" not in note:
             deliver(server, note)
-        if "really from" in note.subject:
+        if b"really from" in note:
             raise OSError("killed")
 
     known.run_once()

@@ -78,7 +78,8 @@ def test_a_weekly_digest_comes_with_nothing_to_tell_and_compares_the_weeks(weekl
     let_pass(days=1.1)
     weekly.run_once()
     [quiet] = notes(weekly)
-    assert ": 0" not in text_of(quiet) and "all is well" in text_of(quiet)
+    assert ": 0" not in text_of(quiet) and "all is well" not in text_of(quiet)
+    assert "Nothing was corrected, so it is not known" in text_of(quiet)
 
 
 def test_each_week_is_set_against_the_last(weekly, let_pass):

@@ -11,7 +11,8 @@ def test_a_return_is_foreseen_shown_explained_and_undone(owner, letters, history
     [event] = history()
     assert (owner.where(raw), event["returned"], event["moved_to"]) == (["INBOX"], True, "INBOX")
     assert "returned from Junk (allowed)" in owner.cli("history").output
-    assert "This week: caught 0, missed 0, returned 1 from Junk" in owner.cli("status").output.split("\n")[1]
+    week = "This week: caught 0, misses not known (nothing was corrected), returned 1 from Junk"
+    assert week in owner.cli("status").output.split("\n")[1]
     assert "It came straight to Junk" in owner.cli("explain", event["id"]).output
 
     assert "is back in Junk" in owner.cli("undo", event["id"]).output

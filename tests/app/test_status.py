@@ -26,4 +26,4 @@ def test_status_says_when_a_mass_gesture_is_held_back(taught):
     taught.imap.move(taught.imap.search("ALL")[:100], "Junk")
     taught.run_once()
     output = taught.cli("status").output
-    assert "You moved 100 messages at once" in output and "This week: caught 0, missed 0" in output
+    assert "You moved 100 messages at once" in output and "This week: caught 0, misses not known" in output

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from mailfilter.account.acquaintance import acquaintance_of
@@ -12,22 +13,26 @@ from mailfilter.account.passes import Sorter
 from mailfilter.app.dry_run import EVERYTHING
 from mailfilter.app.explain import fetch_again
 from mailfilter.app.notes.digest_mail import Digest, Figure, Mention, Section
+from mailfilter.app.notes.note import ward_name
 from mailfilter.app.reasons import reasons_for
 from mailfilter.app.status import held_back_advice
 from mailfilter.clues.keys import names_of
 from mailfilter.clues.tokens import tokenize
+from mailfilter.domain.decision import Decision
 from mailfilter.domain.places import Flags, Role
 from mailfilter.imap.errors import RefusedError
 from mailfilter.mail.warnings import host_warns
 from mailfilter.model.parameters import REGULAR_MESSAGES
+from mailfilter.store.folders import tries_in_pass
 from mailfilter.store.journal import Entry, short_id
-from mailfilter.store.state import Store
 from mailfilter.text import counted
 
 DAY = 86400
 MONTH = 30 * DAY
 PERIODS = {"daily": DAY, "weekly": 7 * DAY}
 MENTIONED = 5  # messages in a section
+MENTIONED_TO_CARER = 30  # who cannot look into the folder for the rest
+JUDGED_AGAIN = 300  # of an inbox's newest messages, for its carer
 NAMED = 10  # senders in a section
 # In the order of Tally.
 _FIGURES = ("Spam caught", "Spam missed", "Rescued by you", "Returned from Junk", "Blocked", "Moved to Later")
@@ -40,13 +45,14 @@ class Topic(NamedTuple):
     entries: Sequence[Entry]  # those most worth a look first
 
 
-def has_news(store: Store, since: float, now: float) -> bool:
-    times = [entry.decided_at or 0 for topic in _topics(store, since) for entry in topic.entries]
-    return any(store.journal.tally(since, now)) or max(times, default=0) >= since
+def has_news(sorter: Sorter, since: float, now: float) -> bool:
+    times = [entry.decided_at or 0 for topic in _topics(sorter, since) for entry in topic.entries]
+    return any(sorter.store.journal.tally(since, now)) or max(times, default=0) >= since
 
 
-def _topics(store: Store, since: float) -> list[Topic]:
+def _topics(sorter: Sorter, since: float, scams: Sequence[Entry] | None = None) -> list[Topic]:
     """All that waits in Unsure, and the period's uncorrected mail that lies where it was put."""
+    store, ward = sorter.store, ward_name(sorter.account)
 
     def lying_in(role: Role, entries: Iterable[Entry]) -> list[Entry]:
         def is_there(entry: Entry) -> bool:
@@ -68,53 +74,75 @@ def _topics(store: Store, since: float) -> list[Topic]:
     # A message that was deleted outright keeps its place for a while, so the folder's own count is the limit.
     held = sum(one.summary.count for one in store.folders.all().values() if one.role is Role.UNSURE)
     waiting = store.journal.lying_in(Role.UNSURE)[:held]
-    rescue, junk = "If one is good, move it to the inbox.", "If one is spam, move it to Junk."
+    move, your = (f"ask {ward} to move", "their") if ward else ("move", "your")
+    rescue, junk = f"If one is good, {move} it to the inbox.", f"If one is spam, {move} it to Junk."
+    junked_by_host = f"{your.title()} provider junked these"
+    in_inbox = [
+        Topic("Spam left in the inbox", "These would have been junked.", True, lying_in(Role.INBOX, spam)),
+        Topic("Doubtful, and left in the inbox", junk, True, lying_in(Role.INBOX, unsure)),
+    ]
+    if scams is not None:
+        advice = f"Warn {ward} not to pay, open or answer anything in these. {junk}"
+        in_inbox = [Topic("Likely scams still in the inbox", advice, True, scams)]
     return [
         Topic(
             "Worth a look in Junk",
-            f"Your provider junked these, but they look good. {rescue}",
+            f"{junked_by_host}, but they look good. {rescue}",
             False,
             lying_in(Role.JUNK, good),
         ),
         Topic("Junked, the least sure first", rescue, True, lying_in(Role.JUNK, junked)),
-        Topic("Spam left in the inbox", "These would have been junked.", True, lying_in(Role.INBOX, spam)),
-        Topic("Doubtful, and left in the inbox", junk, True, lying_in(Role.INBOX, unsure)),
-        Topic("Waiting in your Unsure folder", "Move each to the inbox or to Junk.", True, waiting),
-        Topic(
-            "Returned from Junk", "Your provider junked these. They are back in the inbox.", False, returned
-        ),
+        *in_inbox,
+        Topic(f"Waiting in {your} Unsure folder", f"{rescue} {junk}", True, waiting),
+        Topic("Returned from Junk", f"{junked_by_host}. They are back in the inbox.", False, returned),
     ]
 
 
+def _likely_scams(sorter: Sorter, since: float) -> dict[Entry, Decision]:
+    """What the inbox holds that is doubted now, or was when it came: reading a scam can teach it as good."""
+    journal, judge = sorter.store.journal, sorter.judge_with(sorter.modeller.model())
+    recent = [one for one in journal.lying_in(Role.INBOX) if one.received >= since]
+    doubted = [one for one in recent if one.verdict in ("spam", "unsure")]
+    entries = {one.identity: one for one in doubted[:JUDGED_AGAIN] + recent[:JUDGED_AGAIN]}
+    found = {}
+    for read in chain.from_iterable(sorter.reader.read(entries, tries_in_pass(True))):
+        entry, today = entries[read.identity], judge.decide(read.envelope.author, read.features)
+        decision = journal.decision(read.identity) if today.verdict == "ham" else today
+        if decision and decision.verdict != "ham" and not entry.is_correction and not entry.undone_at:
+            found[entry] = decision
+    return dict(sorted(found.items(), key=lambda pair: -pair[1].score))
+
+
 def gather_digest(sorter: Sorter, since: float, now: float, *, is_first: bool) -> Digest:
-    store, account = sorter.store, sorter.account
+    store, account, ward = sorter.store, sorter.account, ward_name(sorter.account)
     tally, before = (
         store.journal.tally(since, now),
         store.journal.tally(since - PERIODS[account.digest], since),
     )
     is_compared = any(before) or not is_first
     figures = [
-        Figure(title, number, earlier if is_compared else None)
+        Figure(title.replace("you", "them") if ward else title, number, earlier if is_compared else None)
         for title, number, earlier in zip(_FIGURES, tally, before, strict=True)
         if number
     ]
-    sections = []
-    for title, advice, is_spammy, entries in _topics(store, since):
-        mentions = [_mention(sorter, entry, is_spammy) for entry in entries[:MENTIONED]]
+    sections, scams = [], _likely_scams(sorter, now - MONTH) if ward else {}
+    for title, advice, is_spammy, entries in _topics(sorter, since, list(scams) if ward else None):
+        chosen = entries[: MENTIONED_TO_CARER if ward else MENTIONED]
+        mentions = [_mention(sorter, entry, is_spammy, scams.get(entry)) for entry in chosen]
         shown = list(filter(None, mentions))
         sections.append(Section(title, advice, shown, len(entries) - mentions.count(None)))
     sections += _sender_sections(sorter, since, now)
     held = store.messages.count_held_back(now - MONTH)
     remarks = [
         lasting_problem(store),
-        held_back_advice(held) if held else None,
+        held_back_advice(held, ward or "You") if held else None,
         "It only watches, and moves nothing." if account.watch_only else None,
     ]
-    ending = "" if store.messages.count_held_back(0) else ", and all is well"
-    health = " ".join(filter(None, remarks)) or f"The filter is running{ending}."
-    return Digest(
-        since, now, account.digest == "weekly", health, figures, [s for s in sections if s.mentions]
-    )
+    health = " ".join(filter(None, remarks)) or "The filter is running."
+    if not tally.missed and not tally.rescued:
+        health += " Nothing was corrected, so it is not known how much spam was missed."
+    sections = [one for one in sections if one.mentions]
+    return Digest(since, now, account.digest == "weekly", health, figures, sections, ward)
 
 
 def _sender_sections(sorter: Sorter, since: float, now: float) -> list[Section]:
@@ -130,7 +158,8 @@ def _sender_sections(sorter: Sorter, since: float, now: float) -> list[Section]:
         )
 
     blocked = [entry for entry in journal.moved(since) if entry.rule == "blocked" and not entry.undone_at]
-    unopened = journal.never_opened(REGULAR_MESSAGES, now - MONTH)
+    # What someone leaves unread is no business of their carer's.
+    unopened = [] if sorter.account.looked_after_by else journal.never_opened(REGULAR_MESSAGES, now - MONTH)
     stop = "To stop one, unsubscribe" + (", or move it to your Block folder." if block else ".")
     return [
         _by_sender("Blocked senders", "Their mail went to Junk.", blocked, how_to_lift),
@@ -153,12 +182,12 @@ def _by_sender(title: str, advice: str, entries: Sequence[Entry], remark: Callab
     return Section(title, advice, mentions, len(counts))
 
 
-def _mention(sorter: Sorter, entry: Entry, is_spammy: bool) -> Mention | None:
+def _mention(sorter: Sorter, entry: Entry, is_spammy: bool, decision: Decision | None) -> Mention | None:
     """None for mail that the host calls dangerous, which we must not recommend."""
     store, message = sorter.store, None
     with suppress(RefusedError):
         message = fetch_again(sorter, entry.identity)
-    decision = store.journal.decision(entry.identity)
+    decision = decision or store.journal.decision(entry.identity)
     if message and not is_spammy and host_warns(list(message.headers)):
         return None
     names = names_of(tokenize(message, acquaintance_of(store, sorter.account.user))) if message else {}

@@ -45,20 +45,25 @@ class Digest:
     health: str
     figures: Sequence[Figure]
     sections: Sequence[Section]
+    ward: str | None = None  # the account's name, if this is for its carer
 
 
 def compose_digest(digest: Digest) -> Note:
     figures = ", ".join(f"{title[0].lower()}{title[1:]} {number:,}" for title, number, _ in digest.figures)
-    summary = figures or ("some mail is worth a look" if digest.sections else "nothing to report")
+    summary = figures or (
+        "some mail is worth a look" if digest.sections else "nothing was caught or corrected"
+    )
     text, page = "\n".join(_plain(digest)) + "\n", "\n".join(_page(digest))
-    return Note(f"mailfilter digest: {summary}", text, digest.until, page)
+    about = f" for {digest.ward}" if digest.ward else ""
+    return Note(f"mailfilter digest{about}: {summary}", text, digest.until, page)
 
 
 def _heading(digest: Digest) -> tuple[str, str, str]:
     """The title, the dates, and what the period before is called."""
     since, until = (time.strftime("%-d %B", time.localtime(end)) for end in (digest.since, digest.until))
-    title, before = ("Your week", "last week") if digest.is_weekly else ("Your day", "day before")
-    return f"{title} in mail", f"{since} to {until}", before
+    period, before = ("week", "last week") if digest.is_weekly else ("day", "day before")
+    whose = f"{digest.ward}'s" if digest.ward else "Your"
+    return f"{whose} {period} in mail", f"{since} to {until}", before
 
 
 def _safe(mention: Mention) -> tuple[str, str, str]:
@@ -86,14 +91,14 @@ def _plain(digest: Digest) -> Iterator[str]:
 def _page(digest: Digest) -> Iterator[str]:
     title, dates, earlier = _heading(digest)
     yield f"""<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><title>{title}</title>
+<html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
 <meta name="format-detection" content="telephone=no, date=no, address=no, email=no">
 </head><body style="margin:0">
 <div style="max-width:560px;margin:0 auto;padding:18px;font:16px/1.4 system-ui,sans-serif;\
 overflow-wrap:anywhere">
-<h1 style="font-size:24px;margin:0">{title}</h1>
+<h1 style="font-size:24px;margin:0">{escape(title)}</h1>
 <p style="margin:2px 0 14px;{_FAINT}">{dates}</p>
 <table style="width:100%;border-collapse:collapse;font-size:16px;text-align:right;white-space:nowrap">"""
     if any(figure.before is not None for figure in digest.figures):
@@ -109,7 +114,7 @@ overflow-wrap:anywhere">
     yield "</table>"
     for section in digest.sections:
         yield f'<h2 style="font-size:18px;margin:24px 0 0">{section.title}: {section.total:,}</h2>'
-        yield f'<p style="margin:2px 0 8px;{_FAINT}">{section.advice}</p>'
+        yield f'<p style="margin:2px 0 8px;{_FAINT}">{escape(section.advice)}</p>'
         for mention in section.mentions:
             subject, sender, reason = map(escape, _safe(mention))
             yield f"""<div style="margin:8px 0;padding:10px 12px;border-radius:10px;\

@@ -115,18 +115,26 @@ class Contacts:
         ]
 
 
-def impostor_note(author: Author, entry: Entry, guise: Guise) -> Note:
+def impostor_note(author: Author, entry: Entry, guise: Guise, ward: str | None) -> Note:
     contact, (mailbox, _, host) = guise.contact, author.address.rpartition("@")
     usual = unlinked(contact.address)
-    who = "you" if contact.is_owner else unlinked(contact.name) or usual
+    who = (ward or "you") if contact.is_owner else unlinked(contact.name) or usual
     claim = "It uses {} name" if guise.is_by_name else "Its domain looks like {} domain"
+    to = f" to {ward}" if ward else ""
+    advice = (
+        f"warn {ward} not to pay, open or answer anything before asking at the usual address "
+        "or at a phone number that they already have. If the message is false, have them move it to Junk."
+        if ward
+        else "before you pay, open or answer anything, ask at the usual address "
+        "or at a phone number that you already have. If the message is false, move it to Junk."
+    )
     text = (
-        f"A message seems to come from {who}, but its address is new. "
-        f"{claim.format('your' if contact.is_owner else 'their')}.\n\n"
+        f"A message{to} seems to come from {who}, but its address is new. "
+        f"{claim.format('your' if contact.is_owner and not ward else 'their')}.\n\n"
         f"Subject: {unlinked(entry.subject) or '(no subject)'}\n"
         f"It came from: {unlinked(f'{mailbox}@{ascii_host(host)}')}\n"  # so that foreign letters show
         f"The usual address is: {usual}\n\n"
-        "People do change address. But before you pay, open or answer anything, ask at the usual address "
-        "or at a phone number that you already have. If the message is false, move it to Junk.\n"
+        f"People do change address. But {advice}\n"
     )
-    return Note(f"mailfilter: is this message really from {who}?", text, entry.decided_at or entry.received)
+    subject = f"mailfilter: is this message{to} really from {who}?"
+    return Note(subject, text, entry.decided_at or entry.received)

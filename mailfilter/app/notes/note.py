@@ -7,6 +7,7 @@ from email.utils import formatdate
 from hashlib import blake2b
 from typing import NamedTuple
 
+from mailfilter.config import Account
 from mailfilter.mail.envelope import OWN_ADDRESS
 from mailfilter.text import printable
 
@@ -30,6 +31,15 @@ class Note(NamedTuple):
         if self.page:
             message.add_alternative(self.page, "html", cte="quoted-printable")
         return message.as_bytes()
+
+
+def ward_name(account: Account) -> str | None:
+    """What a carer's notes call the account. None if its notes go to its owner."""
+    return printable(account.name) if account.looked_after_by else None
+
+
+def whose(account: Account) -> str:
+    return f"{name}'s" if (name := ward_name(account)) else "your"
 
 
 def unlinked(text: str, limit: int = 200) -> str:

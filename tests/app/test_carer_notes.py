@@ -1,0 +1,130 @@
+"""The notes of an account that is looked after, as they reach the carer on Dovecot."""
+
+import pytest
+
+from mailfilter.app.notes.sending import send_failure_note, waiting_notes
+from mailfilter.config import load_settings
+from mailfilter.imap.errors import UnreachableError
+from tests.app.test_notes import notes, sections, text_of
+from tests.support.letters import BLOCKED
+from tests.support.owner import ANSWERED, SEEN
+from tests.support.servers import free_ports, wait_for
+
+SCAMS = "LIKELY SCAMS STILL IN THE INBOX"
+
+
+class Home:
+    """The carer's config holds both accounts, and the carer runs the commands."""
+
+    def __init__(self, carer, mum):
+        self.carer, self.mum = carer, mum
+        self.configure()
+
+    def configure(self, carer=None, mum=None):
+        own = self.carer.account | {"name": "sam"} | (carer or {})
+        hers = self.mum.account | {"name": "Mum", "looked_after_by": "sam"} | (mum or {})
+        self.carer.configure(accounts=[own, hers])
+
+    def run(self, **expected):
+        self.carer.run_once(**expected)
+        assert notes(self.mum) == []
+        return notes(self.carer)
+
+
+@pytest.fixture
+def home(new_owner, dovecot):
+    return Home(new_owner(dovecot, block=[BLOCKED], poll_seconds=0.2), new_owner(dovecot))
+
+
+def test_the_carer_hears_of_scams_in_the_inbox_and_good_mail_in_junk(home, letters):
+    home.configure(mum={"digest": "off"})
+    home.mum.file_history(ham=120, spam=60)
+    home.run()
+    home.mum.put(letters.spam("lottery", subject="Read before any pass"), flags=[SEEN])
+    home.mum.put(letters.ham("personal", subject="Private"))
+    home.mum.put(letters.ham("personal", sender="new@else.example", subject="Looks good"), "Junk")
+    home.configure()
+    [note] = home.run()
+    assert note["Subject"].startswith("mailfilter digest for Mum: ")
+    assert sections(note) == {"WORTH A LOOK IN JUNK": ["Looks good"], SCAMS: ["Read before any pass"]}
+    text = text_of(note)
+    assert text.startswith("Mum's week") and "ask Mum to move it" in text and "Your" not in text
+    assert "Nothing was corrected" in text and "all is well" not in text
+
+
+def test_a_scam_is_listed_while_it_stays_even_if_it_was_answered(home, letters, let_pass, doubt_everything):
+    doubt_everything()
+    kept, gone = (home.mum.put(letters.spam(subject=subject)) for subject in ("Kept", "Gone"))
+    home.run()
+    home.mum.flag(kept, SEEN, ANSWERED)
+    home.mum.delete(gone, "INBOX")
+    let_pass(days=7.1)
+    first, second = home.run()
+    assert (sorted(sections(first)[SCAMS]), sections(second)) == (["Gone", "Kept"], {SCAMS: ["Kept"]})
+
+
+def test_an_offline_carer_holds_nothing_up_and_gets_the_note_later_and_never_learns_it(home, letters):
+    home.configure(carer={"port": free_ports(1)[0]})
+    spam = home.mum.put(letters.blocked())
+    assert home.run(exit_code=1) == [] and home.mum.where(spam) == ["Junk"]
+    home.configure()
+    settings = load_settings(home.carer.config)
+    [path] = waiting_notes(settings, settings.accounts[0])
+    waiting = path.read_bytes()
+    assert len(home.run()) == 1
+    path.write_bytes(waiting)  # as if killed just after the delivery
+    assert len(home.run()) == 1 and not path.exists()
+    home.carer.move(waiting, "INBOX", "Junk")
+    home.run()
+    assert home.carer.status()["lessons"] == {"spam": 0, "ham": 0}
+
+
+@pytest.mark.parametrize("fault", ["password", "port"])
+def test_the_carer_hears_once_that_an_account_cannot_log_in(home, fault):
+    home.configure(mum={fault: free_ports(1)[0]})
+    home.run(exit_code=1)
+    [note] = home.run(exit_code=1)
+    assert note["Subject"] == "mailfilter has stopped sorting Mum's mail" and "Mum's" in text_of(note)
+
+
+def test_on_a_full_disk_the_note_goes_straight_to_the_carer(home, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("mailfilter.app.notes.sending.replacing", full)
+    home.configure(mum={"password": "wrong"})
+    home.run(exit_code=1)
+    assert [note["Subject"] for note in home.run(exit_code=1)] == [
+        "mailfilter has stopped sorting Mum's mail"
+    ]
+
+
+def test_a_problem_that_ended_before_the_carer_could_hear_is_not_told(home):
+    dead = {"port": free_ports(1)[0]}
+    home.configure(carer=dead, mum=dead)
+    home.run(exit_code=1)
+    home.configure()
+    assert home.run() == []
+
+
+def test_an_impostor_is_pointed_out_to_the_carer(home, letters):
+    home.mum.send("anna.berg@millpottery.example")
+    home.run()
+    home.mum.put(letters.write("Anna Berg <ab77@gmail.com>", "A favour", "Are you there?"))
+    [note] = [note for note in home.run() if "really" in note["Subject"]]
+    assert "message to Mum really from" in note["Subject"] and "warn Mum" in text_of(note)
+
+
+def test_the_daemon_passes_notes_on_but_not_a_blip_of_the_network(home, letters, let_pass):
+    daemon = home.carer.start_daemon()
+    home.mum.put(letters.blocked())
+    wait_for(lambda: notes(home.carer), 30, "the digest")
+    assert daemon.stop() == 0
+    settings = load_settings(home.carer.config)
+    sam, mum = settings.accounts
+    let_pass(days=0.5)  # the machine slept, and has no network yet
+    send_failure_note(settings, mum, UnreachableError("No route."))
+    assert waiting_notes(settings, sam) == []
+    home.configure(mum={"port": free_ports(1)[0]})
+    home.run(exit_code=1)
+    assert "stopped sorting Mum's mail" in home.run(exit_code=1)[-1]["Subject"]
