@@ -74,7 +74,7 @@ def _judge_with_store(choice: Choice) -> Judge:
     """One for all of a worker's batches, so that it looks up each sender once."""
     judge, _, account_dir = _bench(choice)
     store = _opened.enter_context(open_store(account_dir, "read")) if account_dir else None
-    return Judge(judge.model, judge.policy, store, is_cautious=judge.is_cautious)
+    return Judge(judge.model, judge.policy, store, judge.is_cautious, judge.shared)
 
 
 @lru_cache(maxsize=1)

@@ -13,7 +13,7 @@ from mailfilter.account.passes import Sorter
 from mailfilter.account.visits import glance
 from mailfilter.app.bare_model import bare_model
 from mailfilter.app.reasons import Reason, reasons_for
-from mailfilter.clues.keys import extract, names_of
+from mailfilter.clues.keys import extract, names_of, unpack
 from mailfilter.clues.tokens import tokenize
 from mailfilter.config import Account, Settings
 from mailfilter.domain.decision import Decision
@@ -26,6 +26,7 @@ from mailfilter.store.state import open_store
 from mailfilter.training.mailboxes import read_mail, read_messages
 
 UNPROVEN = "You know this address, but nothing shows that the message came from it, so it earned no trust."
+SHARED = "Someone in your household junked mail with some of the same clues, and that counts here."
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +81,7 @@ def explain_past(settings: Settings, account: Account, entry: Entry) -> Grounds:
     with open_store(settings.account_dir(account), "read") as store:
         if decision := store.journal.decision(entry.identity):
             tokens = tokenize(message, acquaintance_of(store, account.user)) if message else set()
-            notes += _doubts(judge_of(settings, account, store, EMPTY), message, decision) if message else []
+            notes += _remarks(judge_of(settings, account, store, EMPTY), message, decision) if message else []
             grounds = Grounds(entry.sender, entry.subject, decision, message, tokens, past=entry)
         elif message:
             notes.append("No decision is on record. This is what the model says of it now.")
@@ -107,10 +108,17 @@ def _judged(judge: Judge, message: Message, tokens: set[str]) -> Grounds:
     envelope = message.envelope
     decision = judge.decide(envelope.author, extract(tokens), len(tokens))
     return Grounds(
-        envelope.sender, envelope.subject, decision, message, tokens, _doubts(judge, message, decision)
+        envelope.sender, envelope.subject, decision, message, tokens, _remarks(judge, message, decision)
     )
 
 
-def _doubts(judge: Judge, message: Message, decision: Decision) -> list[str]:
+def _remarks(judge: Judge, message: Message, decision: Decision) -> list[str]:
     is_unproven = not decision.rule and judge.reputation(message.envelope.author).is_known_but_unproven
-    return [UNPROVEN] if is_unproven else []
+    return [UNPROVEN] * is_unproven + [SHARED] * _rests_on_household(judge, decision)
+
+
+def _rests_on_household(judge: Judge, decision: Decision) -> bool:
+    """Whether the model objected, by a clue that the household's spam has too."""
+    against = {clue.key for clue in decision.clues if clue.weight > 0 and clue.spam_count}
+    clues = (unpack(one.lesson.features.tokens).tolist() for one in judge.shared)
+    return not decision.rule and decision.verdict != "ham" and not all(map(against.isdisjoint, clues))

@@ -26,6 +26,7 @@ RULES = {
     Rule.ANOTHER_KIND: "Only this sender's mailings were junked, and this is a message of another kind.",
     Rule.JUNKED_SENDER: "You junked several like it from this sender.",
     Rule.NEAR_COPY: "It is nearly the same as a message that you junked.",
+    Rule.HOUSEHOLD: "Someone in your household junked this message, or one nearly the same.",
 }
 THEMES = {
     Group.WORDS: "wording",

@@ -54,6 +54,7 @@ class Lesson:
     sender: str  # the author
     received: float
     first_score: float | None = None  # when it came; None if we never scored it, or over 90 days ago
+    is_shared: bool = False  # someone else in the household junked it
 
     @property
     def is_spam(self) -> bool:

@@ -16,7 +16,9 @@ class Rule(StrEnum):
     ANOTHER_KIND = "another kind"
     JUNKED_SENDER = "junked sender"
     NEAR_COPY = "near copy"
+    HOUSEHOLD = "household"
 
     @property
     def verdict(self) -> Verdict:
-        return "spam" if self in (Rule.BLOCKED, Rule.JUNKED_SENDER, Rule.NEAR_COPY) else "ham"
+        is_spam = self in (Rule.BLOCKED, Rule.JUNKED_SENDER, Rule.NEAR_COPY, Rule.HOUSEHOLD)
+        return "spam" if is_spam else "ham"

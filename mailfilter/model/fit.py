@@ -23,7 +23,10 @@ def fit(lessons: Sequence[Lesson], starter: Model = EMPTY, budget: float = p.BUD
     spam = sum(lesson.is_spam for lesson in lessons)
     ham, votes, reference = len(lessons) - spam, _votes(lessons, categories), starter.reference
     levels = replace(
-        starter.calibration, ham_count=ham, spam_count=spam, starter_weight=float(bool(len(starter.keys)))
+        starter.calibration,
+        ham_count=ham,
+        spam_count=spam - sum(lesson.is_shared for lesson in lessons),
+        starter_weight=float(bool(len(starter.keys))),
     )
     if spam >= p.FEWEST_SPAM and ham >= p.FEWEST_HAM:
         from mailfilter.model.holdout import learn_and_hold_out

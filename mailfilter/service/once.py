@@ -1,9 +1,14 @@
 """A single whole pass over an account, outside the daemon's loop."""
 
+import time
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from threading import Event
 
 from mailfilter.account import health
+from mailfilter.account.judge.household import sharers_of
+from mailfilter.account.passes import Sorter
 from mailfilter.account.visits import visit
 from mailfilter.app.alerts import Alerts, Outcome
 from mailfilter.app.notes.sending import collect_notes, send_failure_note, send_notes, waiting_notes
@@ -14,13 +19,16 @@ from mailfilter.imap.errors import RenumberedError
 from mailfilter.logs import describe, start_logging
 from mailfilter.service.start import in_charge
 
+SHARERS_SECONDS = 10  # the longest that an account waits for the corrections of the others
+
 
 def run_once(settings: Settings) -> None:
     start_logging(settings.log_level)
     first, *others = settings.accounts
+    learned = {one.name: Event() for account in settings.accounts for one in sharers_of(settings, account)}
     with in_charge(settings), ThreadPoolExecutor(len(others) or 1) as threads:
-        outcomes = threads.map(lambda account: pass_once(settings, account), others)
-        problems = list(zip(settings.accounts, [pass_once(settings, first), *outcomes], strict=True))
+        outcomes = threads.map(lambda account: pass_once(settings, account, learned), others)
+        problems = list(zip(settings.accounts, [pass_once(settings, first, learned), *outcomes], strict=True))
         for carer, problem in problems:  # last, when every account has written its notes
             if not problem and waiting_notes(settings, carer):
                 with suppress(MailfilterError), open_session(carer, settings.account_dir(carer)) as session:
@@ -29,11 +37,13 @@ def run_once(settings: Settings) -> None:
         raise MailfilterError("\n".join(lines))
 
 
-def pass_once(settings: Settings, account: Account) -> str | None:
+def pass_once(settings: Settings, account: Account, learned: Mapping[str, Event] | None = None) -> str | None:
     """Return what went wrong, if anything did."""
     outcome: Outcome
     try:
         with visit(settings, account) as sorter:
+            if learned:
+                _learn_together(sorter, learned)
             try:
                 sorter.make_whole_pass()
             except RenumberedError:
@@ -41,8 +51,21 @@ def pass_once(settings: Settings, account: Account) -> str | None:
             send_notes(sorter, health.record_pass(sorter.store, by_daemon=False))
             outcome = health.lasting_problem(sorter.store)
     except (MailfilterError, OSError) as error:
+        if learned and account.name in learned:
+            learned[account.name].set()
         health.record_problem(settings.account_dir(account), describe(error))
         send_failure_note(settings, account, error)
         outcome = error
     Alerts(settings, account).report(outcome, wait=True)
     return describe(outcome) if isinstance(outcome, Exception) else None
+
+
+def _learn_together(sorter: Sorter, learned: Mapping[str, Event]) -> None:
+    """Accounts that share their corrections take them first, so that their order does not matter."""
+    deadline = time.monotonic() + SHARERS_SECONDS
+    if own := learned.get(sorter.account.name):
+        with suppress(RenumberedError):
+            sorter.catch_up()
+        own.set()
+    for other in sharers_of(sorter.settings, sorter.account):
+        learned[other.name].wait(max(0, deadline - time.monotonic()))

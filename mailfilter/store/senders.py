@@ -82,6 +82,14 @@ class Senders:
         sql = "SELECT 1 FROM messages INDEXED BY messages_taught WHERE sender = ? AND label = 'ham' LIMIT 1"
         return bool(self._db.value(sql, address))
 
+    def welcome(self) -> list[str]:
+        """Every address whose mail the owner keeps, has just read or allowed, or that they wrote to."""
+        return self._db.column(
+            "SELECT sender FROM messages WHERE label = 'ham' OR is_allowing "
+            "OR (label IS NULL AND settling_since IS NOT NULL AND home NOT IN ('junk', 'trash')) "
+            "UNION SELECT value FROM sent WHERE kind = 'recipient'"
+        )
+
     def good_names(self, readings: int) -> list[tuple[str, str]]:
         """Each display name with an address at its domain, if the owner approved it or read it so often."""
         return self._db.rows(

@@ -10,7 +10,7 @@ from mailfilter.account.judge.blocks import is_blocked
 from mailfilter.account.judge.policy import Policy
 from mailfilter.account.judge.reputation import Reputation
 from mailfilter.account.judge.rules import Case
-from mailfilter.domain.author import Answered, Author, PastMail, Placing
+from mailfilter.domain.author import Answered, Author, PastMail, Placing, Way
 from mailfilter.domain.decision import Decision
 from mailfilter.domain.lesson import Features
 from mailfilter.domain.rule import Rule
@@ -19,6 +19,7 @@ from mailfilter.model.copies import is_more_of_the_same, is_near_copy
 from mailfilter.model.scoring import Model
 
 if TYPE_CHECKING:
+    from mailfilter.store.household import SharedSpam
     from mailfilter.store.state import Store
 
 CLUES = 10
@@ -44,7 +45,9 @@ class Judge:
         policy: Policy | None = None,
         store: "Store | None" = None,
         is_cautious: bool = False,
+        shared: "Sequence[SharedSpam]" = (),
     ) -> None:
+        self.shared = shared
         self.model, self.policy, self.is_cautious, self._store = model, policy or Policy(), is_cautious, store
         self._remembered = lru_cache(AUTHORS_REMEMBERED)(self._look_up)
         self._past_mail = lru_cache(AUTHORS_REMEMBERED)(store.senders.past_mail) if store else None
@@ -58,7 +61,11 @@ class Judge:
             partial(self._copies_junked_mail, features.sketch, who),
             partial(self._resembles, features),
         )
-        rule = Case(who, self._blockers[domain_of(author.address)], decision, *comparisons).rule
+        case = Case(who, self._blockers[domain_of(author.address)], decision, *comparisons)
+        rule = case.rule
+        if rule is None and self.shared:  # every rule of the owner's own comes first
+            copies = partial(self._copies_junked_mail, features.sketch, who, is_shared=True)
+            rule = Rule.HOUSEHOLD if case._replace(copies_junked_mail=copies).is_near_copy else None
         if rule is None or (rule is Rule.NEAR_COPY and decision.verdict == "spam"):
             return decision
         return replace(decision, rule=rule, verdict=rule.verdict)
@@ -88,14 +95,21 @@ class Judge:
         stored = [self._store.lessons.features(one.identity) for one in mail[:OWN_COMPARED] if self._store]
         return is_more_of_the_same(features, list(filter(None, stored)))
 
-    def _copies_junked_mail(self, sketch: bytes, who: Reputation) -> bool:
+    def _copies_junked_mail(self, sketch: bytes, who: Reputation, *, is_shared: bool = False) -> bool:
         """Phishing copies real mail, so an authenticated message is no copy of one that was not."""
-        junked = self._junked_sketches["proven" if who.is_proven else "all"]
+        sketches = self._shared_sketches if is_shared else self._junked_sketches
+        junked = sketches["proven" if who.is_proven else "all"]
         return bool(junked) and not self.is_cautious and is_near_copy(sketch, junked, self._good_sketches)
 
     @cached_property
     def _junked_sketches(self) -> dict[str, list[bytes]]:
-        junked = self._store.lessons.junked_sketches(JUNKED_COMPARED) if self._store else []
+        return self._by_proof(self._store.lessons.junked_sketches(JUNKED_COMPARED) if self._store else [])
+
+    @cached_property
+    def _shared_sketches(self) -> dict[str, list[bytes]]:
+        return self._by_proof([(one.lesson.features.sketch, one.way) for one in self.shared])
+
+    def _by_proof(self, junked: Sequence[tuple[bytes, Way]]) -> dict[str, list[bytes]]:
         proven = [sketch for sketch, way in junked if self.policy.authenticity(way) == "pass"]
         return {"all": [sketch for sketch, _ in junked], "proven": proven}
 

@@ -5,9 +5,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from mailfilter.account.judge.caution import is_cautious
+from mailfilter.account.judge.household import lesson_from, shared_spam
 from mailfilter.account.judge.judge import Judge
 from mailfilter.account.judge.policy import policy_of
-from mailfilter.account.learn.freshness import changes_since_fit, recipe
+from mailfilter.account.learn.freshness import changes_since_fit, recipe, with_shared
 from mailfilter.account.log import account_log
 from mailfilter.config import Account, Settings
 from mailfilter.errors import MailfilterError
@@ -36,8 +37,8 @@ def model_in_force(settings: Settings, store: Store) -> Model:
 
 def judge_of(settings: Settings, account: Account, store: Store, model: Model | None = None) -> Judge:
     """With the account's rules, and by default the model in force."""
-    policy = policy_of(settings, account, store)
-    return Judge(model or model_in_force(settings, store), policy, store, is_cautious=is_cautious(store))
+    policy, shared = policy_of(settings, account, store), shared_spam(settings, account, store)
+    return Judge(model or model_in_force(settings, store), policy, store, is_cautious(store), shared)
 
 
 class Modeller:
@@ -46,9 +47,13 @@ class Modeller:
     def __init__(self, settings: Settings, account: Account, store: Store) -> None:
         """A store in memory gets a model in memory."""
         self.settings, self.account, self.store = settings, account, store
-        self.recipe = recipe(settings)
+        self._own_recipe = recipe(settings)
         self._path = store.db.path.with_name(MODEL_NAME)
         self._unsaved: Model | None = None
+
+    @property
+    def recipe(self) -> list[object]:
+        return with_shared(self._own_recipe, shared_spam(self.settings, self.account, self.store))
 
     def refresh(self) -> None:
         if changes_since_fit(self.store, self.recipe)[0]:
@@ -89,12 +94,13 @@ class Modeller:
     def _fit(self) -> Model:
         store = self.store
         revision, lessons = store.lessons.revision()[0], list(store.lessons.all().values())
-        model = fit(lessons, load_starter(self.settings), self.settings.budget)
+        shared = shared_spam(self.settings, self.account, store)
+        model = fit([*lessons, *map(lesson_from, shared)], load_starter(self.settings), self.settings.budget)
         if lessons and not store.db.is_scratch:
             save_model(self._path, model)
         elif not store.db.is_scratch:
             self._path.unlink(missing_ok=True)
         with store.transaction():
             store.facts.put(ModelInForce(asdict(model.calibration) if lessons else None))
-            store.facts.put(LastFit(revision, self.recipe, time.time()))
+            store.facts.put(LastFit(revision, with_shared(self._own_recipe, shared), time.time()))
         return model
