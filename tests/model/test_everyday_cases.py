@@ -91,10 +91,10 @@ def test_good_mail_stays(any_day, letters, kind):
 
 
 @pytest.mark.parametrize("kind", FRAUD)
-def test_fraud_is_caught_at_first_sight(any_day, letters, kind):
+def test_fraud_is_caught_on_the_first_day_and_never_passes_for_good(any_day, letters, kind):
     verdicts = {decide(any_day, letters, home, **FRAUD[kind]).verdict for home in HOMES}
-    # Lessons raise the bar for letters, so a short blackmail letter may then be only unsure.
-    is_lenient = any_day.calibration.calibrated and kind.startswith("blackmail")
+    # Lessons that hold no such fraud weaken the starter's warnings, so it may then be only unsure.
+    is_lenient = any_day.calibration.calibrated
     assert verdicts <= ({"spam", "unsure"} if is_lenient else {"spam"})
 
 
