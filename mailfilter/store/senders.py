@@ -83,10 +83,16 @@ class Senders:
         return bool(self._db.value(sql, address))
 
     def welcome(self) -> list[str]:
-        """Every address whose mail the owner keeps, has just read or allowed, or that they wrote to."""
+        """Every address whose mail the owner keeps, reads or allowed, or that they wrote to.
+
+        Opening one doubtful message is no welcome, since some owners open every scam.
+        """
+        was_read = f"SELECT 1 FROM stays WHERE stays.identity = messages.identity AND flags & {Flags.SEEN:d}"
         return self._db.column(
-            "SELECT sender FROM messages WHERE label = 'ham' OR is_allowing "
-            "OR (label IS NULL AND settling_since IS NOT NULL AND home NOT IN ('junk', 'trash')) "
+            "SELECT sender FROM messages LEFT JOIN decisions USING (identity) WHERE label = 'ham' "
+            f"OR is_allowing OR (label IS NULL AND home IS NOT 'junk' AND EXISTS ({was_read})) "
+            "GROUP BY sender HAVING count(*) > 1 "
+            "OR max(is_allowing OR coalesce(score, 0) <= 0 OR coalesce(evidence, 'read') != 'read') "
             "UNION SELECT value FROM sent WHERE kind = 'recipient'"
         )
 

@@ -72,6 +72,15 @@ def test_a_member_keeps_the_firm_that_she_reads(owner, gran, letters):
     assert place_of(pitch(letters, "news@shop.example"), gran, owner) == "INBOX"
 
 
+def test_a_member_keeps_the_firm_that_she_reads_and_deletes(owner, gran, letters):
+    owner.configure(household=True)
+    issue = gran.put(letters.write("news@shop.example", "May", "Our garden is open."), flags=[SEEN])
+    owner.run_once()
+    gran.move(issue, "INBOX", "Trash")
+    junk(owner, pitch(letters, "news@shop.example"))
+    assert place_of(pitch(letters, "news@shop.example"), gran, owner) == "INBOX"
+
+
 def test_a_members_rescue_sticks(owner, gran, letters):
     owner.configure(household=True)
     junk(owner, pitch(letters, "a@one.example"))
