@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from mailfilter.store.household import junked_in
+from mailfilter.store.state import open_store
 from tests.support.owner import SEEN
 
 PITCH = (
@@ -79,6 +80,18 @@ def test_a_member_keeps_the_firm_that_she_reads_and_deletes(owner, gran, letters
     gran.move(issue, "INBOX", "Trash")
     junk(owner, pitch(letters, "news@shop.example"))
     assert place_of(pitch(letters, "news@shop.example"), gran, owner) == "INBOX"
+
+
+def test_opening_one_doubtful_message_welcomes_nobody(new_owner, dovecot, letters):
+    owner = new_owner(dovecot, starter="shipped")
+    owner.configure(account={"watch_only": True})
+    mail = pitch(letters, "a@one.example"), letters.ham("work", sender="ann@two.example")
+    owner.sorts(*mail)
+    for raw in mail:
+        owner.flag(raw, SEEN)
+    owner.run_once()
+    with open_store(owner.state_file("state.db").parent, "read") as store:
+        assert store.senders.welcome() == ["ann@two.example"]
 
 
 def test_a_members_rescue_sticks(owner, gran, letters):
