@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mailfilter.account.acquaintance import acquaintance_of
 from mailfilter.clues.extraction import Outcome, extractor
+from mailfilter.domain.durations import DAY
 from mailfilter.domain.lesson import Features
 from mailfilter.domain.places import JUNKED, Flags, Folder, Place
 from mailfilter.imap.errors import RefusedError
@@ -49,7 +50,7 @@ class Reader:
     def allowance(self) -> int:
         """Add the connection's traffic to the day's count, and return how many bytes are left."""
         server, traffic, now = self._server, self._store.facts.get(Traffic), time.time()
-        since, size = (traffic.since, traffic.size) if 0 <= now - traffic.since < 86400 else (now, 0)
+        since, size = (traffic.since, traffic.size) if 0 <= now - traffic.since < DAY else (now, 0)
         size += server.bytes_received
         if server.bytes_received > UNCOUNTED_BYTES:
             self._store.facts.put(Traffic(since, size))

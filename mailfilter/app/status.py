@@ -7,13 +7,12 @@ from mailfilter.account.health import find_problem
 from mailfilter.account.judge.caution import is_cautious
 from mailfilter.config import Account, Settings
 from mailfilter.domain.calibration import Calibration
+from mailfilter.domain.durations import DAY
 from mailfilter.domain.lesson import Label
 from mailfilter.store.database import StateError
 from mailfilter.store.facts import Health, LastFit, ModelInForce
 from mailfilter.store.journal import Outcomes, Tally
 from mailfilter.store.state import Store, open_store
-
-DAY = 86400
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 
 import click
 
+from mailfilter.domain.durations import DAY
 from mailfilter.text import counted
 
-_UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 7 * 86400}
+_UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": DAY, "week": 7 * DAY}
 
 
 class Moment(click.ParamType[float]):

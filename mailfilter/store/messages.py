@@ -13,7 +13,6 @@ from mailfilter.text import stored_text
 if TYPE_CHECKING:
     from mailfilter.mail.envelope import Envelope
 
-DAY = 86400
 REFERENCES_KEPT = 5
 
 IS_READABLE = (

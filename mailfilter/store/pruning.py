@@ -1,8 +1,8 @@
 """Keep the state bounded, and its times sane. A correction, an undo and a placing are never dropped."""
 
+from mailfilter.domain.durations import DAY
 from mailfilter.store.database import Database
 from mailfilter.store.lessons import LABELS, Lessons
-from mailfilter.store.messages import DAY
 
 LESSON_LIMIT = 20_000
 FEATURE_DAYS = 14  # of a message that taught nothing; they are fetched again if it does

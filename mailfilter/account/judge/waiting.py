@@ -11,6 +11,7 @@ from mailfilter.account.judge.judge import Judge
 from mailfilter.account.judge.returns import has_reason_to_return, is_objectionable
 from mailfilter.account.reading import Read, Reader
 from mailfilter.domain.decision import Decision
+from mailfilter.domain.durations import DAY
 from mailfilter.domain.lesson import Features
 from mailfilter.domain.places import TOUCHED, Flags
 from mailfilter.domain.record import Task
@@ -22,7 +23,7 @@ from mailfilter.store.state import Store
 
 JUDGED_TASKS = (Task.SORT, Task.RETURN_IF_TRUSTED, Task.SCORE)
 JUNK_SLICE = 200  # of the new mail in Junk in one pass, so that the inbox's does not wait for it
-OVERLOOKED_SECONDS = 86400  # for so long, mail that we did not return says nothing of its author
+OVERLOOKED_SECONDS = DAY  # for so long, mail that we did not return says nothing of its author
 
 
 class Judged(NamedTuple):

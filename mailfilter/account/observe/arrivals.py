@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from mailfilter.account.observe.whereabouts import Arrival
+from mailfilter.domain.durations import DAY
 from mailfilter.domain.places import JUNKED, KEPT, Folder, Place, Role
 from mailfilter.mail.envelope import Envelope
 
-DAY = 86400
 RECENT_SECONDS = 3 * DAY  # older mail is not sorted...
 OUTAGE_SECONDS = 30 * DAY  # ...unless it came while we were down
 CLOCK_SLACK_SECONDS = 600

@@ -8,7 +8,6 @@ from logging import Logger
 
 from mailfilter.account.observe.arrivals import (
     BULK_LATE,
-    DAY,
     PUNCTUAL_PROOF,
     RECENT_SECONDS,
     Interval,
@@ -17,6 +16,7 @@ from mailfilter.account.observe.arrivals import (
 from mailfilter.account.observe.survey import Reach, Survey, Surveyor
 from mailfilter.account.observe.whereabouts import Arrival, Situation, Whereabouts
 from mailfilter.config import Account
+from mailfilter.domain.durations import DAY
 from mailfilter.domain.places import Flags, Role
 from mailfilter.domain.record import Record
 from mailfilter.domain.rule import Rule

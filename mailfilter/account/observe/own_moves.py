@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 from mailfilter.account.observe.whereabouts import Situation, Whereabouts
+from mailfilter.domain.durations import DAY
 from mailfilter.domain.intent import Intent, Purpose, Step
 from mailfilter.domain.places import KEPT, Flags, Place, Role
 
-RETRY_SECONDS = 3 * 86400  # for a move that the server keeps refusing
+RETRY_SECONDS = 3 * DAY  # for a move that the server keeps refusing
 LAG_SECONDS = 600  # for a server that shows a move late
 
 

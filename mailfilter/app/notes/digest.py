@@ -19,6 +19,7 @@ from mailfilter.app.status import held_back_advice
 from mailfilter.clues.keys import names_of
 from mailfilter.clues.tokens import tokenize
 from mailfilter.domain.decision import Decision
+from mailfilter.domain.durations import DAY
 from mailfilter.domain.places import Flags, Role
 from mailfilter.imap.errors import RefusedError
 from mailfilter.mail.warnings import host_warns
@@ -27,7 +28,6 @@ from mailfilter.store.folders import tries_in_pass
 from mailfilter.store.journal import Entry, short_id
 from mailfilter.text import counted
 
-DAY = 86400
 MONTH = 30 * DAY
 PERIODS = {"daily": DAY, "weekly": 7 * DAY}
 MENTIONED = 5  # messages in a section

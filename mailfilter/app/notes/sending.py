@@ -16,12 +16,13 @@ from zlib import crc32
 from mailfilter.account.health import DAEMON_SILENCE_SECONDS, lasting_problem
 from mailfilter.account.log import account_log
 from mailfilter.account.passes import Sorter
-from mailfilter.app.notes.digest import DAY, PERIODS, gather_digest, has_news
+from mailfilter.app.notes.digest import PERIODS, gather_digest, has_news
 from mailfilter.app.notes.digest_mail import compose_digest
 from mailfilter.app.notes.impostors import Contacts, impostor_note
 from mailfilter.app.notes.note import Note, ward_name, whose
 from mailfilter.config import Account, Settings
 from mailfilter.credentials.errors import CredentialError
+from mailfilter.domain.durations import DAY
 from mailfilter.errors import MailfilterError
 from mailfilter.files import replacing
 from mailfilter.imap.connect import open_session
