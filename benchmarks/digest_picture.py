@@ -23,7 +23,7 @@ WIDTH, GAP, TALLEST, SCALE = 375, 8, 2000, 1
 
 def photograph(client, daemon):
     client.put(RECEIPT._replace(sender="Tea Shop <shop@teashop.example>"), "Junk")
-    daemon.wait_for(lambda store: store.journal.left_in_junk(0))
+    daemon.wait_for(lambda store: store.journal.not_returned(0))
     account, now = replace(*daemon.settings.select(OWNER), digest="weekly"), time.time()
     since = now - PERIODS["weekly"]
     with glance(daemon.settings, account, "read") as sorter:

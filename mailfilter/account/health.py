@@ -11,8 +11,8 @@ from pathlib import Path
 from mailfilter.config import Settings
 from mailfilter.domain.places import FOLLOWED, Role
 from mailfilter.errors import MailfilterError
-from mailfilter.imap.folders import Layout
-from mailfilter.store.facts import Health, LastFit, Upkeep
+from mailfilter.imap.folders import FolderMap
+from mailfilter.store.memos import Health, LastFit, Upkeep
 from mailfilter.store.state import Store, open_store
 from mailfilter.text import counted
 
@@ -23,8 +23,8 @@ UNWRITABLE_NAME = "unwritable"  # an empty file can be made where not a byte can
 
 def record_pass(store: Store, *, by_daemon: bool) -> Health:
     """Return how things stood before it."""
-    before = store.facts.get(Health)
-    store.facts.put(Health(time.time(), by_daemon))
+    before = store.memos.get(Health)
+    store.memos.put(Health(time.time(), by_daemon))
     store.db.path.with_name(UNWRITABLE_NAME).unlink(missing_ok=True)
     return before
 
@@ -32,24 +32,26 @@ def record_pass(store: Store, *, by_daemon: bool) -> Health:
 def record_problem(account_dir: Path, problem: str) -> None:
     try:
         with open_store(account_dir) as store:
-            store.facts.update(Health, problem=problem)
+            store.memos.update(Health, problem=problem)
     except (MailfilterError, OSError):
         with suppress(OSError):
             (account_dir / UNWRITABLE_NAME).touch(0o600)
 
 
-def record_folder_problems(store: Store, layout: Layout, refusals: Mapping[str, str], log: Logger) -> None:
+def record_folder_problems(
+    store: Store, folder_map: FolderMap, refusals: Mapping[str, str], log: Logger
+) -> None:
     """Of the folders that refuse, only those that the config can name matter to the owner."""
     named = (Role.INBOX, Role.UNSURE, Role.BLOCK, Role.ALLOW, Role.TRAIN_SPAM, Role.TRAIN_HAM, *FOLLOWED)
-    reasons = [reason for name, reason in refusals.items() if layout.roles[name] in named]
-    problem = " ".join([*layout.problems, *reasons]) or None
-    if problem and problem != store.facts.get(Upkeep).folder_problem:
+    reasons = [reason for name, reason in refusals.items() if folder_map.roles[name] in named]
+    problem = " ".join([*folder_map.problems, *reasons]) or None
+    if problem and problem != store.memos.get(Upkeep).folder_problem:
         log.warning("%s", problem)
-    store.facts.update(Upkeep, folder_problem=problem)
+    store.memos.update(Upkeep, folder_problem=problem)
 
 
 def find_problem(store: Store, settings: Settings, *, is_running: bool) -> str | None:
-    last = store.facts.get(Health)
+    last = store.memos.get(Health)
     if not _is_writable(store.db.path):
         return f"Cannot write {store.db.path}. Free some disk space, and check its permissions."
     if last.problem:
@@ -70,7 +72,7 @@ def lasting_problem(store: Store) -> str | None:
     """What is wrong although the passes get through."""
     if refused := list(store.intents.refusals().values()):
         return f"{counted(len(refused), 'message')} could not be moved. {refused[0]}"
-    return store.facts.get(LastFit).problem or store.facts.get(Upkeep).folder_problem
+    return store.memos.get(LastFit).problem or store.memos.get(Upkeep).folder_problem
 
 
 def _is_writable(database: Path) -> bool:

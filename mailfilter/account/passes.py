@@ -13,12 +13,12 @@ from mailfilter.account.learn.recording import record
 from mailfilter.account.learn.tutor import Tutor
 from mailfilter.account.log import account_log
 from mailfilter.account.observe.arrivals import CLOCK_SLACK_SECONDS
-from mailfilter.account.observe.layout import update_layout
+from mailfilter.account.observe.folder_sync import sync_folders
 from mailfilter.account.observe.observer import Observer
 from mailfilter.account.observe.survey import Reach
 from mailfilter.account.reading import Reader
 from mailfilter.config import Account, Settings
-from mailfilter.imap.folders import Layout
+from mailfilter.imap.folders import FolderMap
 from mailfilter.imap.server import Server
 from mailfilter.store.folders import tries_in_pass
 from mailfilter.store.pruning import rewind
@@ -51,7 +51,7 @@ class Sorter:
         self.observer = Observer(server, store, account, settings.settle_hours, log)
         self.tutor = Tutor(settings, account, store, self.reader, self.modeller, log)
         self.actor = Actor(server, store, account, log)
-        self.layout, self._has_backlog = Layout({}, {}), False
+        self.folder_map, self._has_backlog = FolderMap({}, {}), False
 
     def make_pass(self, seconds: float | None = None, *, is_thorough: bool = True) -> bool:
         """Return whether work is left. `seconds` limits the time for old headers, and that for old bodies.
@@ -63,9 +63,9 @@ class Sorter:
         self.tutor.take_lessons(seconds, is_thorough=is_thorough)
         self.tutor.update_model(is_thorough=is_thorough)
         judged = judge_waiting(
-            self.store, self.reader, self.layout, lambda: self.judge_with(self.modeller.model()), tries
+            self.store, self.reader, self.folder_map, lambda: self.judge_with(self.modeller.model()), tries
         )
-        self.actor.plan(judged, self.layout)
+        self.actor.plan(judged, self.folder_map)
         self.move(is_thorough=is_thorough)
         return self._has_more() or bool(self.store.messages.waiting(JUDGED_TASKS, 1))
 
@@ -90,7 +90,7 @@ class Sorter:
         for _ in range(MOVE_ROUNDS):
             if not self.actor.send(refused):
                 break
-            moved += self._record(self.observer.look(self.layout, Reach()))
+            moved += self._record(self.observer.look(self.folder_map, Reach()))
         self.actor.finish(refused)
         return moved
 
@@ -100,15 +100,15 @@ class Sorter:
         if any(one.looked_at > time.time() + CLOCK_SLACK_SECONDS for one in store.folders.all().values()):
             rewind(store.db, time.time())
         creates = not (self.account.watch_only or server.is_read_only)
-        self.layout = update_layout(server, store, self.account.folders, self._log, creates=creates)
+        self.folder_map = sync_folders(server, store, self.account.folders, self._log, creates=creates)
         limit = None if seconds is None else SURVEY_SECONDS
         reach = Reach(tries_in_pass(is_thorough), seconds != 0, is_thorough, True, limit)
         while True:
             may_index = self.reader.allowance() + HEADER_BYTES > 0 or not is_rationed
             reach = replace(reach, reads_backlog=reach.reads_backlog and may_index)
-            self._record(seen := self.observer.look(self.layout, reach))
+            self._record(seen := self.observer.look(self.folder_map, reach))
             if reach.opens_pass:
-                record_folder_problems(store, self.layout, seen.survey.refusals, self._log)
+                record_folder_problems(store, self.folder_map, seen.survey.refusals, self._log)
             is_stuck = reach.reads_backlog and not (seen.survey.sights or any(seen.survey.gone.values()))
             self._has_backlog = may_index and not is_stuck and store.folders.backlog_count() > 0
             is_late = seconds is not None and time.monotonic() - started > seconds

@@ -18,7 +18,7 @@ from mailfilter.imap.server import Server
 from mailfilter.imap.uids import uid_set
 from mailfilter.mail.envelope import Envelope
 from mailfilter.mail.limits import READ_LIMIT
-from mailfilter.store.facts import Traffic
+from mailfilter.store.memos import Traffic
 from mailfilter.store.state import Store
 
 BATCH_BYTES = 2 * 1024 * 1024
@@ -49,11 +49,11 @@ class Reader:
 
     def allowance(self) -> int:
         """Add the connection's traffic to the day's count, and return how many bytes are left."""
-        server, traffic, now = self._server, self._store.facts.get(Traffic), time.time()
+        server, traffic, now = self._server, self._store.memos.get(Traffic), time.time()
         since, size = (traffic.since, traffic.size) if 0 <= now - traffic.since < DAY else (now, 0)
         size += server.bytes_received
         if server.bytes_received > UNCOUNTED_BYTES:
-            self._store.facts.put(Traffic(since, size))
+            self._store.memos.put(Traffic(since, size))
             server.bytes_received = 0
         return DAILY_BYTES - size
 

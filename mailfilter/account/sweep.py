@@ -21,13 +21,13 @@ def find_movable(sorter: Sorter, since: float, purpose: Purpose = Purpose.SORT) 
     """The spam, or for Purpose.TIDY the mailings. Records no decision."""
     _index(sorter, purpose)
     sorter.modeller.refresh()
-    store, layout, judge = sorter.store, sorter.layout, sorter.judge_with(sorter.modeller.model())
+    store, folder_map, judge = sorter.store, sorter.folder_map, sorter.judge_with(sorter.modeller.model())
 
     def goes(read: Read, decision: Decision) -> bool:
         if purpose is Purpose.SORT:
             return decision.verdict == "spam"
-        folder = folder_for(store, layout, judge.reputation(read.envelope.author), read, decision)
-        return decision.category is Category.MAILING and folder == (layout.target(Role.LATER) or "")
+        folder = folder_for(store, folder_map, judge.reputation(read.envelope.author), read, decision)
+        return decision.category is Category.MAILING and folder == (folder_map.target(Role.LATER) or "")
 
     return {
         read.identity: decision
@@ -41,10 +41,10 @@ def find_movable(sorter: Sorter, since: float, purpose: Purpose = Purpose.SORT) 
 def sweep(sorter: Sorter, found: Mapping[bytes, Decision], purpose: Purpose) -> list[bytes]:
     """Move what the preview showed, less what the owner has touched since."""
     _index(sorter, purpose)
-    folder = sorter.layout.target(Role.LATER) if purpose is Purpose.TIDY else None
+    folder = sorter.folder_map.target(Role.LATER) if purpose is Purpose.TIDY else None
     untouched = [one for one in _untouched(sorter.store, 0, purpose) if one in found]
     judged = [Judged(one, None, found[one], folder=folder) for one in untouched]
-    sorter.actor.plan([judged], sorter.layout, purpose)
+    sorter.actor.plan([judged], sorter.folder_map, purpose)
     return [one for one in sorter.move() if one in found]
 
 

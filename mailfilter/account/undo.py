@@ -11,7 +11,7 @@ from mailfilter.store.journal import Entry
 
 def undo(sorter: Sorter, entries: Iterable[Entry]) -> list[bytes]:
     """Return what went back."""
-    store, layout = sorter.store, sorter.layout
+    store, folder_map = sorter.store, sorter.folder_map
     with store.transaction():
         for entry in entries:
             if not entry.moved_at or entry.undone_at or entry.is_correction:
@@ -23,8 +23,8 @@ def undo(sorter: Sorter, entries: Iterable[Entry]) -> list[bytes]:
             stay = store.messages.records([entry.identity])[entry.identity].stay
             if stay.cause is Cause.US and stay.role in FOLLOWED:  # not if the owner has filed it since
                 ours = {stay.role}
-            is_still_there = layout.roles.get(entry.moved_from or "") is before
-            target = entry.moved_from if is_still_there else layout.first(before)
+            is_still_there = folder_map.roles.get(entry.moved_from or "") is before
+            target = entry.moved_from if is_still_there else folder_map.first(before)
             if target and before not in roles and roles & ours:
                 sorter.actor.intend(entry.identity, min(roles & ours), target, Purpose.UNDO)
     return sorter.move()

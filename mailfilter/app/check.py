@@ -15,7 +15,7 @@ from mailfilter.domain.places import Role
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.connect import connect
 from mailfilter.imap.errors import CertificateError, ImapError, LoginRefusedError
-from mailfilter.imap.folders import Layout, find_layout
+from mailfilter.imap.folders import FolderMap, map_folders
 from mailfilter.imap.server import Server
 from mailfilter.store.database import StateError
 from mailfilter.store.state import MODEL_NAME, open_store
@@ -41,10 +41,12 @@ def check(config_path: Path | None, account_name: str | None) -> Iterator[tuple[
     yield from ((account.name, found) for account in accounts for found in _try_account(settings, account))
 
 
-def describe_folders(layout: Layout) -> str:
-    found = {role: layout.first(role) for role in Role} | dict.fromkeys([Role.INBOX, Role.OTHER, Role.ALL])
-    found[Role.FILING] = " and ".join(name for name, role in layout.roles.items() if role is Role.FILING)
-    found |= {role: f"{name} (to be created)" for role, name in layout.missing.items()}
+def describe_folders(folder_map: FolderMap) -> str:
+    found = {role: folder_map.first(role) for role in Role} | dict.fromkeys(
+        [Role.INBOX, Role.OTHER, Role.ALL]
+    )
+    found[Role.FILING] = " and ".join(name for name, role in folder_map.roles.items() if role is Role.FILING)
+    found |= {role: f"{name} (to be created)" for role, name in folder_map.missing.items()}
     return ", ".join(f"{role}: {name}" for role, name in found.items() if name)
 
 
@@ -91,13 +93,13 @@ def _try_folders(server: Server, account: Account, account_dir: Path) -> Iterato
     listing, renames = server.list_folders(), {}
     with suppress(StateError), open_store(account_dir, "read") as store:  # the next step reports that
         renames = store.folders.renames()
-    layout = find_layout(listing, account.folders, renames)
-    if layout.problems:
-        raise MailfilterError("\n".join(layout.problems))
-    for name in filter(None, ["INBOX", layout.junk]):
+    folder_map = map_folders(listing, account.folders, renames)
+    if folder_map.problems:
+        raise MailfilterError("\n".join(folder_map.problems))
+    for name in filter(None, ["INBOX", folder_map.junk]):
         server.open(name)
-    yield Finding("ok", "folders", describe_folders(layout))
-    for name in layout.missing.values():
+    yield Finding("ok", "folders", describe_folders(folder_map))
+    for name in folder_map.missing.values():
         for close in get_close_matches(name, [folder.name for folder in listing], 1, 0.75):
             yield Finding("warn", "folders", f"{name} will be created. Did you mean {close}?")
 

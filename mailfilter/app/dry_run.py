@@ -25,9 +25,9 @@ def forecast_pass(settings: Settings, account: Account) -> Forecast:
         store, journal = sorter.store, sorter.store.journal
         known = set(store.lessons.select())
         sorter.make_whole_pass()
-        layout = sorter.layout
+        folder_map = sorter.folder_map
         decided = journal.decided(started, EVERYTHING)[::-1]
-        new = {} if account.watch_only else layout.missing
+        new = {} if account.watch_only else folder_map.missing
         targets = {entry.identity: sorter.actor.forecast.get(entry.identity) for entry in decided}
         targets |= {one: store.intents.of(one)[0].target for one in store.intents.identities()}
         return Forecast(
@@ -35,5 +35,5 @@ def forecast_pass(settings: Settings, account: Account) -> Forecast:
             journal.corrected(started, EVERYTHING),
             [(journal.find(identity)[0], target) for identity, target in targets.items() if target],
             len((set(store.lessons.select()) - known).union(store.lessons.select(since=started))),
-            len(decided) + len(journal.left_in_junk(started)),
+            len(decided) + len(journal.not_returned(started)),
         )

@@ -20,7 +20,7 @@ from mailfilter.credentials.secret import Credential, obtain, store_in_keyring
 from mailfilter.errors import MailfilterError
 from mailfilter.files import replacing
 from mailfilter.imap.connect import connect
-from mailfilter.imap.folders import Layout, find_layout
+from mailfilter.imap.folders import FolderMap, map_folders
 
 
 class MistypedServerError(MailfilterError):
@@ -54,7 +54,7 @@ class ConfigFile:
 
     def log_in(
         self, draft: Draft, consent: Consent, ask_password: Callable[[Draft], None]
-    ) -> tuple[Layout, list[str]]:
+    ) -> tuple[FolderMap, list[str]]:
         """Return the folders' roles, and the names of all."""
         settings = self._preview(draft)
         account = settings.accounts[-1]
@@ -67,7 +67,7 @@ class ConfigFile:
         typed = Credential("password", draft.password) if draft.password else None
         with connect(account, typed or obtain(account, settings.account_dir(account))) as session:
             listing = session.list_folders()
-        return find_layout(listing, account.folders), [folder.leaf for folder in listing]
+        return map_folders(listing, account.folders), [folder.leaf for folder in listing]
 
     def set_carers(self, draft: Draft, looked_after_by: str | None, looks_after: Collection[str]) -> None:
         self._carers = {}

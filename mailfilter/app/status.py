@@ -10,8 +10,8 @@ from mailfilter.domain.calibration import Calibration
 from mailfilter.domain.durations import DAY
 from mailfilter.domain.lesson import Label
 from mailfilter.store.database import StateError
-from mailfilter.store.facts import Health, LastFit, ModelInForce
 from mailfilter.store.journal import Outcomes, Tally
+from mailfilter.store.memos import Health, LastFit, ModelInForce
 from mailfilter.store.state import Store, open_store
 
 
@@ -76,10 +76,10 @@ def held_back_advice(count: int, who: str = "You") -> str:
 
 
 def _activity(store: Store, budget: float, now: float) -> Activity:
-    journal, fit = store.journal, store.facts.get(LastFit)
+    journal, fit = store.journal, store.memos.get(LastFit)
     pending = store.lessons.revision()[0] - fit.revision
     return Activity(
-        last_pass=store.facts.get(Health).at,
+        last_pass=store.memos.get(Health).at,
         week=journal.tally(now - 7 * DAY, float("inf")),
         counted=journal.outcomes(),
         moved=journal.count_junked(),
@@ -90,5 +90,5 @@ def _activity(store: Store, budget: float, now: float) -> Activity:
         unreadable=len(store.folders.unreadable()),
         backlog=store.folders.backlog_count(),
         held_back=store.messages.count_held_back(now - 30 * DAY),
-        model=Readiness(store.facts.get(ModelInForce).calibration, budget, is_cautious(store), pending),
+        model=Readiness(store.memos.get(ModelInForce).calibration, budget, is_cautious(store), pending),
     )

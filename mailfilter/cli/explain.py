@@ -94,7 +94,7 @@ def _as_json(grounds: Grounds, limit: int) -> dict[str, object]:
 def _as_text(grounds: Grounds, limit: int) -> str:
     decision = grounds.decision
     parts = sorted([*theme_weights(decision).items(), ("base rate", decision.bias)], key=lambda p: -abs(p[1]))
-    facts = {
+    details = {
         "Sender": grounds.sender,
         "Subject": grounds.subject,
         "Category": grounds.category,
@@ -103,7 +103,7 @@ def _as_text(grounds: Grounds, limit: int) -> str:
         "Made of": ", ".join(f"{theme} {weight:+.2f}" for theme, weight in parts if round(weight, 2)),
         "Rule": decision.rule and f"{decision.rule}. This overrides the score.",
     }
-    lines = [f"{title:8} {printable(text, 200)}" for title, text in facts.items() if text] + [""]
+    lines = [f"{title:8} {printable(text, 200)}" for title, text in details.items() if text] + [""]
     for sentence, weight in grounds.reasons:
         side = "Rule" if weight is None else "Spammy" if weight > 0 else "Good"
         lines.append(f"{side:8} {printable(sentence, 300)}" + (f" ({weight:+.2f})" if weight else ""))

@@ -134,8 +134,8 @@ def _find_working_login(config: ConfigFile, flags: SetupOptions) -> tuple[Draft,
     logins_left = LOGIN_ATTEMPTS
     while True:
         try:
-            layout, folder_names = config.log_in(draft, consent_by(flags.flow), questions.ask_password)
-            click.echo(printable(f"Logged in. Folders: {describe_folders(layout)}"))
+            folder_map, folder_names = config.log_in(draft, consent_by(flags.flow), questions.ask_password)
+            click.echo(printable(f"Logged in. Folders: {describe_folders(folder_map)}"))
             return draft, folder_names
         except (MistypedServerError, UnreachableError, CertificateError, LoginRefusedError) as error:
             if is_refused := isinstance(error, LoginRefusedError):

@@ -120,5 +120,5 @@ class Settings:
 
     def _folder(self, *parts: str | int) -> Path:
         readable = re.sub(r"[^a-z0-9.@+-]", "_", "_".join(map(str, parts)))[:100].lstrip(".-")
-        fingerprint = hashlib.sha256("\n".join(map(str, parts)).encode()).hexdigest()[:8]
-        return self.state_dir / f"{readable}-{fingerprint}"
+        checksum = hashlib.sha256("\n".join(map(str, parts)).encode()).hexdigest()[:8]
+        return self.state_dir / f"{readable}-{checksum}"

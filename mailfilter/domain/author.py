@@ -11,7 +11,7 @@ Authenticity = Literal["pass", "fail", "none"]
 class Way(NamedTuple):
     """How a message came, as the owner's provider saw it."""
 
-    stamp: str = ""  # the name in its Authentication-Results
+    stamped_by: str = ""  # the name in its Authentication-Results
     stamp_is_certain: bool = False  # no sender could have written that
     authenticity: Authenticity = "none"
     relay: str = ""
@@ -83,7 +83,7 @@ class Fate(NamedTuple):
     time: float  # of its arrival, or of the undo that sent it back to Junk
     was_suspect: bool  # it came unasked, and we or the host took it for spam
     was_kept: bool  # among the good mail, and it did not score like spam
-    was_left_in_junk: bool  # where the host had put it
+    was_ignored_in_junk: bool  # where the host had put it
     was_turned_down: bool  # the host had junked it, and the owner deleted it or undid its return
 
 

@@ -68,7 +68,7 @@ class Listed:
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class FolderMap:
     roles: dict[str, Role]  # the main folder of a role comes before the others
     missing: dict[Role, str]  # folders that we need, by the name to create
     problems: tuple[str, ...] = ()  # other folders that the config names and the server lacks
@@ -93,18 +93,18 @@ class Layout:
         return self.missing.get(role) or self.first(role)
 
 
-def find_layout(
+def map_folders(
     listing: Sequence[Listed], configured: Folders, renames: Mapping[str, Rename] | None = None
-) -> Layout:
+) -> FolderMap:
     """The config follows `renames`, and a Junk stays one although a rename took its name or flag."""
     renames = renames or {}
     if len(listing) > FOLDER_LIMIT:
         raise MailfilterError(f"The mailbox has more than {FOLDER_LIMIT:,} folders, which is our limit.")
     usable = [folder for folder in listing if not folder.flags & {"\\noselect", "\\nonexistent"}]
-    layout = _configured_layout(usable, configured, {old: new.name for old, new in renames.items()})
+    folder_map = _map_configured(usable, configured, {old: new.name for old, new in renames.items()})
     usable = [folder for folder in usable if not _is_anothers(folder)]  # they are not the owner's word
     former_junk = {new.name for new in renames.values() if new.was_junk}
-    roles, missing = layout.roles, layout.missing
+    roles, missing = folder_map.roles, folder_map.missing
     for role in _NAMES:
         for folder in usable:
             if f"\\{role}" in folder.flags:
@@ -124,10 +124,10 @@ def find_layout(
     for folder in usable:
         if folder.name not in roles and (lesser := _lesser_role(folder, parents)):
             roles[folder.name] = lesser
-    return layout
+    return folder_map
 
 
-def _configured_layout(usable: Sequence[Listed], configured: Folders, new_names: Mapping[str, str]) -> Layout:
+def _map_configured(usable: Sequence[Listed], configured: Folders, new_names: Mapping[str, str]) -> FolderMap:
     by_name = {folder.name: folder for folder in usable}
     as_before = [replace(by_name[new], name=old) for old, new in new_names.items() if new in by_name]
     problems = []
@@ -151,7 +151,7 @@ def _configured_layout(usable: Sequence[Listed], configured: Folders, new_names:
             close = difflib.get_close_matches(name, by_name, 1)
             fix = f"Did you mean {printable(close[0])}?" if close else "Create it, or correct the config."
             problems.append(f"folders.{key}: the server has no folder called {printable(name)}. {fix}")
-    return Layout(roles, missing, tuple(problems))
+    return FolderMap(roles, missing, tuple(problems))
 
 
 def _lesser_role(folder: Listed, parents: dict[str, Role]) -> Role | None:

@@ -210,10 +210,10 @@ class Session:
         return sorted(found)
 
     def fetch(self, uids: Sequence[int], extent: Extent, into: dict[int, Fetched]) -> None:
-        facts = "INTERNALDATE RFC822.SIZE SAVEDATE" if self.can("SAVEDATE") else "INTERNALDATE RFC822.SIZE"
+        details = "INTERNALDATE RFC822.SIZE SAVEDATE" if self.can("SAVEDATE") else "INTERNALDATE RFC822.SIZE"
         items = {
             "flags": "(UID FLAGS)",
-            "header": f"(UID FLAGS {facts} BODY.PEEK[HEADER]<0.{READ_LIMIT}>)",
+            "header": f"(UID FLAGS {details} BODY.PEEK[HEADER]<0.{READ_LIMIT}>)",
             "body": f"(UID FLAGS BODY.PEEK[]<0.{READ_LIMIT}>)",
         }[extent]
         with self._doing("hand over mail"):

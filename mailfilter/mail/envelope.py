@@ -25,7 +25,7 @@ OWN_ADDRESS = "digest@mailfilter.invalid"  # of the notes that we put in the inb
 @dataclass(frozen=True, slots=True)
 class Envelope:
     identity: bytes  # this delivery of the message
-    likeness: bytes  # any delivery of it; equal to `identity` if there is no Received
+    fingerprint: bytes  # any delivery of it; equal to `identity` if there is no Received
     message_id: str  # in angle brackets, as are the references
     references: tuple[str, ...]
     sender: str  # "" if From holds no address, or several
@@ -65,7 +65,7 @@ def envelope_of(fields: Fields) -> Envelope:
         sender,
         name,
         who_is_behind(first, sender, name, posted_to, recipients),
-        Way(origin.stamp, origin.stamp_is_certain, origin.authenticity, origin.relay),
+        Way(origin.stamped_by, origin.stamp_is_certain, origin.authenticity, origin.relay),
         references,
         is_bulk="list-unsubscribe" in first and not posted_to,
         is_post=bool(posted_to),
@@ -73,7 +73,7 @@ def envelope_of(fields: Fields) -> Envelope:
     )
     return Envelope(
         identity=_digest(key if received is None else [*key, received]),
-        likeness=_digest(key),
+        fingerprint=_digest(key),
         message_id=message_id,
         references=references,
         sender=sender,

@@ -50,7 +50,7 @@ class Origin:
 
     # The authserv-id; "" if there is no stamp, or it is nameless like Microsoft's. A stamp in the right place
     # under a strange name gives only this field, as NAME=AUTHENTICITY: the owner may vouch for the name.
-    stamp: str = ""
+    stamped_by: str = ""
     stamp_is_certain: bool = False
     authenticity: Authenticity = "none"  # of the From domain
     signers: tuple[str, ...] = ()  # domains with a valid DKIM signature
@@ -93,7 +93,7 @@ def read_origin(fields: Fields, sender: str) -> Origin:
         return Origin(f"{stamps[0].server}={authenticity}", relay=relay)
     signers = [r.domain for r in results if (r.method, r.verdict) == ("dkim", "pass") and r.domain]
     return Origin(
-        stamp=stamps[0].server,
+        stamped_by=stamps[0].server,
         stamp_is_certain=is_certain,
         authenticity=authenticity,
         signers=tuple(dict.fromkeys(signers))[:_MOST_RESULTS],

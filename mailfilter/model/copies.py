@@ -13,8 +13,8 @@ _CODE_SHAPES = keys_of(["number:999999", "number:9999999", "number:99999999", "p
 
 
 def is_near_copy(sketch: bytes, spam: Sequence[bytes], ham: Sequence[bytes]) -> bool:
-    likeness = _nearest(sketch, spam) if sketch else 0
-    return likeness >= p.ALIKE and likeness - _nearest(sketch, ham) >= p.LEAD_OVER_HAM
+    similarity = _nearest(sketch, spam) if sketch else 0
+    return similarity >= p.ALIKE and similarity - _nearest(sketch, ham) >= p.LEAD_OVER_HAM
 
 
 def is_more_of_the_same(message: Features, series: Sequence[Features]) -> bool:

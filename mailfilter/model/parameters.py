@@ -15,11 +15,11 @@ BIAS_REACH = 0.5  # the bias,
 LEAST_REACH = 0.4  # and a token with even odds
 
 # The host's marks (host_marks.py)
-STAMP_RATIO = 15  # a mark is this many times commoner in the host's catch than in good mail,
-STAMP_SHARE = 0.3  # and in this share of the catch if it is in the subject,
-STAMP_COMPANY = 0.75  # or else in this share of the catch, or of the marked part of it
-FEWEST_STAMPED = 3
-LARGEST_STAMP = 0.2  # of a message's wording
+MARK_RATIO = 15  # a mark is this many times commoner in the host's catch than in good mail,
+MARK_SHARE = 0.3  # and in this share of the catch if it is in the subject,
+MARK_COMPANY = 0.75  # or else in this share of the catch, or of the marked part of it
+FEWEST_MARKED = 3
+LARGEST_MARK = 0.2  # of a message's wording
 SUBJECT_SHAPE_SHARE = 0.1  # a token in this share of subjects tells their shape, not their words
 
 # The weight of a lesson (belief.py)
@@ -56,7 +56,7 @@ MOST_VOUCHED, PADDED_SAY = 0.7, 0.2  # good wording takes this much off in full,
 
 # Near copies (copies.py)
 ALIKE = 0.55
-LEAD_OVER_HAM = 0.2  # good mail that is almost as close shows that the likeness is a footer or a template
+LEAD_OVER_HAM = 0.2  # good mail that is almost as close shows that the similarity is a footer or a template
 SAME_TEXT = 0.8  # messages that share this much are one text
 
 # The trainer (training/)

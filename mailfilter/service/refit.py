@@ -10,7 +10,7 @@ from mailfilter.children import Child, ChildError
 from mailfilter.config import Account, Settings
 from mailfilter.logs import start_logging
 from mailfilter.model.scoring import Model
-from mailfilter.store.facts import LastFit, ModelInForce
+from mailfilter.store.memos import LastFit, ModelInForce
 from mailfilter.store.state import Store, open_store
 
 # Settled lessons wait for a fit until there are enough of them, or this long. Corrections never wait.
@@ -76,14 +76,14 @@ class BackgroundModeller(Modeller):
         if not self.is_file_sound():
             self.refresh()
         if self.child:
-            if not (self.store.facts.get(LastFit).recipe and self.store.facts.get(ModelInForce).levels):
+            if not (self.store.memos.get(LastFit).recipe and self.store.memos.get(ModelInForce).levels):
                 self.child.join(FIRST_WAIT_SECONDS)
             elif sum(self.store.lessons.counts().values()) < FEW_LESSONS:
                 self.child.join(SHORT_WAIT_SECONDS)
         return self.loaded()
 
     def _age(self) -> float:
-        return abs(time.time() - self.store.facts.get(LastFit).at)
+        return abs(time.time() - self.store.memos.get(LastFit).at)
 
     def _hear_child(self) -> None:
         child, self.child = self.child, None
@@ -91,7 +91,7 @@ class BackgroundModeller(Modeller):
         if child and child.problem:
             problem = f"A new model could not be made, so the old one is in use. {child.problem}"
             account_log(self.account.name).error("%s", problem)
-            self.store.facts.update(LastFit, problem=problem)
+            self.store.memos.update(LastFit, problem=problem)
 
 
 def _fit_as_child(settings: Settings, account: Account) -> None:

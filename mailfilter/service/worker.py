@@ -21,7 +21,7 @@ from mailfilter.locks import sole_pass
 from mailfilter.logs import describe
 from mailfilter.service import backoff
 from mailfilter.service.refit import BackgroundModeller
-from mailfilter.store.facts import ModelInForce
+from mailfilter.store.memos import ModelInForce
 from mailfilter.store.state import open_store
 
 THOROUGH_POLLS = 10  # every so many polls, a pass is thorough
@@ -103,7 +103,7 @@ class Worker(threading.Thread):
         """Return whether work is left."""
         now = time.monotonic()
         is_thorough = now - self._thorough_at >= THOROUGH_POLLS * self.settings.poll_seconds
-        seconds = READING_SECONDS if sorter.store.facts.get(ModelInForce).levels else FIRST_READING_SECONDS
+        seconds = READING_SECONDS if sorter.store.memos.get(ModelInForce).levels else FIRST_READING_SECONDS
         self._is_in_pass = True
         try:
             with sole_pass(self._folder):

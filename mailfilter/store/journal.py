@@ -122,7 +122,7 @@ class Journal:
             limit,
         )
 
-    def left_in_junk(self, since: float) -> list[Entry]:
+    def not_returned(self, since: float) -> list[Entry]:
         """What came straight to Junk and was not returned, the lowest score first."""
         return self._entries("decided_at >= ? AND in_junk AND moved_at IS NULL ORDER BY score", since)
 

@@ -46,15 +46,15 @@ class Messages:
 
     def add(self, identity: bytes, envelope: "Envelope", received: float, now: float) -> bool:
         """Return whether it is new."""
-        facts = (
+        details = (
             identity,
-            envelope.likeness,
+            envelope.fingerprint,
             stored_text(envelope.subject),
             received,
             envelope.delivered,
             now,
         )
-        row = (*facts, *_author_row(envelope.author))
+        row = (*details, *_author_row(envelope.author))
         columns = f"identity, likeness, subject, received, delivered, first_seen, {_AUTHOR}"
         return self._db.run(f"INSERT OR IGNORE INTO messages ({columns}) VALUES ({_marks(row)})", *row) > 0
 
@@ -67,8 +67,9 @@ class Messages:
         address, name, behind, answers, is_bulk, is_post, *way = row
         return Author(address, name or "", behind, Way(*way), tuple(answers.split()), is_bulk, is_post)
 
-    def alike(self, likeness: bytes) -> list[bytes]:
-        return self._db.column("SELECT identity FROM messages WHERE likeness = ? LIMIT 2", likeness)
+    def deliveries(self, fingerprint: bytes) -> list[bytes]:
+        """At most two. The column has kept its name from format 1."""
+        return self._db.column("SELECT identity FROM messages WHERE likeness = ? LIMIT 2", fingerprint)
 
     def latest_arrival(self) -> float:
         """By the server's clock, which does not leap when ours does."""

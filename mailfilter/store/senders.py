@@ -76,7 +76,7 @@ class Senders:
             judged_before,
             PAST_LIMIT,
         )
-        return [Fate(one, time, *map(bool, facts)) for one, time, *facts in rows]
+        return [Fate(one, time, *map(bool, details)) for one, time, *details in rows]
 
     def has_good_mail(self, address: str) -> bool:
         sql = "SELECT 1 FROM messages INDEXED BY messages_taught WHERE sender = ? AND label = 'ham' LIMIT 1"
@@ -112,7 +112,7 @@ class Senders:
         sql = f"SELECT {_WAY} FROM messages WHERE label = 'ham' AND clue_version > 0"
         return [Way(*row) for row in self._db.rows(f"{sql} ORDER BY received DESC LIMIT ?", limit)]
 
-    def left_in_junk(self) -> list[tuple[bytes, str, bool]]:
+    def unconfirmed_spam(self) -> list[tuple[bytes, str, bool]]:
         """Each with its address, and whether it answers a message or its address is known for good."""
         return self._db.rows(
             "SELECT identity, sender, answers > '' "
@@ -126,12 +126,12 @@ class Senders:
 
     def record_sent(self, envelope: "Envelope", sent_at: float) -> None:
         recipients = " ".join(envelope.recipients[:10])
-        facts = [("recipient", address, "") for address in envelope.recipients]
-        facts += [("own_address", envelope.sender, ""), ("own_message", envelope.message_id, recipients)]
+        details = [("recipient", address, "") for address in envelope.recipients]
+        details += [("own_address", envelope.sender, ""), ("own_message", envelope.message_id, recipients)]
         self._db.run_many(
             "INSERT INTO sent VALUES (?1, ?2, ?4, ?3) "
             "ON CONFLICT (kind, value) DO UPDATE SET sent_at = max(sent_at, ?4), recipients = ?3",
-            ((*fact, sent_at) for fact in facts if fact[1]),
+            ((*detail, sent_at) for detail in details if detail[1]),
         )
 
     def retract_sent(self, envelope: "Envelope", sent_at: float) -> None:

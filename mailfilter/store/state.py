@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Literal
 
 from mailfilter.store.database import Database, state_error
-from mailfilter.store.facts import Facts, Upkeep
 from mailfilter.store.folders import Places
 from mailfilter.store.impostors import Impostors
 from mailfilter.store.intents import Intents
 from mailfilter.store.journal import Journal
 from mailfilter.store.lessons import Lessons
+from mailfilter.store.memos import Memos, Upkeep
 from mailfilter.store.messages import Messages
 from mailfilter.store.senders import Senders
 
@@ -31,7 +31,7 @@ class Store:
         self.journal = Journal(database)
         self.impostors = Impostors(database)
         self.intents = Intents(database)
-        self.facts = Facts(database)
+        self.memos = Memos(database)
         self._seal = database.path.with_name(SEAL_NAME)
 
     def transaction(self) -> AbstractContextManager[None]:
@@ -40,14 +40,14 @@ class Store:
     def renew_seal(self) -> None:
         """Tie the database to the change time of an empty file, which no backup can bring back."""
         if not self.db.is_scratch:
-            self.facts.update(Upkeep, seal=None)  # or a kill in between would pass for a restore
+            self.memos.update(Upkeep, seal=None)  # or a kill in between would pass for a restore
             self._seal.touch(0o600)
-            self.facts.update(Upkeep, seal=self._seal.stat().st_ctime_ns)
+            self.memos.update(Upkeep, seal=self._seal.stat().st_ctime_ns)
 
     def may_be_restored(self) -> bool:
         """If so, mail may have been moved since that this state knows nothing of."""
         found = self._seal.stat().st_ctime_ns if self._seal.exists() else None
-        return self.facts.get(Upkeep).seal not in (None, found)
+        return self.memos.get(Upkeep).seal not in (None, found)
 
 
 @contextmanager

@@ -47,10 +47,10 @@ def test_a_correspondent_is_proven_by_the_server_or_by_coming_the_usual_way():
 
 
 def test_a_stamp_that_a_sender_could_write_counts_only_if_it_is_the_servers_own():
-    assert rule(SELF_STAMPED, written=True, policy=Policy(own_stamp="example.org")) is Rule.CORRESPONDENT
-    assert rule(SELF_STAMPED, written=True, policy=Policy(own_stamp="example.net")) is None
+    assert rule(SELF_STAMPED, written=True, policy=Policy(own_server="example.org")) is Rule.CORRESPONDENT
+    assert rule(SELF_STAMPED, written=True, policy=Policy(own_server="example.net")) is None
     assert (
-        rule(PROVEN, written=True, policy=Policy(own_stamp="example.net", is_stamp_configured=True)) is None
+        rule(PROVEN, written=True, policy=Policy(own_server="example.net", is_server_configured=True)) is None
     )
 
 

@@ -6,12 +6,12 @@ from mailfilter.clues.world import compiler, register
 from mailfilter.clues.world.claims import borrowed_brand
 from mailfilter.clues.world.compiler import ListKind, names_in, table_name
 from mailfilter.clues.world.register import listing_of, open_register
-from mailfilter.clues.world.standing import Repute, sending_host, standing_of
+from mailfilter.clues.world.repute import Repute, repute_of, sending_host
 from mailfilter.errors import MailfilterError
 
 
 @pytest.mark.parametrize(
-    ("standing", "hosts"),
+    ("repute", "hosts"),
     {
         Repute.FAMOUS: "amazon.com mail.paypal.com www.bbc.co.uk youtu.be",
         Repute.KNOWN: "email.filtersfast.com clerk.qzvx1.gov qzvx1.gov.uk qzvx1.ac.jp qzvx1.gov.scot"
@@ -27,8 +27,8 @@ from mailfilter.errors import MailfilterError
         " qzvx1.krakow.pl iki.fi qzvx1.iki.fi qzvx1.uk.com",
     }.items(),
 )
-def test_a_host_has_a_standing(standing, hosts):
-    assert {host: standing_of(host) for host in hosts.split()} == dict.fromkeys(hosts.split(), standing)
+def test_a_host_has_a_standing(repute, hosts):
+    assert {host: repute_of(host) for host in hosts.split()} == dict.fromkeys(hosts.split(), repute)
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,10 @@ from mailfilter.clues.acquaintance import Acquaintance, name_key
 from mailfilter.clues.groups import CLUE_VERSION, GROUP_OF_KIND, Group
 from mailfilter.clues.keys import GROUP_SHIFT, extract, unpack
 from mailfilter.clues.tokens import tokenize
-from mailfilter.clues.world import claims, standing
+from mailfilter.clues.world import claims, repute
 from mailfilter.clues.world.answers import Answer
 from mailfilter.clues.world.compiler import ListKind
-from mailfilter.clues.world.standing import Repute
+from mailfilter.clues.world.repute import Repute
 from mailfilter.mail.message import read_message, text_message
 
 # Never change a released line. Raise CLUE_VERSION, add a line, and rebuild the starter.
@@ -127,14 +127,14 @@ def fixed_lists(monkeypatch):
     named = {"sendgrid.net": Repute.BULK_MAILER, "weebly.com": Repute.FREE_HOSTING}
     brands = {"paypal", "netfllx"}  # as they are compared, with l for i
     for module, lists in {
-        standing: {"listing_of": listed.get, "_NAMED": named, "_CHEAP_ENDINGS": {"xyz"}},
+        repute: {"listing_of": listed.get, "_NAMED": named, "_CHEAP_ENDINGS": {"xyz"}},
         claims: {"listing_of": listed.get, "_BRANDS": brands, "_UNSPACED_BRAND": re.compile("楽天")},
     }.items():
         for name, value in lists.items():
             monkeypatch.setattr(module, name, value)
-    standing.standing_of.cache_clear()
+    repute.repute_of.cache_clear()
     yield
-    standing.standing_of.cache_clear()
+    repute.repute_of.cache_clear()
 
 
 def tokens_of_all():

@@ -13,7 +13,7 @@ from mailfilter.config.load import parse_settings
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.model.file import load_model
 from mailfilter.model.fit import fit
-from mailfilter.store.facts import ModelInForce, Traffic, Upkeep
+from mailfilter.store.memos import ModelInForce, Traffic, Upkeep
 from mailfilter.store.state import open_store
 
 CONFIG = "state_dir: state\naccounts: [{host: 127.0.0.1, user: owner@example.org, password: secret}]"
@@ -40,7 +40,7 @@ def test_the_state_opens_with_all_its_lessons_and_decisions(unpack, number, spam
         assert store.lessons.counts() == {"spam": spam, "ham": ham}
         assert store.lessons.corrections() == {"spam": 1, "ham": 1}
         assert store.journal.decision(rescued).verdict == "spam"
-        assert store.facts.get(ModelInForce).calibration.spam_count == spam
+        assert store.memos.get(ModelInForce).calibration.spam_count == spam
         assert fit(list(store.lessons.all().values())).calibration.calibrated
 
 
@@ -70,7 +70,7 @@ def test_the_first_formats_notes_become_records_and_its_subjects_lose_their_code
         database.execute("UPDATE messages SET subject = 'Use 481516' WHERE identity = ?", [rescued])
     with open_store(folder) as store:
         assert store.folders.renames() == {"Junk": ("Bin", True), "Lists": ("Groups", False)}
-        assert (store.facts.get(Upkeep).has_baseline, store.facts.get(Traffic).size) == (True, 41424)
+        assert (store.memos.get(Upkeep).has_baseline, store.memos.get(Traffic).size) == (True, 41424)
         assert store.journal.find(rescued)[0].subject == "Use ######"
     assert b"481516" not in (folder / "state.db").read_bytes()
 

@@ -32,7 +32,7 @@ def envelope(header):
 
 def test_the_identity_is_a_stored_format():
     found = read_envelope(RAW)
-    assert (found.identity.hex(), found.likeness.hex()) == (
+    assert (found.identity.hex(), found.fingerprint.hex()) == (
         "5762be1ec0bfea29d54f536e89d20c01",
         "74f993744ec1614cc5fac38c279478e2",
     )
@@ -69,11 +69,11 @@ def test_a_client_that_rewrites_headers_keeps_the_identity(old, new):
 def test_each_of_the_five_headers_tells_messages_apart(old):
     other = read_envelope(RAW.replace(old, old[:-1] + b"2" + old[-1:]))
     assert other.identity != read_envelope(RAW).identity
-    assert (other.likeness == read_envelope(RAW).likeness) == (old == b"id 1")
+    assert (other.fingerprint == read_envelope(RAW).fingerprint) == (old == b"id 1")
 
 
 def test_without_received_the_likeness_is_the_identity():
-    assert read_envelope(HEAD).identity == read_envelope(HEAD).likeness == read_envelope(RAW).likeness
+    assert read_envelope(HEAD).identity == read_envelope(HEAD).fingerprint == read_envelope(RAW).fingerprint
 
 
 def test_a_malformed_line_does_not_end_the_headers():

@@ -3,7 +3,8 @@ import binascii
 
 import pytest
 
-from mailfilter.mail.message import Link, read_message, text_message
+from mailfilter.mail.links import Link
+from mailfilter.mail.message import read_message, text_message
 
 SENTENCE = "Le café est prêt, venez tous le goûter dans la cuisine."
 

@@ -2,8 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from mailfilter.account.judge.policy import Policy, _usual_stamp
-from mailfilter.mail.envelope import Origin, read_envelope
+from mailfilter.account.judge.policy import Policy, _usual_server
+from mailfilter.mail.envelope import read_envelope
+from mailfilter.mail.origin import Origin
 
 DATE = "; Mon, 3 Mar 2025 10:00:00 +0000"
 DELIVERY = f"Received: from mx.home.example ([10.0.0.2]) by store.home.example with LMTP id 1{DATE}"
@@ -113,7 +114,7 @@ def test_an_outside_hop_cannot_pose_as_an_inside_one(top):
 @pytest.mark.parametrize("headers", [[stamp()], [DELIVERY, stamp()], [BORDER, stamp()]])
 def test_a_stamp_that_either_side_could_have_written_is_uncertain(headers):
     found = origin(*headers)
-    assert (found.stamp, found.authenticity, found.is_proven) == ("mx.home.example", "pass", False)
+    assert (found.stamped_by, found.authenticity, found.is_proven) == ("mx.home.example", "pass", False)
 
 
 @pytest.mark.parametrize(
@@ -325,15 +326,15 @@ def test_a_stamp_under_a_strange_name_counts_only_when_the_owner_names_it():
     def way(*headers):
         return read_envelope("\n".join([*headers, "From: a@bank.example", "", ""]).encode()).author.way
 
-    strange, told = stamp(server="incoming; "), Policy(own_stamp="incoming", is_stamp_configured=True)
+    strange, told = stamp(server="incoming; "), Policy(own_server="incoming", is_server_configured=True)
     assert told.authenticity(way(BORDER, strange)) == "pass"
     assert told.authenticity(way(BORDER, stamp("dmarc=none", "incoming; "), strange)) == "none"
     assert told.authenticity(way(BORDER, INVENTED_HOP, strange)) == "none"
     assert told.authenticity(way(BORDER, stamp("dmarc=none", '"incoming=pass"; '))) == "none"
     assert told.authenticity(way(BORDER, stamp(server="other.example; "))) == "none"
-    assert Policy(own_stamp="incoming").authenticity(way(BORDER, strange)) == "none"
+    assert Policy(own_server="incoming").authenticity(way(BORDER, strange)) == "none"
     senders = SimpleNamespace(recent_ways=lambda _: [way(BORDER, strange)] * 50)
-    assert _usual_stamp(SimpleNamespace(senders=senders)) is None
+    assert _usual_server(SimpleNamespace(senders=senders)) is None
 
 
 NO_POLICY, FAILS = (stamp(f"dmarc={verdict} header.from=bank.example") for verdict in ("none", "fail"))

@@ -8,7 +8,7 @@ import pytest
 from mailfilter.cli.offline import progress
 from mailfilter.clues.keys import extract, keys_of
 from mailfilter.clues.world.answers import sent_from
-from mailfilter.clues.world.standing import Repute
+from mailfilter.clues.world.repute import Repute
 from mailfilter.domain.category import Category
 from mailfilter.model.file import load_model
 from mailfilter.model.fit import fit

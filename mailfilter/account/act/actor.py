@@ -12,7 +12,7 @@ from mailfilter.domain.intent import Intent, Purpose
 from mailfilter.domain.places import TOUCHED, Role
 from mailfilter.domain.record import Task
 from mailfilter.imap.errors import RefusedError
-from mailfilter.imap.folders import Layout
+from mailfilter.imap.folders import FolderMap
 from mailfilter.imap.server import Server
 from mailfilter.store.folders import TRIES
 from mailfilter.store.journal import short_id
@@ -25,18 +25,18 @@ class Actor:
         self.forecast: dict[bytes, str] = {}  # a dry run's targets, which may have yet to be made
 
     def plan(
-        self, batches: Iterable[Sequence[Judged]], layout: Layout, purpose: Purpose = Purpose.SORT
+        self, batches: Iterable[Sequence[Judged]], folder_map: FolderMap, purpose: Purpose = Purpose.SORT
     ) -> None:
         store = self._store
         for batch in batches:
             with store.transaction():
                 for judged in batch:
-                    self._record(judged, layout, purpose)
+                    self._record(judged, folder_map, purpose)
         with store.transaction():
             for identity in store.messages.waiting([Task.RETURN], TRIES):
                 self.intend(identity, Role.JUNK, "INBOX", Purpose.OBEY)
 
-    def _record(self, judged: Judged, layout: Layout, purpose: Purpose) -> None:
+    def _record(self, judged: Judged, folder_map: FolderMap, purpose: Purpose) -> None:
         store, identity, decision = self._store, judged.identity, judged.decision
         store.messages.finish_task(identity)
         if judged.features:
@@ -47,11 +47,11 @@ class Actor:
         self._log.debug(
             "%s is %s (%s)", short_id(identity), decision.verdict, decision.rule or f"{decision.score:.1f}"
         )
-        targets = {"spam": layout.target(Role.JUNK), "unsure": layout.target(Role.UNSURE)}
+        targets = {"spam": folder_map.target(Role.JUNK), "unsure": folder_map.target(Role.UNSURE)}
         target = judged.folder or targets.get(decision.verdict)
         if judged.returns and self._account.rescue:
             self.intend(identity, Role.JUNK, "INBOX", Purpose.RETURN)
-        elif not judged.in_junk and target and layout.roles.get(target) is not Role.INBOX:
+        elif not judged.in_junk and target and folder_map.roles.get(target) is not Role.INBOX:
             self.intend(identity, Role.INBOX, target, purpose)
 
     def intend(self, identity: bytes, source: Role, target: str, purpose: Purpose) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from mailfilter.account.judge.policy import Policy
 from mailfilter.account.judge.reputation import Reputation
-from mailfilter.clues.world.standing import firm_of, is_free_mail
+from mailfilter.clues.world.repute import firm_of, is_free_mail
 from mailfilter.domain.author import Placing
 
 

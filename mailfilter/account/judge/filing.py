@@ -7,21 +7,23 @@ from mailfilter.domain.category import Category
 from mailfilter.domain.decision import Decision
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import FOLLOWED, Role
-from mailfilter.imap.folders import Layout
+from mailfilter.imap.folders import FolderMap
 from mailfilter.model.copies import has_new_code, is_same_template
 from mailfilter.store.state import Store
 
 
-def folder_for(store: Store, layout: Layout, who: Reputation, read: Read, decision: Decision) -> str | None:
+def folder_for(
+    store: Store, folder_map: FolderMap, who: Reputation, read: Read, decision: Decision
+) -> str | None:
     """None leaves it to the verdict."""
-    if decision.verdict == "spam" or who.answered or not any(map(layout.target, FOLLOWED)):
+    if decision.verdict == "spam" or who.answered or not any(map(folder_map.target, FOLLOWED)):
         return None
     places = [one for one in store.folders.places(read.identity) if one.is_live]
     if any(one.folder != "INBOX" and one.role not in (Role.ALL, Role.OTHER) for one in places):
         return None  # a filter of the owner's has placed it
-    placing = _latest_placing(store, layout, who, read, decision.category)
-    folder = placing and (placing.folder if placing.folder in layout.roles else "INBOX")
-    later = layout.target(Role.LATER)
+    placing = _latest_placing(store, folder_map, who, read, decision.category)
+    folder = placing and (placing.folder if placing.folder in folder_map.roles else "INBOX")
+    later = folder_map.target(Role.LATER)
     is_for_later = folder == later if folder else decision.category is Category.MAILING
     if not later or not is_for_later:
         return folder
@@ -31,7 +33,7 @@ def folder_for(store: Store, layout: Layout, who: Reputation, read: Read, decisi
 
 
 def _latest_placing(
-    store: Store, layout: Layout, who: Reputation, read: Read, category: Category
+    store: Store, folder_map: FolderMap, who: Reputation, read: Read, category: Category
 ) -> Placing | None:
     """A shop's receipts and codes are all notices, so a notice must also be worded like the one placed."""
 
@@ -42,7 +44,7 @@ def _latest_placing(
         return category is Category.LETTER or is_same_template(read.features, placed)
 
     for one in () if who.looks_forged else store.senders.placings(who.author.address, category):
-        role = layout.roles.get(one.folder or "", Role.INBOX)
+        role = folder_map.roles.get(one.folder or "", Role.INBOX)
         leads = role in FOLLOWED and who.came_by(one.way) and (category is Category.MAILING or is_alike(one))
         if (leads or role is Role.INBOX) and who.may_have_written(one.name, one.behind):
             return one

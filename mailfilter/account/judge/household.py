@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mailfilter.account.judge.policy import Policy, policy_of
 from mailfilter.clues.groups import Group
 from mailfilter.clues.keys import GROUP_SHIFT, unpack
-from mailfilter.clues.world.standing import firm_of
+from mailfilter.clues.world.repute import firm_of
 from mailfilter.domain.lesson import Lesson
 from mailfilter.store.household import SharedSpam, junked_in
 from mailfilter.store.state import Store

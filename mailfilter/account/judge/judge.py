@@ -73,7 +73,7 @@ class Judge:
     def vouches_for(self, author: Author) -> bool:
         """Whether the author has better evidence on their side than mail that was left in Junk."""
         who = self.reputation(author)
-        is_kept = who.is_genuine and len(who.good) > len(who.left_in_junk) and not who.junked
+        is_kept = who.is_genuine and len(who.good) > len(who.unconfirmed_spam) and not who.junked
         is_trusted = is_kept or who.is_allowed or who.answers_owner or who.was_rescued or who.is_correspondent
         return is_trusted and not is_blocked(who, self._blockers[domain_of(author.address)], author.is_bulk)
 

@@ -21,18 +21,18 @@ STAMPS_NEEDED = 5
 class Policy:
     allow: Collection[str] = ()
     block: Collection[str] = ()
-    own_stamp: str | None = None  # the domain in the receiving server's Authentication-Results
-    is_stamp_configured: bool = False
+    own_server: str | None = None  # the domain in the receiving server's Authentication-Results
+    is_server_configured: bool = False
     own_addresses: Collection[str] = ()
 
     def authenticity(self, way: Way) -> Authenticity:
         """What the receiving server found. Results that the sender may have written count for nothing."""
-        name, _, claimed = way.stamp.partition("=")  # see Origin.stamp
-        if claimed and self.is_stamp_configured and registered_domain(name) == self.own_stamp:
+        name, _, claimed = way.stamped_by.partition("=")  # see Origin.stamped_by
+        if claimed and self.is_server_configured and registered_domain(name) == self.own_server:
             return cast("Authenticity", claimed)
-        if way.authenticity == "none" or (way.stamp_is_certain and not self.is_stamp_configured):
+        if way.authenticity == "none" or (way.stamp_is_certain and not self.is_server_configured):
             return way.authenticity
-        return way.authenticity if registered_domain(way.stamp) == self.own_stamp else "none"
+        return way.authenticity if registered_domain(way.stamped_by) == self.own_server else "none"
 
     def listing(self, address: str) -> int:
         """Above 0 if it is allowed and below if it is blocked. The closer match wins, and allow a tie."""
@@ -51,15 +51,19 @@ def policy_of(settings: "Settings", account: "Account", store: "Store") -> Polic
     return Policy(
         {*settings.allow, *account.allow} - blocked | allowed,
         {*settings.block, *account.block} | blocked,
-        registered_domain(account.authserv_id) if account.authserv_id else _usual_stamp(store),
+        registered_domain(account.authserv_id) if account.authserv_id else _usual_server(store),
         account.authserv_id is not None,
         {account.user.lower(), *store.senders.own_addresses()},
     )
 
 
-def _usual_stamp(store: "Store") -> str | None:
+def _usual_server(store: "Store") -> str | None:
     """Only of a server that stamps where a sender could too. Where stamps are certain, doubt the rest."""
     ways = store.senders.recent_ways(STAMPS_COUNTED)
-    names = [way.stamp for way in ways if way.stamp and "=" not in way.stamp and not way.stamp_is_certain]
+    names = [
+        way.stamped_by
+        for way in ways
+        if way.stamped_by and "=" not in way.stamped_by and not way.stamp_is_certain
+    ]
     commonest = Counter(map(registered_domain, names)).most_common(1)
     return next((domain for domain, count in commonest if count >= max(STAMPS_NEEDED, len(ways) / 2)), None)

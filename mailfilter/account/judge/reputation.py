@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from mailfilter.account.judge.policy import Policy
-from mailfilter.clues.world.standing import firm_of
+from mailfilter.clues.world.repute import firm_of
 from mailfilter.domain.author import Answered, Author, PastMail, Placing, Way
 from mailfilter.domain.lesson import Evidence
 from mailfilter.mail.domains import domain_of
@@ -50,7 +50,7 @@ class Reputation:
         lessons = [mail for mail in self.own_mail if self.came_by(mail.way)]
         self.good = [mail for mail in lessons if mail.is_good]
         self.spam = [mail for mail in lessons if mail.evidence and mail.evidence.is_spam]
-        self.left_in_junk = [mail for mail in self.spam if not mail.is_junked]
+        self.unconfirmed_spam = [mail for mail in self.spam if not mail.is_junked]
         self.rescued_at = max((mail.learned_at for mail in self.own_mail if self._is_rescue(mail)), default=0)
         self.junked = [mail for mail in self.spam if mail.is_junked and mail.learned_at >= self.rescued_at]
         self._junked_at = max((mail.learned_at for mail in self.junked), default=0)
@@ -105,7 +105,7 @@ class Reputation:
     @property
     def is_regular(self) -> bool:
         kept = sum(mail.name in (self.name, "") and not mail.was_only_opened for mail in self.good)
-        return kept >= REGULAR_MESSAGES and kept > len(self.left_in_junk) and self.is_genuine
+        return kept >= REGULAR_MESSAGES and kept > len(self.unconfirmed_spam) and self.is_genuine
 
     @property
     def has_clean_record(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mailfilter.account.judge.reputation import Reputation
-from mailfilter.clues.world.standing import firm_of
+from mailfilter.clues.world.repute import firm_of
 from mailfilter.domain.author import Fate
 from mailfilter.domain.decision import Verdict
 
@@ -27,6 +27,8 @@ def is_objectionable(who: Reputation, by_model: Verdict, earlier: Sequence[Fate]
     last_approval = max(who.rescued_at, written_at, *kept)
     since = [one for one in earlier if one.time >= last_approval]
     # One message in Junk is easily overlooked.
-    is_shunned = any(one.was_turned_down for one in since) or sum(one.was_left_in_junk for one in since) > 1
+    is_shunned = (
+        any(one.was_turned_down for one in since) or sum(one.was_ignored_in_junk for one in since) > 1
+    )
     was_only_answered = not kept and any(one.was_suspect and one.time <= written_at for one in earlier)
     return is_shunned or (not who.was_rescued and (was_only_answered or by_model == "unsure"))

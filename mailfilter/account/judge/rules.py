@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mailfilter.account.judge.blocks import is_blocked
 from mailfilter.account.judge.reputation import Reputation
 from mailfilter.clues.groups import Group
-from mailfilter.clues.world.standing import REPUTABLE, sending_host, standing_of
+from mailfilter.clues.world.repute import REPUTABLE, repute_of, sending_host
 from mailfilter.domain.author import PastMail, Placing, is_mailing
 from mailfilter.domain.category import Category
 from mailfilter.domain.decision import Decision
@@ -63,7 +63,7 @@ class Case(NamedTuple):
             return False  # it shares only the author's template
         # Swindlers send invoices through well-known services, whose honest invoices are much the same.
         is_notice = who.is_proven and self.by_model.category is Category.NOTICE
-        return not (is_notice and standing_of(sending_host(who.author.address)) in REPUTABLE)
+        return not (is_notice and repute_of(sending_host(who.author.address)) in REPUTABLE)
 
 
 # The first row that holds decides.

@@ -15,7 +15,7 @@ from mailfilter.domain.durations import DAY
 from mailfilter.domain.lesson import Features
 from mailfilter.domain.places import TOUCHED, Flags
 from mailfilter.domain.record import Task
-from mailfilter.imap.folders import Layout
+from mailfilter.imap.folders import FolderMap
 from mailfilter.mail.headers import split_message
 from mailfilter.mail.limits import READ_LIMIT
 from mailfilter.mail.warnings import host_warns
@@ -36,7 +36,7 @@ class Judged(NamedTuple):
 
 
 def judge_waiting(
-    store: Store, reader: Reader, layout: Layout, get_judge: Callable[[], Judge], tries: int
+    store: Store, reader: Reader, folder_map: FolderMap, get_judge: Callable[[], Judge], tries: int
 ) -> Iterator[list[Judged]]:
     if not (tasks := store.messages.waiting(JUDGED_TASKS, tries)):
         return
@@ -48,7 +48,7 @@ def judge_waiting(
         decision, task = judge.decide(read.envelope.author, read.features), tasks[read.identity]
         who = judge.reputation(read.envelope.author)
         if task is Task.SORT:
-            folder = folder_for(store, layout, who, read, decision)
+            folder = folder_for(store, folder_map, who, read, decision)
             return Judged(read.identity, read.features, decision, folder=folder)
         if decision.verdict != "ham":
             return Judged(read.identity, read.features, decision, in_junk=True)
@@ -72,5 +72,5 @@ def _host_objects(read: Read, store: Store) -> bool:
     """It warns, or may do so past what we fetched, or has delivered the same message once more."""
     fields, _, body = split_message(read.raw)
     is_cut = len(read.raw) >= READ_LIMIT and not body
-    is_repeat = store.messages.alike(read.envelope.likeness)[:1] != [read.identity]
+    is_repeat = store.messages.deliveries(read.envelope.fingerprint)[:1] != [read.identity]
     return Flags.PHISHING in read.flags or host_warns(fields) or is_cut or is_repeat

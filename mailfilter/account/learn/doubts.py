@@ -18,7 +18,7 @@ MOST_RESCUES = 4  # more, and it is where the owner puts spam
 
 def review_junk(store: Store, judge: Judge) -> dict[bytes, Record]:
     """Mail that merely lies in Junk is no spam lesson while better evidence speaks for its author."""
-    doubted, left = store.messages.doubted(Role.JUNK), store.senders.left_in_junk()
+    doubted, left = store.messages.doubted(Role.JUNK), store.senders.unconfirmed_spam()
     known = [one for one, address, is_known in left if is_known or judge.may_be_allowed(address)]
     trusted = {one for one in (*known, *doubted) if judge.vouches_for(store.messages.author(one))}
     changed = store.messages.records(trusted.symmetric_difference(doubted))

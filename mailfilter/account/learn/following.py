@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mailfilter.account.learn.meaning import TRAINING, meaning_of
-from mailfilter.account.observe.own_moves import fate_of_move
+from mailfilter.account.observe.own_moves import progress_of_move
 from mailfilter.account.observe.whereabouts import Arrival, Situation, Whereabouts, flags_of
 from mailfilter.domain.intent import Intent, Purpose
 from mailfilter.domain.lesson import Evidence
@@ -42,15 +42,15 @@ class Update(NamedTuple):
 def follow(message: Whereabouts, situation: Situation) -> Update:
     record, completed = message.record, None
     if message.intents:
-        fate, intent = fate_of_move(message, situation), message.intents[0]
-        if fate.pending:
-            return Update(record, fate.pending)
-        if fate.is_ours:
+        progress, intent = progress_of_move(message, situation), message.intents[0]
+        if progress.pending:
+            return Update(record, progress.pending)
+        if progress.is_ours:
             role = situation.folders[intent.target].role
             record = record.then(Stay(intent.target, role, situation.now, Cause.US))
             if intent.purpose is Purpose.SORT and role is Role.JUNK and situation.marks_read:
                 record = replace(record, task=Task.MARK_READ)
-            completed = intent if fate.is_certain else None
+            completed = intent if progress.is_certain else None
     marked = [place for place in message.places if not place.is_live]
     if not record.stays and marked and (message.arrived or not message.live):  # a client moved it from there
         record = record.then(Stay(marked[0].folder, marked[0].role, record.received))

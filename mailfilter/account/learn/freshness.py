@@ -7,8 +7,8 @@ from pathlib import Path
 
 from mailfilter.clues.groups import CLUE_VERSION
 from mailfilter.config import Settings
-from mailfilter.store.facts import LastFit
 from mailfilter.store.household import SharedSpam
+from mailfilter.store.memos import LastFit
 from mailfilter.store.state import Store
 
 
@@ -28,7 +28,7 @@ def with_shared(own: list[object], shared: Sequence[SharedSpam]) -> list[object]
 def changes_since_fit(store: Store, wanted: list[object]) -> tuple[int, bool]:
     """How many lessons have changed, and whether a new model is urgent."""
     latest, latest_correction = store.lessons.revision()
-    fit = store.facts.get(LastFit)
+    fit = store.memos.get(LastFit)
     if fit.recipe != wanted:
         return max(1, latest), True
     return latest - fit.revision, latest_correction > fit.revision

@@ -21,7 +21,7 @@ TRAINING = (Role.TRAIN_HAM, Role.TRAIN_SPAM)
 _GOOD_BY_STRENGTH = (Evidence.ARCHIVED_UNREAD, Evidence.READ, Evidence.FILED, Evidence.VALUED)
 
 
-class Step(NamedTuple):
+class Leg(NamedTuple):
     """A stay, and what led up to it."""
 
     stay: Stay
@@ -35,7 +35,7 @@ class Step(NamedTuple):
 
 
 # The first row that holds decides.
-TABLE: tuple[tuple[Evidence | None, Callable[[Step], object]], ...] = (
+TABLE: tuple[tuple[Evidence | None, Callable[[Leg], object]], ...] = (
     # Said
     (Evidence.RESCUED, lambda it: it.target is Role.TRAIN_HAM or it.stay.cause is Cause.GOOD_KEYWORD),
     (Evidence.JUNKED, lambda it: it.target is Role.TRAIN_SPAM),
@@ -76,9 +76,9 @@ def meaning_of(record: Record) -> Meaning:
         if (stay.is_mass and not is_filing) or stay.cause is Cause.THREAD:
             continue
         target, taken_from = stay.role if stay.cause is Cause.OWNER else None, suspected_in
-        step = Step(stay, target, source, taken_from, record.was_delivered)
-        evidence = next((evidence for evidence, holds in TABLE if holds(step)), None)
-        if lesson and _is_belied(lesson, step):
+        leg = Leg(stay, target, source, taken_from, record.was_delivered)
+        evidence = next((evidence for evidence, holds in TABLE if holds(leg)), None)
+        if lesson and _is_belied(lesson, leg):
             lesson = learned_at = None
         if evidence and evidence.grade is Grade.SAID and number > record.forgotten_stays:
             lesson, learned_at = evidence, stay.since
@@ -127,10 +127,10 @@ def _placing(record: Record) -> Stay | None:
     return placing
 
 
-def _is_belied(lesson: Evidence, step: Step) -> bool:
+def _is_belied(lesson: Evidence, leg: Leg) -> bool:
     """What was not said only tells where a message lay, so it goes once that is plainly untrue."""
-    is_junked = step.stay.role is Role.JUNK or step.has(JUNK_KEYWORDS)
-    return lesson.grade is not Grade.SAID and (step.stay.role is Role.INBOX if lesson.is_spam else is_junked)
+    is_junked = leg.stay.role is Role.JUNK or leg.has(JUNK_KEYWORDS)
+    return lesson.grade is not Grade.SAID and (leg.stay.role is Role.INBOX if lesson.is_spam else is_junked)
 
 
 def _is_stronger(new: Evidence, old: Evidence | None) -> bool:

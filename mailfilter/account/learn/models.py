@@ -17,7 +17,7 @@ from mailfilter.model.file import SHIPPED_STARTER, load_model, save_model
 from mailfilter.model.fit import fit
 from mailfilter.model.scoring import EMPTY, Model
 from mailfilter.model.starter import starter_from, with_categories
-from mailfilter.store.facts import LastFit, ModelInForce
+from mailfilter.store.memos import LastFit, ModelInForce
 from mailfilter.store.state import MODEL_NAME, Store
 
 
@@ -30,7 +30,7 @@ def load_starter(settings: Settings) -> Model:
 def model_in_force(settings: Settings, store: Store) -> Model:
     """The one that the daemon and every command judge by."""
     path = store.db.path.with_name(MODEL_NAME)
-    if store.facts.get(ModelInForce).levels or path.exists():
+    if store.memos.get(ModelInForce).levels or path.exists():
         return with_categories(load_model(path, remedy="No lesson is lost: mailfilter run rebuilds it."))
     return fit([], load_starter(settings), settings.budget)
 
@@ -76,9 +76,9 @@ class Modeller:
         try:
             model_in_force(self.settings, self.store)
         except MailfilterError as error:
-            if self.store.facts.get(LastFit).recipe:
+            if self.store.memos.get(LastFit).recipe:
                 account_log(self.account.name).warning("rebuilding the model from the lessons. %s", error)
-                self.store.facts.update(LastFit, recipe=None)
+                self.store.memos.update(LastFit, recipe=None)
             return False
         return True
 
@@ -101,6 +101,6 @@ class Modeller:
         elif not store.db.is_scratch:
             self._path.unlink(missing_ok=True)
         with store.transaction():
-            store.facts.put(ModelInForce(asdict(model.calibration) if lessons else None))
-            store.facts.put(LastFit(revision, with_shared(self._own_recipe, shared), time.time()))
+            store.memos.put(ModelInForce(asdict(model.calibration) if lessons else None))
+            store.memos.put(LastFit(revision, with_shared(self._own_recipe, shared), time.time()))
         return model

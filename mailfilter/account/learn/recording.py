@@ -14,7 +14,7 @@ from mailfilter.domain.intent import Purpose
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import Role
 from mailfilter.domain.record import Cause
-from mailfilter.store.facts import Upkeep
+from mailfilter.store.memos import Upkeep
 from mailfilter.store.state import Store
 
 
@@ -34,7 +34,7 @@ def record(store: Store, seen: Observation, get_policy: Callable[[], Policy], lo
             updates[identity] = update._replace(record=update.record.with_stay(cause=Cause.THREAD))
         for identity, update in updates.items():
             _record_message(store, identity, seen.messages[identity], update, seen.situation.now)
-        if seen.is_restored or store.facts.get(Upkeep).seal is None:
+        if seen.is_restored or store.memos.get(Upkeep).seal is None:
             store.renew_seal()
     moves = {identity: update.completed for identity, update in updates.items() if update.completed}
     for identity, move in moves.items():

@@ -17,8 +17,8 @@ from mailfilter.clues.groups import CLUE_VERSION
 from mailfilter.config import Account, Settings
 from mailfilter.domain.record import Record
 from mailfilter.model.scoring import EMPTY
-from mailfilter.store.facts import Upkeep
 from mailfilter.store.folders import tries_in_pass
+from mailfilter.store.memos import Upkeep
 from mailfilter.store.pruning import prune
 from mailfilter.store.state import Store
 from mailfilter.text import counted
@@ -65,10 +65,10 @@ class Tutor:
         if check_rescues(store):
             self._log.warning("you rescued several of the latest moves, so sorting is cautious for now")
         if is_thorough:
-            if abs(now - store.facts.get(Upkeep).pruned_at) > PRUNE_SECONDS:
+            if abs(now - store.memos.get(Upkeep).pruned_at) > PRUNE_SECONDS:
                 with store.transaction():
                     prune(store.db, min(now, store.messages.latest_arrival()))
-                    store.facts.update(Upkeep, pruned_at=now)
+                    store.memos.update(Upkeep, pruned_at=now)
             self._modeller.is_file_sound()
         self._modeller.refresh()
 

@@ -6,13 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from logging import Logger
 
-from mailfilter.account.observe.arrivals import (
-    BULK_LATE,
-    PUNCTUAL_PROOF,
-    RECENT_SECONDS,
-    Interval,
-    Sight,
-)
+from mailfilter.account.observe.arrivals import BULK_LATE, PUNCTUAL_PROOF, RECENT_SECONDS, Interval, Sight
 from mailfilter.account.observe.survey import Reach, Survey, Surveyor
 from mailfilter.account.observe.whereabouts import Arrival, Situation, Whereabouts
 from mailfilter.config import Account
@@ -22,7 +16,7 @@ from mailfilter.domain.record import Record
 from mailfilter.domain.rule import Rule
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import fetch
-from mailfilter.imap.folders import Layout
+from mailfilter.imap.folders import FolderMap
 from mailfilter.imap.server import Server
 from mailfilter.mail.envelope import OWN_ADDRESS
 from mailfilter.store.state import Store
@@ -49,16 +43,16 @@ class Observer:
         self._settle_seconds = settle_hours * 3600
         self.surveyor = Surveyor(server, store)
 
-    def look(self, layout: Layout, reach: Reach) -> Observation:
+    def look(self, folder_map: FolderMap, reach: Reach) -> Observation:
         store = self._store
-        found, now = self.surveyor.survey(layout, reach), time.time()
+        found, now = self.surveyor.survey(folder_map, reach), time.time()
         sights, not_mail = self._by_identity(found.sights)
         ripe = store.messages.ripe(now - self._settle_seconds) if reach.opens_pass else []
         concerned = dict.fromkeys([*sights, *found.reflagged, *store.messages.unfinished(), *ripe])
         records, before = store.messages.records(concerned), {i: store.folders.places(i) for i in concerned}
         unreadable = store.folders.unreadable() if reach.is_thorough else []
         checked = self._check(
-            [*((p.folder, p.uid) for ps in before.values() for p in ps), *unreadable], layout
+            [*((p.folder, p.uid) for ps in before.values() for p in ps), *unreadable], folder_map
         )
 
         # On Gmail, new mail may show in All Mail a moment before it shows in the inbox.
@@ -96,7 +90,7 @@ class Observer:
             can_expunge=self._server.can("UIDPLUS"),
             marks_read=self._account.mark_read,
             junk_had_visitors=interval.skipped({Role.JUNK}) > 0,
-            own_folders=layout.own_folders(),
+            own_folders=folder_map.own_folders(),
         )
         messages = {identity: whereabouts(identity) for identity in concerned}
         dropped = not_mail + [place for place, flags in checked.items() if flags is None]
@@ -107,18 +101,18 @@ class Observer:
         grouped, not_mail = dict[bytes, list[Sight]](), []
         for sight in sights:
             envelope, role, identity = sight.envelope, sight.place.role, sight.envelope.identity
-            has_received = identity != envelope.likeness  # so no sender can pass as us
+            has_received = identity != envelope.fingerprint  # so no sender can pass as us
             if not has_received and (envelope.sender == OWN_ADDRESS or role is Role.ALL):
                 not_mail.append((sight.place.folder, sight.place.uid))
                 continue
             if not has_received and role is not Role.SENT:  # a client that moves by uploading may drop it
-                alike = self._store.messages.alike(envelope.likeness)
+                alike = self._store.messages.deliveries(envelope.fingerprint)
                 identity = alike[0] if len(alike) == 1 else identity
             grouped.setdefault(identity, []).append(sight)
         return grouped, not_mail
 
     def _check(
-        self, places: Iterable[tuple[str, int]], layout: Layout
+        self, places: Iterable[tuple[str, int]], folder_map: FolderMap
     ) -> dict[tuple[str, int], Flags | None]:
         """None for what is gone. Leaves out what the server will not say: that is no sign of a departure."""
         uids_in = defaultdict(set)
@@ -129,7 +123,7 @@ class Observer:
             try:
                 self._server.open(name, self._store.folders.uidvalidity(name))
             except RefusedError:
-                if name in ("INBOX", layout.junk):
+                if name in ("INBOX", folder_map.junk):
                     raise
                 continue
             haul = fetch(self._server, sorted(uids), "flags")

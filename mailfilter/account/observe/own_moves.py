@@ -12,13 +12,13 @@ LAG_SECONDS = 600  # for a server that shows a move late
 
 
 @dataclass(frozen=True, slots=True)
-class Fate:
+class Progress:
     pending: tuple[Intent, ...] = ()
     is_ours: bool = False  # its being in the target, now or a moment ago, is our doing
     is_certain: bool = False
 
 
-def fate_of_move(message: Whereabouts, situation: Situation) -> Fate:
+def progress_of_move(message: Whereabouts, situation: Situation) -> Progress:
     """A message's intents end together, so that no copy is ever counted for two of them."""
     first = message.intents[0]
     age = situation.now - first.planned_at
@@ -40,17 +40,21 @@ def fate_of_move(message: Whereabouts, situation: Situation) -> Fate:
     is_left = any(source and source.is_live for source in sources)
     is_overdue = situation.latest_arrival - first.planned_at > RETRY_SECONDS
     if any(steps) and not is_overdue and not (was_placed and not copies):
-        return Fate(
+        return Progress(
             tuple(
                 replace(one, step=step or one.step) for one, step in zip(message.intents, steps, strict=True)
             )
         )
     # In any other folder, the owner may as well have been quicker than we were.
     if copies or (was_placed and target_grew and Role.INBOX in message.arrived):
-        return Fate(is_ours=True, is_certain=True)
+        return Progress(is_ours=True, is_certain=True)
     if is_left or message.live - {Role.ALL}:
-        return Fate()
-    return Fate(message.intents) if not target_grew and age < LAG_SECONDS else Fate((), True, target_grew)
+        return Progress()
+    return (
+        Progress(message.intents)
+        if not target_grew and age < LAG_SECONDS
+        else Progress((), True, target_grew)
+    )
 
 
 def _next_step(

@@ -10,11 +10,11 @@ from mailfilter.account.observe.arrivals import Change, Sight
 from mailfilter.domain.places import LISTING, Folder, Place, Role, Summary
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import fetch
-from mailfilter.imap.folders import Layout
+from mailfilter.imap.folders import FolderMap
 from mailfilter.imap.server import PAGE, Fetched, Server
 from mailfilter.mail.authorship import answers_invitation
 from mailfilter.mail.envelope import read_envelope
-from mailfilter.store.facts import Upkeep
+from mailfilter.store.memos import Upkeep
 from mailfilter.store.state import Store
 
 # So many of the newest messages are indexed when the folders of a role are first seen.
@@ -63,13 +63,13 @@ class Surveyor:
         # What STATUS said of a folder, and what opening it then showed. On some servers the two never agree.
         self._last_seen: dict[str, tuple[Summary, Summary]] = {}
 
-    def survey(self, layout: Layout, reach: Reach) -> Survey:
+    def survey(self, folder_map: FolderMap, reach: Reach) -> Survey:
         """Junk comes first, so that a message rescued meanwhile is seen leaving it."""
-        server, store, roles, found = self._server, self._store, layout.roles, Survey()
+        server, store, roles, found = self._server, self._store, folder_map.roles, Survey()
         own = [name for name, role in roles.items() if role is Role.OTHER]
         listed = server.summaries() if len(own) > QUICK_FOLDERS else {}
         known, unknown = store.folders.all(), store.folders.unknown(reach.tries, reach.reads_backlog)
-        essential = ("INBOX", layout.junk)
+        essential = ("INBOX", folder_map.junk)
         # STATUS is cheaper for a server than opening a large folder, but a move is judged on the surer look.
         opened = essential if store.messages.unfinished() else ("INBOX",)
 
@@ -78,7 +78,7 @@ class Surveyor:
                 summary = server.open(name) if name in opened else listed.get(name) or server.summary(name)
                 folder, wanted = known.get(name), unknown.get(name, {})
                 if folder is None or folder.summary.uidvalidity != summary.uidvalidity:
-                    folder, backlog = self._index_afresh(layout, name, summary)
+                    folder, backlog = self._index_afresh(folder_map, name, summary)
                     summary, wanted = folder.summary, backlog if reach.reads_backlog else {}
                 self._look(folder, summary, wanted, found, is_thorough)
             except RefusedError as error:
@@ -108,13 +108,15 @@ class Surveyor:
             if roles.get(name := next(iter(self.pending))) is Role.OTHER:
                 visit(name, self.pending[name])
             del self.pending[name]
-        if layout.junk and any(one.skipped for name, one in found.changes.items() if name != layout.junk):
+        if folder_map.junk and any(
+            one.skipped for name, one in found.changes.items() if name != folder_map.junk
+        ):
             # What came and went unseen may have reached Junk since, and must not pass for delivered there.
-            found.sights = [sight for sight in found.sights if sight.place.folder != layout.junk]
-            listed.pop(layout.junk, None)
-            visit(layout.junk, reach.is_thorough)
+            found.sights = [sight for sight in found.sights if sight.place.folder != folder_map.junk]
+            listed.pop(folder_map.junk, None)
+            visit(folder_map.junk, reach.is_thorough)
         if not self.pending:
-            store.facts.update(Upkeep, has_baseline=True)
+            store.memos.update(Upkeep, has_baseline=True)
         return found
 
     def _has_news(self, folder: Folder, summary: Summary, found: Survey, is_thorough: bool) -> bool:
@@ -128,12 +130,14 @@ class Surveyor:
             is_same |= self._server.open_folder != name and replace(summary, modseq=known.modseq) == known
         return not is_same or not summary.uidnext
 
-    def _index_afresh(self, layout: Layout, name: str, summary: Summary) -> tuple[Folder, dict[int, bool]]:
-        store, role = self._store, layout.roles[name]
+    def _index_afresh(
+        self, folder_map: FolderMap, name: str, summary: Summary
+    ) -> tuple[Folder, dict[int, bool]]:
+        store, role = self._store, folder_map.roles[name]
         # A folder that appears later may have been made to hold a rescued message.
-        sample = SAMPLES.get(role, FILING_LIMIT if store.facts.get(Upkeep).has_baseline else 0)
-        if role in SAMPLES and name != layout.first(role) and role is not Role.FILING:
-            sample = max(SMALLEST_SAMPLE, sample // list(layout.roles.values()).count(role))
+        sample = SAMPLES.get(role, FILING_LIMIT if store.memos.get(Upkeep).has_baseline else 0)
+        if role in SAMPLES and name != folder_map.first(role) and role is not Role.FILING:
+            sample = max(SMALLEST_SAMPLE, sample // list(folder_map.roles.values()).count(role))
         uids = []
         if (sample and summary.count) or not summary.uidnext:
             summary = self._server.open(name)

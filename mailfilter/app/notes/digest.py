@@ -68,7 +68,7 @@ def _topics(sorter: Sorter, since: float, scams: Sequence[Entry] | None = None) 
     unsure = [entry for entry in reversed(decided) if entry.verdict == "unsure"]
     returned = [entry for entry in decided if entry.in_junk and not entry.undone_at and entry.label != "spam"]
     good = [
-        e for e in store.journal.left_in_junk(since) if e.verdict == "ham" and (e.rule or (e.score or 0) < 0)
+        e for e in store.journal.not_returned(since) if e.verdict == "ham" and (e.rule or (e.score or 0) < 0)
     ]
     junked = [entry for entry in spam if entry.rule != "blocked"]
     # A message that was deleted outright keeps its place for a while, so the folder's own count is the limit.

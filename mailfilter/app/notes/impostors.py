@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mailfilter.app.notes.note import Note, unlinked
 from mailfilter.clues.disguises import plain_text
 from mailfilter.clues.wording import lower_words, masked
-from mailfilter.clues.world.standing import REPUTABLE, Repute, firm_of, sending_host, standing_of
+from mailfilter.clues.world.repute import REPUTABLE, Repute, firm_of, repute_of, sending_host
 from mailfilter.domain.author import Author
 from mailfilter.mail.domains import ascii_host, domain_of, name_in
 from mailfilter.store.impostors import Contact
@@ -80,10 +80,10 @@ class Contacts:
         return next((Guise(contact, is_by_name=False) for contact in self._resembled_by(address)), None)
 
     def _writes_for_others(self, author: Author, category: str | None) -> bool:
-        standing = standing_of(sending_host(author.address))
-        return standing is not Repute.FREE_MAIL and bool(
-            standing in (Repute.RELAY, Repute.BULK_MAILER)
-            or (standing in REPUTABLE and category in ("notice", "mailing"))
+        repute = repute_of(sending_host(author.address))
+        return repute is not Repute.FREE_MAIL and bool(
+            repute in (Repute.RELAY, Repute.BULK_MAILER)
+            or (repute in REPUTABLE and category in ("notice", "mailing"))
             or author.behind in self._by_address
             or {"via", "for", "behalf"}.intersection(lower_words(author.name))
             or _SERVICE.search(author.address)
@@ -103,7 +103,7 @@ class Contacts:
     def _resembled_by(self, address: str) -> list[Contact]:
         """A well-known domain imitates nobody, and one that only has another number is a neighbour."""
         label, mailbox = _label(address), address.partition("@")[0]
-        if not label or not firm_of(address) or standing_of(sending_host(address)) in REPUTABLE:
+        if not label or not firm_of(address) or repute_of(sending_host(address)) in REPUTABLE:
             return []
         return [
             contact

@@ -31,7 +31,7 @@ from mailfilter.imap.fetching import fetch
 from mailfilter.imap.server import Server
 from mailfilter.logs import describe
 from mailfilter.mail.envelope import read_envelope
-from mailfilter.store.facts import Health
+from mailfilter.store.memos import Health
 from mailfilter.store.state import open_store
 from mailfilter.text import counted, printable
 
@@ -131,9 +131,9 @@ def send_failure_note(settings: Settings, account: Account, error: Exception) ->
 def _may_be_a_blip(settings: Settings, account: Account, carer: Account) -> bool:
     """Until the carer's passes have gone on for a while alone, the daemon may just have lost its network."""
     with open_store(settings.account_dir(account), "read") as store:
-        last = store.facts.get(Health)
+        last = store.memos.get(Health)
     with open_store(settings.account_dir(carer), "read") as store:
-        lead = (store.facts.get(Health).at or 0) - (last.at or 0)
+        lead = (store.memos.get(Health).at or 0) - (last.at or 0)
     return last.by_daemon and lead < DAEMON_SILENCE_SECONDS
 
 
@@ -172,19 +172,19 @@ def _outage_note(owners: str, since: float, now: float, problem: str | None) -> 
 def _due_digest(sorter: Sorter, now: float) -> Note | None:
     """The first comes as soon as there is something to tell, and a daily one only then."""
     store, period = sorter.store, PERIODS[sorter.account.digest]
-    clock = store.facts.get(DigestClock)
+    clock = store.memos.get(DigestClock)
     began, is_first = clock.sent_at or clock.turned_on_at, clock.sent_at is None
     if began is None or began > now:  # the clock was set back
-        store.facts.put(DigestClock(None if is_first else now, began := now))
+        store.memos.put(DigestClock(None if is_first else now, began := now))
     is_due = now - began >= period
     if not is_due and not is_first:
         return None
     since = min(began, now - period)
     if has_news(sorter, since, now) or (is_due and sorter.account.digest == "weekly"):
-        store.facts.put(DigestClock(now))
+        store.memos.put(DigestClock(now))
         return compose_digest(gather_digest(sorter, since, now, is_first=is_first))
     if not is_first:
-        store.facts.put(DigestClock(now))
+        store.memos.put(DigestClock(now))
     return None
 
 

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from mailfilter.clues.wording import DISGUISED
-from mailfilter.clues.world.standing import DISPOSABLE, Repute
+from mailfilter.clues.world.repute import DISPOSABLE, Repute
 
 
 class Answer(StrEnum):
@@ -41,20 +41,20 @@ class Answer(StrEnum):
     UNDECLARED_BULK = "world:bulk mail from a throw-away address, with no header to unsubscribe"
 
 
-def sent_from(standing: Repute) -> str:
-    return f"world:sent from {standing}"
+def sent_from(repute: Repute) -> str:
+    return f"world:sent from {repute}"
 
 
-def naming(standing: Repute, *, is_named: bool) -> str:
-    return f"world:{'names' if is_named else 'does not name'} its domain, {standing}"
+def naming(repute: Repute, *, is_named: bool) -> str:
+    return f"world:{'names' if is_named else 'does not name'} its domain, {repute}"
 
 
-def signed_too_by(standing: Repute) -> str:
-    return f"world:also signed by {standing}"
+def signed_too_by(repute: Repute) -> str:
+    return f"world:also signed by {repute}"
 
 
-def linked_to(standing: Repute) -> str:
-    return f"world:links to {standing}"
+def linked_to(repute: Repute) -> str:
+    return f"world:links to {repute}"
 
 
 SENDERS = frozenset({Answer.FROM_HOME, *map(sent_from, Repute)})  # a message has one of these
@@ -62,8 +62,8 @@ ANSWERS = frozenset(
     {
         *Answer,
         *SENDERS,
-        *(answer(standing) for standing in Repute for answer in (linked_to, signed_too_by)),
-        *(naming(standing, is_named=is_named) for standing in Repute for is_named in (True, False)),
+        *(answer(repute) for repute in Repute for answer in (linked_to, signed_too_by)),
+        *(naming(repute, is_named=is_named) for repute in Repute for is_named in (True, False)),
         DISGUISED,
     }
 )
@@ -75,7 +75,7 @@ SIGNS = sorted(
 )
 WARNINGS = frozenset(
     {
-        *(naming(standing, is_named=False) for standing in DISPOSABLE),
+        *(naming(repute, is_named=False) for repute in DISPOSABLE),
         *map(linked_to, DISPOSABLE | {Repute.SHORTENER}),
         Answer.CLAIMS_OWNER,
         Answer.MASKED_LINK,

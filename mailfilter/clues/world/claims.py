@@ -7,7 +7,7 @@ from mailfilter.clues.disguises import plain_text
 from mailfilter.clues.world import names
 from mailfilter.clues.world.compiler import ListKind
 from mailfilter.clues.world.register import listing_of
-from mailfilter.clues.world.standing import REPUTABLE, Repute, standing_of
+from mailfilter.clues.world.repute import REPUTABLE, Repute, repute_of
 from mailfilter.mail.domains import registered_domain
 
 _ALIKE = str.maketrans("i10", "llo")  # as PayPaI and Amaz0n rely on
@@ -50,8 +50,8 @@ def borrowed_brand(name: str, host: str) -> str:
     No list has all of a brand's domains, or the firms that write for it, so any reputable one passes.
     """
     name = name.replace(f"@{host}", "")  # some people's name is their address
-    brand, standing = brand_in(name), standing_of(host)
-    if not brand or standing in REPUTABLE or standing is Repute.RELAY:
+    brand, repute = brand_in(name), repute_of(host)
+    if not brand or repute in REPUTABLE or repute is Repute.RELAY:
         return ""
     if brand.lower() in _SURNAMES and (latin_words(name)[0] != brand or f"{brand}," in name):
         return ""
@@ -60,7 +60,7 @@ def borrowed_brand(name: str, host: str) -> str:
     label, _, ending = domain.partition(".")
     is_national = len(domain.rpartition(".")[2]) == 2 and listing_of(ending) != ListKind.HOSTING
     is_bare_name = label == brand.replace(" ", "").lower() in _SPELLED
-    return "" if standing is Repute.UNKNOWN and is_national and is_bare_name else brand
+    return "" if repute is Repute.UNKNOWN and is_national and is_bare_name else brand
 
 
 def _is_chance(words: tuple[str, ...], text: str, *, is_first: bool) -> bool:

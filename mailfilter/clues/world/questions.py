@@ -6,8 +6,8 @@ from mailfilter.clues.acquaintance import Acquaintance, name_key
 from mailfilter.clues.world.answers import Answer, linked_to, naming, sent_from, signed_too_by
 from mailfilter.clues.world.claims import borrowed_brand, brand_in, latin_words
 from mailfilter.clues.world.form import form_tokens, has_link_to_unsubscribe
+from mailfilter.clues.world.repute import DISPOSABLE, OBSCURE, REPUTABLE, Repute, repute_of
 from mailfilter.clues.world.source import MOST_LINKS, Source, source_of
-from mailfilter.clues.world.standing import DISPOSABLE, OBSCURE, REPUTABLE, Repute, standing_of
 from mailfilter.mail.domains import name_in, registered_domain
 from mailfilter.mail.links import host_of
 from mailfilter.mail.message import Message
@@ -15,7 +15,7 @@ from mailfilter.mail.message import Message
 _SHORTEST_NAME = 6  # a shorter one is found inside other words by chance
 _MOST_SOUGHT = 20  # recipients
 _SEARCHED = 3000  # characters at each end of a text
-_RANK = {standing: rank for rank, standing in enumerate(Repute)}
+_RANK = {repute: rank for rank, repute in enumerate(Repute)}
 _OBSCURE_LINKS = frozenset({Answer.MASKED_LINK, *map(linked_to, OBSCURE)})
 _DELIVERY_HEADERS = ("delivered-to", "x-original-to", "received")
 _WRITTEN_ADDRESS = re.compile(r"://\S+|@\S+")
@@ -42,8 +42,8 @@ def world_tokens(message: Message, acquaintance: Acquaintance) -> list[str]:
 
 
 def _sender(source: Source, links: str) -> list[str]:
-    """Its domain's standing, whether it names that domain, and whether it is forged."""
-    envelope, standing = source.message.envelope, source.standing
+    """Its domain's repute, whether it names that domain, and whether it is forged."""
+    envelope, repute = source.message.envelope, source.repute
     is_from_outside = bool(envelope.origin.relay) and not source.is_signed and not envelope.list_address
     if envelope.sender in source.owners and (source.has_failed or is_from_outside):
         # A contact form often sends under the owner's address, and then replies go to the visitor.
@@ -54,14 +54,14 @@ def _sender(source: Source, links: str) -> list[str]:
     forgery = Answer.NOT_FORGED
     if source.has_failed:
         forgery = Answer.FAILED_CHECK
-    elif standing in REPUTABLE and not source.is_signed and links in _OBSCURE_LINKS:
+    elif repute in REPUTABLE and not source.is_signed and links in _OBSCURE_LINKS:
         forgery = Answer.LIKE_A_FORGERY
-    return [sent_from(standing), naming(standing, is_named=_names_itself(source)), forgery]
+    return [sent_from(repute), naming(repute, is_named=_names_itself(source)), forgery]
 
 
 def _names_itself(source: Source) -> bool:
     """An honest small sender is called what its domain is, in its display name, its subject or its text."""
-    if not source.has_own_domain or (source.has_failed and standing_of(source.host) is Repute.FAMOUS):
+    if not source.has_own_domain or (source.has_failed and repute_of(source.host) is Repute.FAMOUS):
         return False
     message = source.message
     text = f"{source.name} {message.envelope.subject} {message.text[:_SEARCHED]} {message.text[-_SEARCHED:]}"
@@ -86,33 +86,33 @@ def _bears_its_name(account: str, source: Source) -> bool:
 
 
 def _other_signer(source: Source) -> str:
-    standings = list(map(standing_of, source.other_signers()))
-    return signed_too_by(min(standings, key=_RANK.__getitem__)) if standings else Answer.NO_OTHER_SIGNER
+    reputes = list(map(repute_of, source.other_signers()))
+    return signed_too_by(min(reputes, key=_RANK.__getitem__)) if reputes else Answer.NO_OTHER_SIGNER
 
 
 def _links(source: Source) -> str:
     """The least reassuring one counts, since spam pads itself with links to famous sites."""
     links, hosts = source.message.links[:MOST_LINKS], source.linked_hosts()
-    standings = {
-        host: standing_of(host)
+    reputes = {
+        host: repute_of(host)
         for host in hosts
         if registered_domain(host) != source.domain and not _bears_its_name(host.partition(".")[0], source)
     }
     if not hosts:
         return Answer.CALL_BACK if _asks_for_a_call(source) else Answer.NO_LINKS
-    if not standings:
+    if not reputes:
         return Answer.OWN_LINKS
-    worst = max(standings.values(), key=_RANK.__getitem__)
+    worst = max(reputes.values(), key=_RANK.__getitem__)
     if worst not in OBSCURE:
         return linked_to(worst if worst is Repute.BULK_MAILER else Repute.KNOWN)
-    shown = [host_of(link.text) for link in links if "." in link.text and standings.get(link.host) in OBSCURE]
-    return Answer.MASKED_LINK if any(standing_of(host) in REPUTABLE for host in shown) else linked_to(worst)
+    shown = [host_of(link.text) for link in links if "." in link.text and reputes.get(link.host) in OBSCURE]
+    return Answer.MASKED_LINK if any(repute_of(host) in REPUTABLE for host in shown) else linked_to(worst)
 
 
 def _asks_for_a_call(source: Source) -> bool:
     """A fake invoice has no link to give it away: its victim is meant to phone."""
     text = source.message.text[:_SEARCHED]
-    if source.standing in REPUTABLE or source.is_at_home or source.message.envelope.references:
+    if source.repute in REPUTABLE or source.is_at_home or source.message.envelope.references:
         return False
     if not _SUM.search(text) or not _PHONE_NUMBER.search(text):
         return False
@@ -125,7 +125,7 @@ def _claim(source: Source, acquaintance: Acquaintance) -> str:
     if borrowed_brand(source.name, host) and not source.is_at_home:
         return Answer.BRAND_IN_NAME
     usual = acquaintance.domains_by_name.get(name_key(source.name)) if acquaintance.domains_by_name else None
-    if usual and source.domain not in usual and source.standing is not Repute.RELAY:
+    if usual and source.domain not in usual and source.repute is not Repute.RELAY:
         return Answer.GOOD_SENDERS_NAME
     home = source.recipient_host
     if "." in home and home in source.name.lower() and registered_domain(home) != source.domain:
@@ -145,12 +145,12 @@ def _replies(source: Source) -> str:
     )
     writes_for_others = is_owners or (source.has_own_domain and source.domain in said)
     if not source.reply_host or registered_domain(source.reply_host) == source.domain:
-        is_another = bool(source.reply_host) and source.standing is Repute.FREE_MAIL
+        is_another = bool(source.reply_host) and source.repute is Repute.FREE_MAIL
         return Answer.REPLIES_TO_FREE_MAIL if is_another else Answer.REPLIES_HOME
     if writes_for_others:
         return Answer.REPLIES_HOME
     is_own = _bears_its_name(source.message.envelope.author.behind.partition("@")[0], source)
-    is_free = standing_of(source.reply_host) is Repute.FREE_MAIL and not is_own
+    is_free = repute_of(source.reply_host) is Repute.FREE_MAIL and not is_own
     return Answer.REPLIES_TO_FREE_MAIL if is_free else Answer.REPLIES_ELSEWHERE
 
 
@@ -179,6 +179,6 @@ def _manner(source: Source) -> str:
     envelope = source.message.envelope
     # The large providers have required the header of bulk mail since 2024. Old firms still go without.
     is_undeclared = not envelope.author.is_bulk and not envelope.list_address
-    if source.standing in DISPOSABLE and is_undeclared and has_link_to_unsubscribe(source.message):
+    if source.repute in DISPOSABLE and is_undeclared and has_link_to_unsubscribe(source.message):
         return Answer.UNDECLARED_BULK
     return Answer.IN_THREAD if envelope.references else Answer.UNPROMPTED

@@ -3,8 +3,8 @@
 from mailfilter.clues.wording import DISGUISED
 from mailfilter.clues.world.answers import Answer, linked_to, naming, sent_from, signed_too_by
 from mailfilter.clues.world.claims import brand_in
+from mailfilter.clues.world.repute import REPUTABLE, Repute, repute_of
 from mailfilter.clues.world.source import Source, source_of
-from mailfilter.clues.world.standing import REPUTABLE, Repute, standing_of
 from mailfilter.mail.domains import registered_domain
 from mailfilter.mail.message import Message
 
@@ -48,18 +48,18 @@ def in_words(token: str, message: Message) -> str:
     if not token.startswith("world:"):
         return ""
     source = source_of(message)
-    if source.has_own_domain and source.standing not in REPUTABLE:
-        if token == naming(source.standing, is_named=True):
+    if source.has_own_domain and source.repute not in REPUTABLE:
+        if token == naming(source.repute, is_named=True):
             return f"It calls itself what its domain is called, {source.domain}."
-        if token == naming(source.standing, is_named=False):
+        if token == naming(source.repute, is_named=False):
             return f"Apart from links and addresses, nothing in it is named like its domain, {source.domain}."
-    described = f"{source.domain}, {_DESCRIBED[source.standing]}" if source.domain else "no proper address"
+    described = f"{source.domain}, {_DESCRIBED[source.repute]}" if source.domain else "no proper address"
     if token in (
-        sent_from(source.standing),
-        naming(source.standing, is_named=True),
-        naming(source.standing, is_named=False),
+        sent_from(source.repute),
+        naming(source.repute, is_named=True),
+        naming(source.repute, is_named=False),
     ):
-        if source.standing not in REPUTABLE:
+        if source.repute not in REPUTABLE:
             return f"It came from {described}."
         return (
             f"It {'really came' if source.is_signed else 'claims, without proof, to come'} from {described}."
@@ -81,6 +81,6 @@ def _about_another_host(token: str, source: Source) -> str:
         (source.other_signers(), signed_too_by, "is also signed by"),
     ):
         for host in hosts:
-            if token == token_for(standing := standing_of(host)):
-                return f"It {verb} {registered_domain(host)}, {_DESCRIBED[standing]}."
+            if token == token_for(repute := repute_of(host)):
+                return f"It {verb} {registered_domain(host)}, {_DESCRIBED[repute]}."
     return ""

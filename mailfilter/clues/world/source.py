@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from mailfilter.clues.world.standing import REPUTABLE, Repute, sending_host, standing_of
+from mailfilter.clues.world.repute import REPUTABLE, Repute, repute_of, sending_host
 from mailfilter.mail.domains import domain_of, registered_domain
 from mailfilter.mail.message import Message
 
@@ -20,7 +20,7 @@ class Source(NamedTuple):
     name: str
     host: str
     domain: str
-    standing: Repute
+    repute: Repute
     is_signed: bool
     has_failed: bool  # the owner's server found its From domain forged
     reply_host: str  # "" if replies go to the author, a list or a recipient
@@ -29,7 +29,7 @@ class Source(NamedTuple):
 
     @property
     def has_own_domain(self) -> bool:
-        return bool(self.domain) and self.standing not in _SHARED
+        return bool(self.domain) and self.repute not in _SHARED
 
     @property
     def is_at_home(self) -> bool:
@@ -57,15 +57,15 @@ def source_of(message: Message, own_addresses: frozenset[str] = frozenset()) -> 
         name, host, is_signed, reply_host = name.rpartition(" via ")[0] or name, reply_host, False, ""
     recipient_host = sending_host(envelope.list_address or "".join(envelope.recipients[:1]))
     owners = own_addresses | _delivered_to(message)
-    has_failed, standing = (
+    has_failed, repute = (
         envelope.origin.authenticity == "fail" and not envelope.list_address,
-        standing_of(host),
+        repute_of(host),
     )
-    if has_failed and standing in REPUTABLE:  # a forger has no share in a domain's good name
-        standing = Repute.UNKNOWN
+    if has_failed and repute in REPUTABLE:  # a forger has no share in a domain's good name
+        repute = Repute.UNKNOWN
     domain = registered_domain(host)
     return Source(
-        message, name, host, domain, standing, is_signed, has_failed, reply_host, recipient_host, owners
+        message, name, host, domain, repute, is_signed, has_failed, reply_host, recipient_host, owners
     )
 
 

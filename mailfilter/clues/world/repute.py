@@ -31,8 +31,8 @@ OBSCURE = DISPOSABLE | {Repute.UNKNOWN, Repute.SHORTENER}
 _SHARED = frozenset({Repute.FREE_MAIL, Repute.RELAY, Repute.BULK_MAILER, Repute.FREE_HOSTING})
 
 _NAMED = {
-    name: standing
-    for standing, listed in {
+    name: repute
+    for repute, listed in {
         Repute.FAMOUS: names.OWN_SHORT_NAMES,
         Repute.KNOWN: names.NOT_FREE_MAIL,
         Repute.FREE_MAIL: names.FREE_MAIL,
@@ -68,15 +68,15 @@ def sending_host(address: str) -> str:
 def firm_of(address: str) -> str:
     """Its registered domain, or "" if strangers share that."""
     host = sending_host(address)
-    return "" if standing_of(host) in _SHARED else registered_domain(host)
+    return "" if repute_of(host) in _SHARED else registered_domain(host)
 
 
 def is_free_mail(address: str) -> bool:
-    return standing_of(sending_host(address)) is Repute.FREE_MAIL
+    return repute_of(sending_host(address)) is Repute.FREE_MAIL
 
 
 @lru_cache(maxsize=2048)
-def standing_of(host: str) -> Repute:
+def repute_of(host: str) -> Repute:
     """A service that anyone can use is a class of its own, since its fame says nothing of its users."""
     if "." not in host and ":" not in host:
         return Repute.UNKNOWN

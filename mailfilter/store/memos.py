@@ -1,4 +1,4 @@
-"""Single facts about an account, each a typed record. A record's key and fields are a stored format."""
+"""An account's single values, each a typed record in the table `facts`. Keys and fields are stored."""
 
 import json
 from dataclasses import Field, asdict, dataclass, replace
@@ -8,14 +8,14 @@ from mailfilter.domain.calibration import Calibration
 from mailfilter.store.database import Database
 
 
-class Fact(Protocol):
+class Memo(Protocol):
     """A frozen dataclass of plain values, each with a default."""
 
     KEY: ClassVar[str]
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
 
 
-Kind = TypeVar("Kind", bound=Fact)
+Kind = TypeVar("Kind", bound=Memo)
 
 
 @dataclass(frozen=True)
@@ -69,15 +69,15 @@ class Upkeep:
     seal: int | None = None
 
 
-class Facts:
+class Memos:
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def get(self, kind: type[Kind]) -> Kind:
         return kind(**json.loads(self._db.value("SELECT value FROM facts WHERE key = ?", kind.KEY) or "{}"))
 
-    def put(self, fact: Fact) -> None:
-        self._db.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", fact.KEY, json.dumps(asdict(fact)))
+    def put(self, memo: Memo) -> None:
+        self._db.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", memo.KEY, json.dumps(asdict(memo)))
 
     def update(self, kind: type[Kind], **changes: object) -> None:
         """Writes only if something differs."""

@@ -10,7 +10,7 @@ from mailfilter.domain.places import Folder, Role, Summary
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import fetch
-from mailfilter.imap.folders import Layout, Listed, find_layout
+from mailfilter.imap.folders import FolderMap, Listed, map_folders
 from mailfilter.imap.server import Server
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.store.state import Store
@@ -18,26 +18,28 @@ from mailfilter.store.state import Store
 PROOF_MESSAGES = 20  # of a vanished folder are looked for in a new one, to prove a rename
 
 
-def update_layout(server: Server, store: Store, configured: Folders, log: Logger, *, creates: bool) -> Layout:
+def sync_folders(
+    server: Server, store: Store, configured: Folders, log: Logger, *, creates: bool
+) -> FolderMap:
     listing = server.list_folders()
     _follow_renames(server, store, listing, log)
-    layout = find_layout(listing, configured, store.folders.renames())
+    folder_map = map_folders(listing, configured, store.folders.renames())
     # A mistake in a new config stops the run. A folder that goes later must not leave the inbox unsorted.
-    if layout.problems and not store.folders.all():
-        raise MailfilterError("\n".join(layout.problems))
-    if layout.missing and creates:
-        refusals = {role: _create(server, name, listing, log) for role, name in layout.missing.items()}
-        layout = find_layout(server.list_folders(), configured, store.folders.renames())
-        for role, name in layout.missing.items():
+    if folder_map.problems and not store.folders.all():
+        raise MailfilterError("\n".join(folder_map.problems))
+    if folder_map.missing and creates:
+        refusals = {role: _create(server, name, listing, log) for role, name in folder_map.missing.items()}
+        folder_map = map_folders(server.list_folders(), configured, store.folders.renames())
+        for role, name in folder_map.missing.items():
             cause = refusals.get(role) or f"{server.host} does not list the new folder {name}."
-            layout = replace(layout, problems=(*layout.problems, f"{cause} Set folders.{role}."))
+            folder_map = replace(folder_map, problems=(*folder_map.problems, f"{cause} Set folders.{role}."))
             if role is Role.JUNK:
-                raise RefusedError(layout.problems[-1])
+                raise RefusedError(folder_map.problems[-1])
     with store.transaction():
         for name, folder in store.folders.all().items():
-            if layout.roles.get(name) is not folder.role:  # it is indexed afresh, which teaches nothing
+            if folder_map.roles.get(name) is not folder.role:  # it is indexed afresh, which teaches nothing
                 store.folders.drop(name)
-    return layout
+    return folder_map
 
 
 def _create(server: Server, name: str, listing: Sequence[Listed], log: Logger) -> str | None:
@@ -59,7 +61,7 @@ def _follow_renames(server: Server, store: Store, listing: Sequence[Listed], log
     if not (vanished := [folder for name, folder in known.items() if name not in names]):
         return
     newcomers = {}
-    for name in sorted(find_layout(listing, Folders()).roles.keys() - known.keys()):
+    for name in sorted(map_folders(listing, Folders()).roles.keys() - known.keys()):
         with suppress(RefusedError):
             newcomers[name] = server.summary(name)
     validities = [folder.summary.uidvalidity for folder in known.values()]
