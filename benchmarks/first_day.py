@@ -17,13 +17,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from mailfilter.clues.world.source import source_of
 from mailfilter.domain.category import Category
 from mailfilter.model.file import save_model
+from mailfilter.parallel import on_all_cores
 from mailfilter.training.datasets import Sources, read_examples
-from mailfilter.training.lessons import lesson_of, message_of
-from mailfilter.training.parallel import on_all_cores
+from mailfilter.training.examples import lesson_of, message_of
 from mailfilter.training.pool import LessonSet
 from mailfilter.training.trainer import train
 
-OLD = "spam.csv emails.csv.zip emails-text.csv.zip enron-spam spamassassin spam-2023-2025".split()  # noqa: SIM905
+OLD = "spam.csv emails.csv.zip emails-text.csv.zip enron-spam spamassassin spam-2023-2025".split()
 LETTERS, PERSONAL = "letters-2019-2026", "personal-2025"
 RECENT = [LETTERS, "good-2019-2026", "mailings-2019-2026", PERSONAL, "spam-2021", "spam-2019-2026"]
 WRITTEN = sorted((Path(__file__).parent.parent / "models").glob("*.tsv"))

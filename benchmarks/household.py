@@ -24,10 +24,10 @@ from mailfilter.model.copies import is_near_copy
 from mailfilter.model.file import load_model
 from mailfilter.model.fit import fit
 from mailfilter.model.scoring import EMPTY
+from mailfilter.parallel import on_all_cores
 from mailfilter.store.household import SharedSpam
 from mailfilter.training.datasets import Sources, read_examples
-from mailfilter.training.lessons import lesson_of
-from mailfilter.training.parallel import on_all_cores
+from mailfilter.training.examples import lesson_of
 
 # By whether it is spam, and whether it was junked.
 IDLE = {(True, True): Evidence.LEFT_BY_US, (False, True): Evidence.LEFT_BY_US, (False, False): Evidence.READ}

@@ -1,13 +1,18 @@
-"""Files that only their owner can read, and that a crash never leaves half written."""
+"""Where a user's files go, and how they are locked and written: privately, and never by half."""
 
 import fcntl
 import os
 import stat
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO
+
+from mailfilter.errors import MailfilterError
+
+LOCK_NAME = "daemon.lock"
 
 
 def make_private_folder(path: Path) -> None:
@@ -42,3 +47,61 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def xdg_folder(variable: str, default: str) -> Path:
+    chosen = Path(os.environ.get(variable, ""))
+    return chosen if chosen.is_absolute() else Path.home() / default
+
+
+def default_config_path() -> Path:
+    return xdg_folder("XDG_CONFIG_HOME", ".config") / "mailfilter" / "config.yaml"
+
+
+@contextmanager
+def sole_daemon(state_dir: Path) -> Iterator[None]:
+    """One daemon to a state folder. The lock cannot go stale."""
+    make_private_folder(state_dir)
+    with os.fdopen(os.open(state_dir / LOCK_NAME, os.O_CREAT | os.O_RDWR, 0o600), "r+b", buffering=0) as file:
+        for _ in range(10):  # `running_pid` holds the lock for an instant
+            if _try_lock(file.fileno(), fcntl.LOCK_EX):
+                break
+            time.sleep(0.05)
+        else:
+            raise MailfilterError(
+                f"mailfilter is already running on {state_dir} (process {running_pid(state_dir)}). "
+                "Two would take each other's moves for yours. To end it, run mailfilter stop."
+            )
+        file.write(b"%-20d\n" % os.getpid())  # in place, which works on a full disk too
+        yield
+
+
+def running_pid(state_dir: Path) -> int | None:
+    try:
+        file = (state_dir / LOCK_NAME).open("rb")
+    except FileNotFoundError:
+        return None
+    with file:
+        if _try_lock(file.fileno(), fcntl.LOCK_SH):
+            return None
+        pid = file.readline().strip()
+        return int(pid) if pid.isdigit() else None
+
+
+def sole_pass(account_dir: Path) -> AbstractContextManager[None]:
+    """Lets a command such as `undo` work on an account between two of the daemon's passes."""
+    return locked(account_dir / "pass.lock")
+
+
+def _try_lock(descriptor: int, kind: int) -> bool:
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def write_whole(path: Path, content: bytes) -> Path:
+    with replacing(path) as file:
+        file.write(content)
+    return path

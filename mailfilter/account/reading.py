@@ -1,14 +1,17 @@
 """Fetch and read the bodies of messages, a few megabytes at a time and within a day's allowance."""
 
+import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import starmap
 from logging import Logger
 from typing import NamedTuple
 
-from mailfilter.account.acquaintance import acquaintance_of
-from mailfilter.clues.extraction import Outcome, extractor
+from mailfilter.clues.extraction import Studied, study
+from mailfilter.clues.world.source import Acquaintance, name_key
 from mailfilter.domain.durations import DAY
 from mailfilter.domain.lesson import Features
 from mailfilter.domain.places import JUNKED, Flags, Folder, Place
@@ -16,8 +19,11 @@ from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.fetching import Haul, fetch
 from mailfilter.imap.server import Server
 from mailfilter.imap.uids import uid_set
+from mailfilter.mail.domains import domain_of
 from mailfilter.mail.envelope import Envelope
 from mailfilter.mail.limits import READ_LIMIT
+from mailfilter.model.parameters import REGULAR_MESSAGES
+from mailfilter.parallel import CORES, by_workers
 from mailfilter.store.memos import Traffic
 from mailfilter.store.state import Store
 
@@ -28,19 +34,17 @@ DAILY_BYTES = 140_000_000
 UNCOUNTED_BYTES = 100_000  # less is not worth a write to the disk
 
 
+# With so many, a second process reads while this one fetches and judges. For 2,000 that saves 24% of a run.
+HELPED_MESSAGES = 800
+_one_helper = threading.Lock()  # for all accounts together
+
+
 class Read(NamedTuple):
     identity: bytes
     flags: Flags
     raw: bytes
     envelope: Envelope
     features: Features
-
-
-class _Begun(NamedTuple):
-    folder: str
-    identities: dict[int, bytes]
-    haul: Haul
-    outcomes: Callable[[], list[Outcome]]
 
 
 class Reader:
@@ -65,18 +69,51 @@ class Reader:
                 wanted[places[0].folder].append((places[0], identity))
         if not wanted:
             return
-        acquaintance = acquaintance_of(self._store, self._user, is_past=is_past)
-        with extractor(sum(map(len, wanted.values())), acquaintance) as begin:
-            begun: _Begun | None = None
-            for name, places_here in wanted.items():
-                for batch in _batches(sorted(places_here, key=lambda pair: pair[0].uid)):
-                    # A helper reads one batch while the one before is used and the one after is fetched.
-                    haul = self._fetch(name, batch)
-                    read = self._finish(begun) if begun else []
-                    begun = _Begun(name, batch, haul, begin([one.data or b"" for one in haul.found.values()]))
-                    yield read
-            if begun:
-                yield self._finish(begun)
+        work = partial(study, acquaintance=acquaintance_of(self._store, self._user, is_past=is_past))
+        batches = [(name, batch) for name, places in wanted.items() for batch in _batches(places)]
+        hauls: deque[Haul] = deque()
+
+        def download(name: str, batch: dict[int, bytes]) -> list[bytes]:
+            hauls.append(self._fetch(name, batch))
+            return [one.data or b"" for one in hauls[-1].found.values()]
+
+        is_helped = (
+            sum(map(len, wanted.values())) >= HELPED_MESSAGES and CORES > 1 and _one_helper.acquire(False)
+        )
+        try:
+            for outcomes, batch in zip(
+                by_workers(work, starmap(download, batches), is_helped), batches, strict=True
+            ):
+                yield self._account_for(*batch, hauls.popleft(), outcomes)
+        finally:
+            if is_helped:
+                _one_helper.release()
+
+    def _fetch(self, name: str, batch: dict[int, bytes]) -> Haul:
+        try:
+            if self._server.open_folder != name:
+                self._server.open(name, self._store.folders.uidvalidity(name))
+        except RefusedError:
+            return Haul(failed=set(batch))
+        return fetch(self._server, list(batch), "body")
+
+    def _account_for(
+        self, name: str, batch: dict[int, bytes], haul: Haul, outcomes: list[Studied | str]
+    ) -> list[Read]:
+        folders, read = self._store.folders, []
+        for (uid, fetched), outcome in zip(haul.found.items(), outcomes, strict=True):
+            if isinstance(outcome, str):
+                self._log.error("reading UID %d in %s raised %s", uid, name, outcome)
+                haul.failed.add(uid)
+            else:
+                read.append(Read(batch[uid], fetched.flags, fetched.data or b"", *outcome))
+        if haul.failed:
+            self._log.warning("UID %s in %s cannot be read, and stays there", uid_set(haul.failed), name)
+        with self._store.transaction():
+            folders.clear_failures(name, haul.found.keys() - haul.failed)
+            folders.count_failures(name, haul.failed)
+            folders.drop_places(name, batch.keys() - haul.found.keys() - haul.failed)
+        return read
 
     def sample(self, name: str, count: int, but: Iterable[bytes]) -> list[tuple[Features, Flags]]:
         """A folder's newest messages, known to us or not."""
@@ -87,11 +124,11 @@ class Reader:
         except RefusedError:
             return []
         found = fetch(server, [uid for uid in uids if uid not in skipped][-count:], "body").found.values()
-        with extractor(len(found), acquaintance_of(self._store, self._user, is_past=True)) as begin:
-            pairs = zip(begin([one.data or b"" for one in found])(), found, strict=True)
-        return [
-            (read[1], one.flags) for read, one in pairs if not isinstance(read, str) and read[0].delivered
-        ]
+        studied = study(
+            [one.data or b"" for one in found], acquaintance_of(self._store, self._user, is_past=True)
+        )
+        pairs = zip(studied, found, strict=True)
+        return [(it[1], one.flags) for it, one in pairs if not isinstance(it, str) and it[0].delivered]
 
     def has_mail_just_left(self) -> bool:
         """Whether any folder but Junk has lost mail since our last look at it, which may be long ago."""
@@ -115,36 +152,11 @@ class Reader:
                     return True
         return False
 
-    def _fetch(self, name: str, batch: dict[int, bytes]) -> Haul:
-        try:
-            if self._server.open_folder != name:
-                self._server.open(name, self._store.folders.uidvalidity(name))
-        except RefusedError:
-            return Haul(failed=set(batch))
-        return fetch(self._server, list(batch), "body")
-
-    def _finish(self, begun: _Begun) -> list[Read]:
-        name, batch, haul, outcomes = begun
-        folders, read = self._store.folders, []
-        for (uid, fetched), outcome in zip(haul.found.items(), outcomes(), strict=True):
-            if isinstance(outcome, str):
-                self._log.error("reading UID %d in %s raised %s", uid, name, outcome)
-                haul.failed.add(uid)
-            else:
-                read.append(Read(batch[uid], fetched.flags, fetched.data or b"", *outcome))
-        if haul.failed:
-            self._log.warning("UID %s in %s cannot be read, and stays there", uid_set(haul.failed), name)
-        with self._store.transaction():
-            folders.clear_failures(name, haul.found.keys() - haul.failed)
-            folders.count_failures(name, haul.failed)
-            folders.drop_places(name, batch.keys() - haul.found.keys() - haul.failed)
-        return read
-
 
 def _batches(places: list[tuple[Place, bytes]]) -> Iterator[dict[int, bytes]]:
     batch: dict[int, bytes] = {}
     size = 0
-    for place, identity in places:
+    for place, identity in sorted(places, key=lambda pair: pair[0].uid):
         batch[place.uid] = identity
         size += min(place.size or READ_LIMIT, READ_LIMIT)
         if size >= BATCH_BYTES or len(batch) >= BATCH_MESSAGES:
@@ -152,3 +164,12 @@ def _batches(places: list[tuple[Place, bytes]]) -> Iterator[dict[int, bytes]]:
             batch, size = {}, 0
     if batch:
         yield batch
+
+
+def acquaintance_of(store: Store, user: str, *, is_past: bool = False) -> Acquaintance:
+    """Past mail is read without the names of good senders, which would give its own label away."""
+    domains = defaultdict(set)
+    for name, address in () if is_past else store.senders.good_names(REGULAR_MESSAGES):
+        domains[name_key(name)].add(domain_of(address))
+    own = {address for address in (user.lower(), *store.senders.own_addresses()) if "@" in address}
+    return Acquaintance(frozenset(own), {key: frozenset(ones) for key, ones in domains.items() if key})

@@ -6,8 +6,8 @@ from typing import Literal
 
 from mailfilter.account.passes import Sorter
 from mailfilter.config import Account, Settings
+from mailfilter.files import sole_pass
 from mailfilter.imap.connect import open_session
-from mailfilter.locks import sole_pass
 from mailfilter.store.state import open_store
 
 

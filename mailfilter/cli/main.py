@@ -5,46 +5,47 @@ import gc
 import importlib
 import os
 import signal
-from typing import Any
+import sys
+from typing import Any, cast
 
 import click
-from click.shell_completion import CompletionItem
+from click.shell_completion import CompletionItem, get_completion_class
 
 from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
 
-# Each name is a module of this package that holds a `command`. Only the one that is run is imported.
+# Each command's module and summary. Only the module of the one that is run is imported.
 SECTIONS = {
     "Get started": {
-        "demo": "Watch it work on an embedded IMAP server.",
-        "setup": "Connect a mailbox, write the config and start the service.",
-        "login": "Sign in with OAuth, or put a password in the system keyring.",
-        "check": "Test the config, connection, login, folders and model.",
-        "backtest": "Try the filter on your existing mail, changing nothing.",
+        "demo": ("main", "Watch it work on an embedded IMAP server."),
+        "setup": ("setup.wizard", "Connect a mailbox, write the config and start the service."),
+        "login": ("setup.login", "Sign in with OAuth, or put a password in the system keyring."),
+        "check": ("setup.check", "Test the config, connection, login, folders and model."),
+        "backtest": ("reports.backtest", "Try the filter on your existing mail, changing nothing."),
     },
     "Run": {
-        "run": "Sort new mail and learn from your moves.",
-        "stop": "Stop the daemon, and wait until it has ended.",
-        "service": "Install, reload or remove the background service.",
+        "run": ("run", "Sort new mail and learn from your moves."),
+        "stop": ("service", "Stop the daemon, and wait until it has ended."),
+        "service": ("service", "Install, reload or remove the background service."),
     },
     "See and correct": {
-        "status": "Show what happened this week, and whether all is well.",
-        "history": "List decisions and corrections, the latest last.",
-        "explain": "Show why a message gets its verdict.",
-        "block": "Junk all new mail from some senders.",
-        "allow": "Keep all new mail from some senders.",
-        "undo": "Put back mail that mailfilter moved.",
-        "forget": "Drop lessons, as if they had never been learned.",
-        "sweep": "Sort the backlog of unread mail, after a preview.",
+        "status": ("reports.status", "Show what happened this week, and whether all is well."),
+        "history": ("reports.history", "List decisions and corrections, the latest last."),
+        "explain": ("reports.explain", "Show why a message gets its verdict."),
+        "block": ("corrections", "Junk all new mail from some senders."),
+        "allow": ("corrections", "Keep all new mail from some senders."),
+        "undo": ("corrections", "Put back mail that mailfilter moved."),
+        "forget": ("corrections", "Drop lessons, as if they had never been learned."),
+        "sweep": ("corrections", "Sort the backlog of unread mail, after a preview."),
     },
     "Offline": {
-        "classify": "Give a verdict on saved messages.",
-        "train": "Make a starter model from labelled data sets.",
-        "evaluate": "Measure accuracy on a labelled data set.",
+        "classify": ("offline.classify", "Give a verdict on saved messages."),
+        "train": ("offline.datasets", "Make a starter model from labelled data sets."),
+        "evaluate": ("offline.datasets", "Measure accuracy on a labelled data set."),
     },
-    "Shell": {"completion": "Print the script that completes commands and options in a shell."},
+    "Shell": {"completion": ("main", "Print the script that completes commands and options in a shell.")},
 }
-COMMANDS = {name: summary for section in SECTIONS.values() for name, summary in section.items()}
+COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
 
 
 class Commands(click.Group):
@@ -55,11 +56,9 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         gc.disable()  # importing makes many objects, and all of them stay
-        try:
-            command: click.Command = importlib.import_module(f"mailfilter.cli.{cmd_name}").command
-        finally:
-            gc.enable()
-        return command
+        module = importlib.import_module(f"mailfilter.cli.{COMMANDS[cmd_name][0]}")
+        gc.enable()
+        return cast(click.Command, getattr(module, cmd_name))
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if args[0] == "run" and "--dry-run" not in args:  # before its imports, which take a moment
@@ -70,12 +69,10 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(f"{name:10}", summary) for name, summary in section.items()])
+                formatter.write_dl([(f"{name:10}", summary) for name, (_, summary) in section.items()])
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
-        names = [
-            CompletionItem(name, help=COMMANDS[name]) for name in COMMANDS if name.startswith(incomplete)
-        ]
+        names = [CompletionItem(one, help=COMMANDS[one][1]) for one in COMMANDS if one.startswith(incomplete)]
         return names + click.Command.shell_complete(self, ctx, incomplete)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -104,6 +101,40 @@ def mailfilter() -> None:
       mailfilter setup     connect your mailbox and start the service
       mailfilter status    see that all is well
     """
+
+
+@click.command()
+def demo() -> None:
+    """Watch it work on an embedded IMAP server.
+
+    The real daemon moves mailings to Later, junks an imitation of a brand, learns from two moves, and
+    returns good mail from Junk. It needs no account, reaches no other machine, and leaves nothing behind.
+
+    \b
+    Examples:
+      mailfilter demo
+    """
+    from mailfilter.demo.story import tell
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: sys.exit(128 + received))  # so that we tidy up
+    tell()
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"], case_sensitive=False))
+def completion(shell: str) -> None:
+    """Print the script that completes commands and options in a shell.
+
+    \b
+    Examples:
+      mailfilter completion bash >> ~/.bashrc
+      mailfilter completion zsh >> ~/.zshrc    (below compinit)
+      mailfilter completion fish > ~/.config/fish/completions/mailfilter.fish
+    """
+    writer = get_completion_class(shell)
+    assert writer
+    click.echo(writer(mailfilter, {}, "mailfilter", "_MAILFILTER_COMPLETE").source())
 
 
 def main() -> None:

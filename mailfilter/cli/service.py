@@ -1,20 +1,20 @@
-"""`mailfilter service`"""
+"""`mailfilter service` and `mailfilter stop`"""
 
 from pathlib import Path
 
 import click
 
-from mailfilter.app import service
-from mailfilter.app.control import reload_daemon
-from mailfilter.app.managers import user_manager
+from mailfilter.app.background.control import install_service, service_definition, signal_daemon, stop_daemon
+from mailfilter.app.background.managers import user_manager
 from mailfilter.cli.options import config_option
+from mailfilter.cli.terminal import say
 from mailfilter.config import load_settings
+from mailfilter.config.load import find_state_dir
 from mailfilter.errors import MailfilterError
-from mailfilter.text import printable
 
 
-@click.group("service")
-def command() -> None:
+@click.group()
+def service() -> None:
     """Install, reload or remove the background service.
 
     \b
@@ -25,11 +25,11 @@ def command() -> None:
     """
 
 
-@command.command("install")
+@service.command()
 @click.option("--start/--no-start", default=True, help="Enable and start it (the default), or only write it.")
 @click.option("--print", "print_only", is_flag=True, help="Print the unit, and change nothing.")
 @config_option
-def install_command(start: bool, print_only: bool, config_path: Path | None) -> None:
+def install(start: bool, print_only: bool, config_path: Path | None) -> None:
     """Write a systemd user unit, or on macOS a launchd agent, and start it.
 
     \b
@@ -39,32 +39,18 @@ def install_command(start: bool, print_only: bool, config_path: Path | None) -> 
     """
     settings = load_settings(config_path)
     if print_only:
-        click.echo(service.definition(settings), nl=False)
+        click.echo(service_definition(settings), nl=False)
         return
-    installation = service.install(settings, start=start)
-    show_installation(installation)
-    if start and not installation.is_started:
+    can_start = start and user_manager().is_reachable()
+    say(*install_service(settings, start=can_start))
+    if start and not can_start:
         raise MailfilterError(
             f"It is not started: no {user_manager().name} user session can be reached from here.\n"
             "Start it from a login that has one, or do without: mailfilter run --detach"
         )
 
 
-def show_installation(installation: service.Installation) -> None:
-    manager, earlier, pid = user_manager(), installation.earlier, installation.stopped_pid
-    lines = [
-        earlier and f"Kept the earlier one as {earlier}",
-        f"Wrote {installation.path}",
-        pid and f"Stopped the copy that was running (pid {pid}).",
-        f"The service is started. Its log: {manager.log_command}"
-        if installation.is_started
-        else f"To start it: {manager.start_command}",
-    ]
-    for line in filter(None, [*lines, *installation.advice]):
-        click.echo(printable(str(line)))
-
-
-@command.command()
+@service.command()
 @config_option
 def reload(config_path: Path | None) -> None:
     """Have the running daemon read its config again, however it was started.
@@ -73,12 +59,12 @@ def reload(config_path: Path | None) -> None:
     Examples:
       mailfilter service reload
     """
-    if not (pid := reload_daemon(load_settings(config_path).state_dir)):
+    if not (pid := signal_daemon(load_settings(config_path).state_dir)):
         raise MailfilterError("mailfilter is not running. It reads the config when it starts.")
     click.echo(f"Told mailfilter (pid {pid}) to read its config again.")
 
 
-@command.command()
+@service.command()
 def uninstall() -> None:
     """Stop the service and remove its unit. The config and the lessons stay.
 
@@ -86,5 +72,22 @@ def uninstall() -> None:
     Examples:
       mailfilter service uninstall
     """
-    path = service.uninstall()
-    click.echo(printable(f"Removed {path}") if path else "The service is not installed.")
+    if is_installed := (manager := user_manager()).path.exists():
+        manager.remove()
+    say(f"Removed {manager.path}" if is_installed else "The service is not installed.")
+
+
+@click.command()
+@config_option
+def stop(config_path: Path | None) -> None:
+    """Stop the daemon, and wait until it has ended.
+
+    An installed service starts again at the next login or boot; `mailfilter service uninstall` prevents that.
+
+    \b
+    Examples:
+      mailfilter stop
+      mailfilter stop --config work.yaml
+    """
+    pid = stop_daemon(find_state_dir(config_path))
+    click.echo(f"Stopped mailfilter (pid {pid})." if pid else "mailfilter is not running.")

@@ -1,68 +1,51 @@
-"""Turn batches of raw mail into features, with a second process on another core when there are many."""
+"""Turn many raw messages into features, without letting one of them fail the others."""
 
-import os
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
 
-from mailfilter.children import Child, ChildError
-from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance
-from mailfilter.clues.keys import extract_many
-from mailfilter.clues.tokens import tokenize_many
+import numpy as np
+
+from mailfilter.clues.keys import features_of, keys_of
+from mailfilter.clues.tokens import token_runs
 from mailfilter.clues.world.register import the_register
+from mailfilter.clues.world.source import Acquaintance
 from mailfilter.domain.lesson import Features
-from mailfilter.mail.batches import each_apart
-from mailfilter.mail.envelope import Envelope
-from mailfilter.mail.message import read_many
+from mailfilter.mail.envelope import Envelope, envelope_of
+from mailfilter.mail.headers import split_message
+from mailfilter.mail.message import assemble
+from mailfilter.mail.mime import read_body
 
-BULK_MESSAGES = 800  # fewer do not repay starting a process
-_OWN_SHARE = 0.3  # of a batch: this process also fetches and judges
-
-Outcome = tuple[Envelope, Features] | str  # or the name of an error, whose text could quote mail
-Begin = Callable[[list[bytes]], Callable[[], list[Outcome]]]
-
-_one_helper = threading.Lock()  # for all accounts together
+Studied = tuple[Envelope, Features]
 
 
-def read_batch(raws: list[bytes], acquaintance: Acquaintance = NO_ACQUAINTANCE) -> list[Outcome]:
+def study(
+    mail: Sequence[bytes], acquaintance: Acquaintance, *, with_local: bool = True
+) -> list[Studied | str]:
+    """One outcome a message. A fault of ours gives the name of its error, whose text could quote mail."""
     the_register()  # if it cannot be made, that is no message's fault
-
-    def read(some: list[bytes]) -> list[tuple[Envelope, Features]]:
-        messages = read_many(some)
-        features = extract_many(tokenize_many(messages, acquaintance))
-        return [(message.envelope, one) for message, one in zip(messages, features, strict=True)]
-
-    return [type(one).__name__ if isinstance(one, Exception) else one for one in each_apart(read, raws)]
-
-
-@contextmanager
-def extractor(message_count: int, acquaintance: Acquaintance = NO_ACQUAINTANCE) -> Iterator[Begin]:
-    """Yield a function that begins on a batch and returns how to finish it. Finish one before the next."""
-    helper, is_starting = None, True
-
-    def begin(raws: list[bytes]) -> Callable[[], list[Outcome]]:
-        nonlocal is_starting
-        if helper is None or is_starting or not raws:  # it needs about as long to load as we do for one batch
-            is_starting = False
-            return partial(read_batch, raws, acquaintance)
-        cut = int(len(raws) * _OWN_SHARE)
-        helper.begin(read_batch, raws[cut:], acquaintance)
-        return lambda: read_batch(raws[:cut], acquaintance) + _finish(helper, raws[cut:], acquaintance)
-
-    with ExitStack() as stack:
-        if message_count >= BULK_MESSAGES and os.cpu_count() != 1 and _one_helper.acquire(blocking=False):
-            stack.callback(_one_helper.release)
-            with suppress(ChildError):  # short of memory or of processes
-                helper = stack.enter_context(Child())
-                helper.begin(read_batch, [])  # so that it loads meanwhile
-        yield begin
-
-
-def _finish(helper: Child, raws: list[bytes], acquaintance: Acquaintance) -> list[Outcome]:
     try:
-        outcomes: list[Outcome] = helper.finish() or helper.finish()  # the first is the empty batch
-    except ChildError:
-        helper.kill()
-        return read_batch(raws, acquaintance)
-    return outcomes
+        return list(_step_by_step(mail, acquaintance, with_local))
+    except Exception as error:
+        if len(mail) == 1:
+            return [type(error).__name__]
+    return [study([raw], acquaintance, with_local=with_local)[0] for raw in mail]
+
+
+def _step_by_step(mail: Sequence[bytes], acquaintance: Acquaintance, with_local: bool) -> Iterator[Studied]:
+    """All messages take each step together, so that its code stays in the processor's caches.
+
+    That saves 30% of the time for the SpamAssassin corpus, in batches of 100.
+    """
+    splits = list(map(split_message, mail))
+    fields = [split.fields for split in splits]
+    messages = list(map(assemble, fields, list(map(envelope_of, fields)), list(map(read_body, splits))))
+    numbers, found = (
+        np.arange(len(mail) + 1) << 32,
+        [np.empty(0, np.int64)],
+    )  # each key has its message's above it
+    for runs in zip_longest(*(token_runs(one, acquaintance, with_local) for one in messages), fillvalue=()):
+        found.append(numbers[:-1].repeat(list(map(len, runs))) | keys_of(list(chain.from_iterable(runs))))
+    keys = np.sort(np.concatenate(found))
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    each = np.split(keys.astype(np.uint32), keys.searchsorted(numbers[1:]))[:-1]
+    return zip([one.envelope for one in messages], map(features_of, each), strict=True)

@@ -3,7 +3,8 @@
 import re
 from itertools import dropwhile
 
-from mailfilter.clues.wording import DISGUISED, about, disguises, lower_words, masked
+from mailfilter.clues.disguises import reveal
+from mailfilter.clues.wording import DISGUISED, Runs, about, lower_words, masked
 from mailfilter.mail.domains import domain_of, name_in, registered_domain
 from mailfilter.mail.envelope import Envelope, timestamp
 from mailfilter.mail.message import Message
@@ -13,16 +14,8 @@ _LONGEST_VALUE = 200
 _LONGEST_HOP = 500
 _MOST_HOPS = 8
 
-_MAILER = (
-    "x-mailer",
-    "user-agent",
-    "x-mimeole",
-    "x-priority",
-    "precedence",
-    "importance",
-    "content-language",
-)
-# Hosts' stamps cannot be listed, so a field counts only if mail programs write it or the sender signed it.
+_MAILER = "x-mailer user-agent x-mimeole x-priority precedence importance content-language".split()
+# The fields that hosts add cannot be listed, so one counts only if mail programs write it or it is signed.
 _SENDERS_FIELDS = frozenset(
     """
     from sender reply-to to cc bcc subject date message-id in-reply-to references organization errors-to
@@ -31,7 +24,7 @@ _SENDERS_FIELDS = frozenset(
     list-id list-help list-post list-archive list-subscribe list-unsubscribe list-unsubscribe-post
     mailing-list x-mailing-list x-mailman-version x-beenthere x-loop mail-followup-to resent-from
     dkim-signature domainkey-signature feedback-id auto-submitted disposition-notification-to autocrypt
-    """.split()  # noqa: SIM905
+    """.split()
 ).union(_MAILER)
 _SIGNED_FIELDS = re.compile(r"; *h *=([^;]*)")
 _INNER_HOP = re.compile(r"(?!from )|.*?(?:\[127\.| with lmtp)")  # within the host, as to and from its filter
@@ -46,38 +39,30 @@ _BOUNDARY = re.compile(r'boundary="?([^";]+)')
 _LETTERS = re.compile(r"[a-z]{3,20}")
 _LONG_NUMBER = re.compile(r"\d{5,}")  # more likely an id than a version
 _RUN = re.compile(r"[a-zA-Z0-9]+")
-_SHAPES = bytes(
+_SHAPES = bytes(  # a table for bytes.translate
     ord(
-        "9"
-        if chr(c).isdigit()
-        else "a"
-        if c > 127 or chr(c).islower()
-        else "A"
-        if chr(c).isupper()
-        else chr(c)
+        "9" if char.isdigit() else "a" if char > "\x7f" or char.islower() else "A" if char.isupper() else char
     )
-    for c in range(256)
+    for char in map(chr, range(256))
 )
 
 
-def header_tokens(message: Message) -> list[str]:
+def header_runs(message: Message) -> Runs:
     headers = message.headers[:_MOST_HEADERS]
     first = {name: value[:_LONGEST_VALUE] for name, value in reversed(headers)}
+    signed = _SIGNED_FIELDS.search(" ".join([value for name, value in headers if name == "dkim-signature"]))
+    signed_names = set(signed[1].lower().replace(" ", "").split(":")) if signed else ()
+    yield [f"header:{name[:40]}" for name in first if name in _SENDERS_FIELDS or name in signed_names]
     envelope = message.envelope
     domain, name_words = domain_of(envelope.sender), lower_words(envelope.sender_name[:100])
+    yield _sender(envelope, domain, name_words)
+    yield _agreement(envelope, domain, name_words, first)
+    yield _software(first)
     hops = [value[:_LONGEST_HOP].lower() for name, value in headers if name == "received"]
+    yield _recipients(envelope, hops)
     outer_hops = list(dropwhile(_INNER_HOP.match, hops))
-    signed = _SIGNED_FIELDS.search(" ".join([value for name, value in headers if name == "dkim-signature"]))
-    written = _SENDERS_FIELDS.union(signed[1].lower().replace(" ", "").split(":") if signed else ())
-    return [
-        *_sender(envelope, domain, name_words),
-        *_agreement(envelope, domain, name_words, first),
-        *_recipients(envelope, hops),
-        *_software(first),
-        *_date(envelope, first.get("date", ""), outer_hops),
-        *_route(outer_hops),
-        *[f"header:{name[:40]}" for name in first if name in written],
-    ]
+    yield _route(outer_hops)
+    yield _date(envelope, first.get("date", ""), outer_hops)
 
 
 def _sender(envelope: Envelope, domain: str, name_words: list[str]) -> list[str]:
@@ -86,7 +71,7 @@ def _sender(envelope: Envelope, domain: str, name_words: list[str]) -> list[str]
     local, _, host = envelope.sender.rpartition("@")
     doubt = "" if origin.stamp_is_certain else " (claimed)"
     way = "proven" if origin.is_proven else f"via {origin.relay or 'unknown'}, {origin.authenticity}"
-    tricks = disguises(envelope.sender_name[:100])
+    tricks = reveal(envelope.sender_name[:100]).tricks
     return [
         f"from:{envelope.sender} {way}",
         f"from:{host} {way}",

@@ -1,14 +1,45 @@
-"""Reduce tokens to the hashes that a lesson keeps. Keys and sketches are stored formats."""
+"""Reduce tokens to the hashes that a lesson keeps. Groups, keys and sketches are stored formats."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from enum import IntEnum
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.clues.groups import CLUE_VERSION, GROUP_OF_KIND, Group
 from mailfilter.domain.lesson import Features
 
+# Stored with each lesson. Raise it when the code gives other clues than before, but not for newer lists.
+CLUE_VERSION = 3
+
+
+class Group(IntEnum):
+    """Each group has its own share of a score, so that no amount of text drowns the headers."""
+
+    WORDS = 0
+    PAIRS = 1
+    SUBJECT = 2
+    SENDER = 3
+    HEADERS = 4
+    LAYOUT = 5
+    WORLD = 6
+    CROSSED = 7  # the world's clues again, for one category. They are derived, and never stored.
+
+
+# These describe one mailbox's senders and routes. The other groups mean the same in every mailbox.
+LOCAL_GROUPS = (Group.SENDER, Group.HEADERS, Group.LAYOUT)
+GROUP_OF_KIND = {
+    kind: group
+    for group, kinds in {
+        Group.PAIRS: "pair",
+        Group.SUBJECT: "subject",
+        Group.SENDER: "from relay signer auth name address agreement",
+        Group.HEADERS: "header domain to id mailer list date route",
+        Group.LAYOUT: "link image part html layout",
+        Group.WORLD: "world form",
+    }.items()
+    for kind in kinds.split()
+}
 Keys = NDArray[np.uint32]
 KEY = np.dtype("<u4")  # 3 bits of group, then 29 of CRC-32
 GROUP_SHIFT = 29
@@ -20,19 +51,12 @@ _FEWEST_SKETCHED = 30  # shorter texts are alike by chance
 
 
 def extract(tokens: Collection[str]) -> Features:
-    return extract_many([tokens])[0]
+    return features_of(np.unique(keys_of(tokens)))
 
 
-def extract_many(messages: Iterable[Collection[str]]) -> list[Features]:
-    """One stage at a time, so that its code stays in the processor's caches."""
-    keys = list(map(_distinct, list(map(keys_of, messages))))
-    return [Features(each.astype(KEY, copy=False).tobytes(), _sketch(each), CLUE_VERSION) for each in keys]
-
-
-def _distinct(keys: Keys) -> Keys:
-    """Sorted. Two tokens share a key so rarely that looking costs less than np.unique."""
-    keys.sort()
-    return np.unique(keys) if np.count_nonzero(keys[1:] == keys[:-1]) else keys
+def features_of(keys: Keys) -> Features:
+    """The keys are sorted and distinct."""
+    return Features(keys.astype(KEY, copy=False).tobytes(), _sketch(keys), CLUE_VERSION)
 
 
 def names_of(tokens: Collection[str]) -> dict[int, str]:
@@ -45,9 +69,7 @@ def keys_of(tokens: Collection[str]) -> Keys:
     hashes = np.fromiter(map(crc32, map(str.encode, tokens)), np.uint32, len(tokens))
     group_of = GROUP_OF_KIND.get
     groups = bytes([group_of(token.partition(":")[0], 0) if ":" in token else 0 for token in tokens])
-    hashes >>= 32 - GROUP_SHIFT
-    hashes |= FIRST_KEYS.take(np.frombuffer(groups, np.uint8))
-    return hashes
+    return np.asarray(hashes >> 32 - GROUP_SHIFT | FIRST_KEYS.take(np.frombuffer(groups, np.uint8)), KEY)
 
 
 def unpack(tokens: bytes) -> Keys:
@@ -68,7 +90,7 @@ def _sketch(keys: Keys) -> bytes:
 def unit_shares(keys: Keys) -> NDArray[np.float32]:
     """What a weight of 1 adds to a score, for each key: 1 over the root of the size of its group."""
     groups = keys >> GROUP_SHIFT
-    return np.asarray(np.bincount(groups).astype(np.float32)[groups] ** -0.5)
+    return np.asarray((np.maximum(np.bincount(groups), 1, dtype=np.float32) ** -0.5).take(groups))
 
 
 def find(table: Keys, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -13,11 +13,7 @@ _SEARCHED = 8000
 _ACTIVE_TAGS = frozenset({"base", "embed", "form", "iframe", "input", "object", "script", "svg"})
 
 
-def layout_tokens(message: Message) -> list[str]:
-    return _links(message) + _layout(message)
-
-
-def _links(message: Message) -> list[str]:
+def link_tokens(message: Message) -> list[str]:
     links = [link for link in message.links[:_MOST_LINKS] if link.host]
     domains = {registered_domain(host) for host in {link.host for link in links}}
     tokens = [f"link:{about(len(message.links))} links", f"link:{about(len(domains))} domains"]
@@ -37,7 +33,7 @@ def _links(message: Message) -> list[str]:
     return tokens
 
 
-def _layout(message: Message) -> list[str]:
+def part_tokens(message: Message) -> list[str]:
     parts, images = message.parts[:_MOST_PARTS], message.images[:_MOST_LINKS]
     tokens = [
         f"layout:{' '.join([part.content_type[:40] for part in parts[:4]])}",

@@ -4,13 +4,12 @@ Lessons keep the hashes of these names, so they are a stored format: a renamed t
 every mailbox has to learn again.
 """
 
-from collections.abc import Iterator, Sequence
-
-from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance
-from mailfilter.clues.headers import header_tokens
-from mailfilter.clues.layout import layout_tokens
-from mailfilter.clues.wording import body_tokens, subject_tokens
-from mailfilter.clues.world.questions import world_tokens
+from mailfilter.clues.disguises import reveal
+from mailfilter.clues.headers import header_runs
+from mailfilter.clues.layout import link_tokens, part_tokens
+from mailfilter.clues.wording import DISGUISED, Runs, body_runs, subject_tokens
+from mailfilter.clues.world.questions import world_runs
+from mailfilter.clues.world.source import NO_ACQUAINTANCE, Acquaintance
 from mailfilter.mail.message import Message
 
 _NEXT_TO_NOTHING = 60  # characters
@@ -19,29 +18,27 @@ _MOST_IMAGES = 40
 
 def tokenize(message: Message, acquaintance: Acquaintance = NO_ACQUAINTANCE) -> set[str]:
     """Words of the body are bare; every other token is `kind:value`."""
-    return next(tokenize_many([message], acquaintance))
+    return set().union(*token_runs(message, acquaintance))
 
 
-def tokenize_many(messages: Sequence[Message], acquaintance: Acquaintance) -> Iterator[set[str]]:
-    """One stage at a time, so that its code stays in the processor's caches."""
-    mail = [message for message in messages if message.headers]
-    world = [world_tokens(message, acquaintance) for message in mail]
-    beyond_wording = zip(list(map(header_tokens, mail)), list(map(layout_tokens, mail)), world, strict=True)
-    for message in messages:
-        tokens = tokenize_wording(message)
-        if message.headers:
-            tokens.update(*next(beyond_wording))
-        yield tokens
+def token_runs(message: Message, acquaintance: Acquaintance, with_local: bool = True) -> Runs:
+    """The local tokens tell of one mailbox's senders and routes. A model that has none can do without."""
+    yield from wording_runs(message)
+    yield from world_runs(message, acquaintance)
+    if message.headers and with_local:
+        yield from header_runs(message)
+        yield link_tokens(message)
+        yield part_tokens(message)
+    elif reveal(message.envelope.sender_name[:100]).tricks:
+        yield [DISGUISED]
 
 
-def tokenize_wording(message: Message) -> set[str]:
-    """The tokens that mean the same in any mailbox: they tell what was said, not who sent it or how."""
+def wording_runs(message: Message) -> Runs:
+    """What was said, without who sent it or how."""
+    yield subject_tokens(message.envelope.subject)
     text = message.text
     if len(text) < _NEXT_TO_NOTHING:  # a picture, or styles that were misread
-        text = " ".join(
-            [text, message.alternative_text, *[image.text for image in message.images[:_MOST_IMAGES]]]
-        )
+        captions = [image.text for image in message.images[:_MOST_IMAGES]]
+        text = " ".join([text, message.alternative_text, *captions])
         text = text if text.strip() else message.hidden_text
-    tokens = body_tokens(text)
-    tokens.update(subject_tokens(message.envelope.subject))
-    return tokens
+    yield from body_runs(text)

@@ -4,12 +4,14 @@ A short secret can be guessed back from its hash, so no token holds a digit of t
 """
 
 import re
+from collections.abc import Collection, Iterator
 from functools import lru_cache
-from itertools import compress, count, filterfalse, pairwise
+from itertools import compress, count, pairwise
 from operator import not_
 
 from mailfilter.clues.disguises import plain_text, reveal
 
+Runs = Iterator[Collection[str]]  # tokens, in one run for each step of the work
 DISGUISED = "world:disguised text"  # whichever the trick, and wherever
 
 _MOST_WORDS = 600
@@ -51,42 +53,28 @@ def masked(text: str) -> str:
     return _WITH_NINE.sub(lambda run: _LETTER.sub("a", run[0]), _DIGIT.sub("9", text))
 
 
-def disguises(text: str) -> list[str]:
-    """The tricks that `lower_words` sees through."""
-    return reveal(text).tricks
-
-
-def body_tokens(text: str) -> set[str]:
+def body_runs(text: str) -> Runs:
     whole, tricks = _revealed_ends(text)
-    text = _both_ends(whole, _MOST_CHARACTERS)
+    yield [DISGUISED, *(f"style:{trick}" for trick in tricks)] if tricks else ()
+    text = both_ends(whole, _MOST_CHARACTERS)
+    marks = text.encode(errors="replace").translate(_MARKS).decode().split(maxsplit=_MOST_WORDS)
+    yield [f"mark:{mark[:3]}" for mark in set(marks[:_MOST_WORDS])]
     written = _words(text)
     if len(whole) > len(text) and len(written) - written.count(" ") < _MOST_CHARACTERS // 4:
         # Both ends are mostly blank, or ruled lines.
-        written = _both_ends(" ".join(_words(whole, _SEARCHED).split()), _MOST_CHARACTERS)
-    words = written.lower().split()
-    tokens = set(words)
-    shapes = [word for word in filterfalse(str.isalpha, tokens) if "9" in word]
-    tokens.difference_update(shapes)
-    if max(map(len, tokens), default=0) > _LONGEST_WORD:
-        tokens = {word[:_LONGEST_WORD] for word in tokens}
+        written = both_ends(" ".join(_words(whole, _SEARCHED).split()), _MOST_CHARACTERS)
     maybe_shouted = _NO_SMALL_LETTER.findall(written) if written.isascii() else written.split()
     shouted = [word for word in filter(str.isupper, maybe_shouted) if len(word) > 2]
-    marks = set(
-        text.encode(errors="replace").translate(_MARKS).decode().split(maxsplit=_MOST_WORDS)[:_MOST_WORDS]
-    )
-    tokens.update(
-        [f"number:{shape[:14]}" for shape in shapes],
-        [f"capitals:{word[:_LONGEST_WORD]}" for word in set(shouted)],
-        [f"mark:{mark[:3]}" for mark in marks],
-        [f"pair:{one} {other}"[:50] for one, other in pairwise(words[:_MOST_PAIRS])],
-    )
-    if tricks:
-        tokens.update([DISGUISED], [f"style:{trick}" for trick in tricks])
+    yield [f"capitals:{word[:_LONGEST_WORD]}" for word in set(shouted)]
+    words = written.lower().split()
+    yield [f"number:{word[:14]}" if "9" in word else word[:_LONGEST_WORD] for word in set(words)]
+    yield [f"pair:{one} {other}"[:50] for one, other in pairwise(words[:_MOST_PAIRS])]
     if words:
-        tokens.add(f"style:{about(len(words))} words")
-        tokens.add(f"style:{about(16 * len(shouted) // len(words))} in 16 words in capitals")
-        tokens.add(f"style:{about(words.count('!'))} exclamation marks")
-    return tokens
+        yield (
+            f"style:{about(len(words))} words",
+            f"style:{about(16 * len(shouted) // len(words))} in 16 words in capitals",
+            f"style:{about(words.count('!'))} exclamation marks",
+        )
 
 
 def subject_tokens(subject: str) -> set[str]:
@@ -116,8 +104,8 @@ def about(number: int) -> str:
 
 def _revealed_ends(text: str) -> tuple[str, list[str]]:
     """Enough of both ends to fill the characters that give clues."""
-    text = _URL.sub(" ", _both_ends(text, _SEARCHED))
-    ends = _both_ends(text, _MOST_CHARACTERS + 300)
+    text = _URL.sub(" ", both_ends(text, _SEARCHED))
+    ends = both_ends(text, _MOST_CHARACTERS + 300)
     revealed, tricks = reveal(ends)
     if len(text) > len(ends) and len(revealed.split(maxsplit=_MOST_WORDS)) < _MOST_WORDS // 3:
         revealed, tricks = reveal(text)  # newsletters pad their preview line with thousands of blanks
@@ -154,7 +142,7 @@ def _mask_codes(words: list[str]) -> None:
                     near += step
 
 
-def _both_ends(text: str, most: int) -> str:
+def both_ends(text: str, most: int) -> str:
     """A long message's footer says more about it than its middle does."""
     return text if len(text) <= most else f"{text[: most * 2 // 3]} {text[1 - most // 3 :]}"
 

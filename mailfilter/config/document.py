@@ -6,10 +6,11 @@ No message here quotes the file or passes on PyYAML's wording, as either may hol
 import json
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import yaml
 
-from mailfilter.config.problems import ConfigError, Problem, refusal
+from mailfilter.errors import MailfilterError
 
 SIZE_LIMIT = 1024 * 1024
 VALUE_LIMIT = 100_000
@@ -28,6 +29,27 @@ SYNTAX = (
 )
 
 Place = tuple[str | int, ...]
+
+
+class Problem(NamedTuple):
+    line: int
+    text: str  # the fix, as a sentence that names neither the line nor `key`
+    key: str = ""  # whose value is wrong
+
+    def __str__(self) -> str:
+        return f"`{self.key}`: {self.text}" if self.key else self.text
+
+
+class ConfigError(MailfilterError):
+    """The config file is missing or wrong. Only one that could be read has `problems`."""
+
+    problems: tuple[Problem, ...] = ()
+
+
+def refusal(path: Path, *problems: Problem) -> ConfigError:
+    error = ConfigError("\n".join(f"{path}, line {one.line}: {one}" for one in problems))
+    error.problems = problems
+    return error
 
 
 def decode(data: bytes) -> str:

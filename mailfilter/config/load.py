@@ -8,11 +8,10 @@ from pathlib import Path
 
 from voluptuous import Invalid, MultipleInvalid
 
-from mailfilter.config.document import Document, read_text
-from mailfilter.config.problems import ConfigError, Problem, refusal
+from mailfilter.config.document import ConfigError, Document, Problem, read_text, refusal
 from mailfilter.config.schema import UnknownKeyError, schema
 from mailfilter.config.settings import Account, Folders, OAuth, Settings
-from mailfilter.paths import default_config_path, xdg_folder
+from mailfilter.files import default_config_path, xdg_folder
 
 SYSTEM_CONFIGS = Path("/etc/mailfilter")
 SYSTEM_STATE = Path("/var/lib/mailfilter")

@@ -105,7 +105,7 @@ senders = All(_split, many(_sender))
 
 def locate(value: object, folder: Path) -> Path:
     """Expand ~ and $NAME, and start a relative path at `folder`."""
-    path = expanduser(expandvars(line(value)))  # noqa: PTH111  Path.expanduser raises for ~nobody
+    path = expanduser(expandvars(line(value)))
     if path.startswith(("~", "$")):
         raise Invalid("the user or variable that starts this path is unknown. Give the whole path")
     return folder / path

@@ -9,9 +9,8 @@ from typing import Any
 
 import yaml
 
-from mailfilter.config.document import Document, key_of
+from mailfilter.config.document import Document, Problem, key_of, refusal
 from mailfilter.config.load import parse_settings
-from mailfilter.config.problems import Problem, refusal
 
 PLAIN = r"\w[\w.@-]*"  # a value that needs no quotes
 HEAD = """\

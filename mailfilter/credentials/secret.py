@@ -16,7 +16,6 @@ from mailfilter.credentials.errors import CredentialError
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
 
-__all__ = ["Credential", "CredentialError", "obtain", "store_in_keyring"]
 
 COMMAND_SECONDS = 60
 SECRET_LIMIT = 64 * 1024

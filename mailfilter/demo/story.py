@@ -14,8 +14,8 @@ from typing import TypeVar
 import click
 import yaml
 
-from mailfilter.app.explain import explain_past
-from mailfilter.app.status import in_a_line, status_of
+from mailfilter.app.reports.explain import explain_past
+from mailfilter.app.reports.status import status_of, week_in_a_line
 from mailfilter.children import program
 from mailfilter.config import Settings, load_settings
 from mailfilter.demo import letters
@@ -72,7 +72,7 @@ class Daemon:
 
     def await_decision(self, letter: Letter) -> Entry:
         def decision(store: Store) -> Entry | None:
-            for entry in store.journal.decided(0, 100):
+            for entry in store.journal.decided(0):
                 if (entry.sender, entry.subject) == (letter.address, letter.subject):
                     return None if store.intents.identities() else entry  # its move may be under way
             return None
@@ -122,8 +122,8 @@ def _play(client: MailClient, daemon: Daemon) -> None:
 
     _heading("4. Your provider puts the answer to a message of yours in Junk.")
     _deliver(client, daemon, [letters.REPLY], "Junk")
-    if activity := status_of(settings, account, is_running=True).activity:
-        click.echo(f"\nThis week: {in_a_line(activity.week)}.\nFor your own mailbox: mailfilter setup")
+    week = status_of(settings, account, is_running=True)["week"]
+    click.echo(f"\n{week_in_a_line(week)}.\nFor your own mailbox: mailfilter setup")
 
 
 def _deliver(client: MailClient, daemon: Daemon, mail: Sequence[Letter], to: str = "INBOX") -> None:

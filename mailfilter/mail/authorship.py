@@ -1,13 +1,12 @@
 """Tell from a message's headers whether a list, a relay or a program stands between us and its author."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from mailfilter.mail.charsets import decode_raw
+from mailfilter.mail.headers import Headers
 from mailfilter.mail.limits import MAX_FIELD_LENGTH
 from mailfilter.mail.syntax import read_mailboxes
-
-Headers = Mapping[str, str]  # the first of each name
 
 _MAILTO = re.compile(r"mailto:([^\s>?,]{3,320})")
 # A ticket or a tag that is new in each message.

@@ -13,8 +13,6 @@ from mailfilter.mail.limits import MAX_FIELD_LENGTH, MAX_HEADER_LENGTH, MAX_RECI
 from mailfilter.mail.origin import Origin, read_origin
 from mailfilter.mail.syntax import read_mailboxes
 
-__all__ = ["Envelope", "Origin", "envelope_of", "read_envelope"]
-
 _ID = re.compile(rf"<[^<>]{{1,{MAX_FIELD_LENGTH - 2}}}>")
 _LONGEST_TEXT = 4 * MAX_FIELD_LENGTH  # encoding swells a subject
 _NOBODY = Author("")

@@ -5,6 +5,7 @@ one, and so does this: a message has one identity, whether it is fetched whole o
 """
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from mailfilter.mail.limits import READ_LIMIT
 
 # Names are in lower case. Values are unfolded, and hold one character for each byte.
 Fields = list[tuple[str, str]]
+Headers = Mapping[str, str]  # the first field of each name
 
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:>?From (?! *:).*\n?)*")  # a byte order mark, mbox From lines
 _LINE = re.compile(r"(?:([!-9;-~]{1,200}+) *+:)? *+(.*)\n")

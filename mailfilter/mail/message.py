@@ -1,19 +1,16 @@
 """A message as its reader would see it."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from mailfilter.mail.charsets import decode_raw, encodable
 from mailfilter.mail.envelope import Envelope, envelope_of
-from mailfilter.mail.headers import Fields, Split, split_message
-from mailfilter.mail.limits import MAX_BODY_BYTES, MAX_BODY_LINES, MAX_HEADER_LENGTH, MAX_HEADERS, MAX_LINKS
+from mailfilter.mail.headers import Fields, split_message
+from mailfilter.mail.limits import MAX_BODY_BYTES, MAX_HEADER_LENGTH, MAX_HEADERS, MAX_LINKS
 from mailfilter.mail.links import Link, links_in
 from mailfilter.mail.markup import Image, Page, read_html
 from mailfilter.mail.mime import Body, Part, read_body
-
-__all__ = ["Image", "Link", "Message", "Part", "read_many", "read_message", "text_message"]
 
 _QUOTED_ID = re.compile(rb"^[> ]{0,8}(?:original-)?message-id:\s{0,20}(<[!-;=?-~]{1,900}>)", re.I | re.M)
 _MOST_QUOTED = 3
@@ -37,18 +34,11 @@ class Message:
 
 def read_message(raw: bytes) -> Message:
     """Read any bytes at all, within the limits."""
-    return read_many([raw])[0]
+    split = split_message(raw)
+    return assemble(split.fields, envelope_of(split.fields), read_body(split))
 
 
-def read_many(raws: Iterable[bytes]) -> list[Message]:
-    """Faster than one by one, since each stage's code stays in the processor's caches."""
-    splits = [Split(fields, stray, _bounded(body)) for fields, stray, body in map(split_message, raws)]
-    envelopes = [envelope_of(split.fields) for split in splits]
-    bodies = list(map(read_body, splits))
-    return list(map(_assemble, splits, envelopes, bodies))
-
-
-def _assemble(split: Split, envelope: Envelope, body: Body) -> Message:
+def assemble(fields: Fields, envelope: Envelope, body: Body) -> Message:
     html_size = sum(len(text.content) for text in body.texts if text.is_html)
     shown: list[Page] = []
     passed_over: list[Page] = []
@@ -63,8 +53,8 @@ def _assemble(split: Split, envelope: Envelope, body: Body) -> Message:
         if page.is_cut:
             body.defects.add("too much html")
     return Message(
-        envelope=_with_bounced(envelope, split),
-        headers=_decoded(split.fields[:MAX_HEADERS]),
+        envelope=_with_bounced(envelope, fields, body.raw),
+        headers=_decoded(fields[:MAX_HEADERS]),
         text="\n".join([page.text for page in shown if page.text]),
         hidden_text="\n".join([page.hidden_text for page in shown if page.hidden_text]),
         alternative_text="\n".join([page.text for page in passed_over if page.text]),
@@ -72,21 +62,21 @@ def _assemble(split: Split, envelope: Envelope, body: Body) -> Message:
         images=tuple([image for page in shown for image in page.images][:MAX_LINKS]),
         parts=tuple(body.parts),
         html_tags=frozenset([tag for page in shown for tag in page.tags]),
-        size=len(split.body),
+        size=len(body.raw),
         defects=frozenset(body.defects),
     )
 
 
-def _with_bounced(envelope: Envelope, split: Split) -> Envelope:
+def _with_bounced(envelope: Envelope, fields: Fields, body: bytes) -> Envelope:
     """A delivery report answers a message too, but may name it only in its body."""
     is_report = envelope.sender.startswith(("mailer-daemon@", "postmaster@")) or any(
         value == "<>" if name == "return-path" else value.lower().startswith("multipart/report")
-        for name, value in split.fields
+        for name, value in fields
         if name in ("return-path", "content-type")
     )
     if not is_report:
         return envelope
-    quoted = [found.decode("latin-1") for found in _QUOTED_ID.findall(split.body)[:_MOST_QUOTED]]
+    quoted = [found.decode("latin-1") for found in _QUOTED_ID.findall(body)[:_MOST_QUOTED]]
     references = tuple(dict.fromkeys([*quoted, *envelope.author.references]))
     return replace(envelope, author=envelope.author._replace(references=references))
 
@@ -102,10 +92,3 @@ def text_message(text: str) -> Message:
     """A bare text with no headers: an SMS, a row of a table, or a command line's."""
     text = encodable(text[:MAX_BODY_BYTES])
     return Message(_NO_ENVELOPE, text=text, links=tuple(links_in(text)), size=len(text))
-
-
-def _bounded(body: bytes) -> bytes:
-    body = body[:MAX_BODY_BYTES].replace(b"\r", b"\n")
-    if body.count(b"\n") > MAX_BODY_LINES:
-        body = b"\n".join(body.split(b"\n", MAX_BODY_LINES)[:-1])
-    return body.rstrip()  # an mbox and some servers add an empty line

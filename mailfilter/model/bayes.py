@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import GROUP_SHIFT
+from mailfilter.clues.keys import GROUP_SHIFT, Group
 from mailfilter.model import parameters as p
 from mailfilter.model.table import Floats, Table
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, Keys, find
+from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, Group, Keys, find
 from mailfilter.domain.category import Category
 
 _HASH_BITS = np.uint32((1 << GROUP_SHIFT) - 1)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, SKETCH_CELL, SKETCH_CELLS, keys_of, unpack
+from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, SKETCH_CELL, SKETCH_CELLS, Group, keys_of, unpack
 from mailfilter.domain.lesson import Features
 from mailfilter.model import parameters as p
 

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mailfilter.clues.groups import LOCAL_GROUPS
-from mailfilter.clues.keys import GROUP_SHIFT
+from mailfilter.clues.keys import GROUP_SHIFT, LOCAL_GROUPS
 from mailfilter.domain.calibration import Calibration
 from mailfilter.domain.category import Category
 from mailfilter.errors import MailfilterError

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.clues.groups import LOCAL_GROUPS, Group
+from mailfilter.clues.keys import LOCAL_GROUPS, Group
 from mailfilter.domain.calibration import Calibration
 from mailfilter.domain.category import Category
 from mailfilter.domain.lesson import Evidence, Features, Lesson

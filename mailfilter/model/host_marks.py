@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import GROUP_SHIFT
+from mailfilter.clues.keys import GROUP_SHIFT, Group
 from mailfilter.domain.lesson import Evidence, Lesson
 from mailfilter.model import parameters as p
 from mailfilter.model.table import Floats, Mask, Table

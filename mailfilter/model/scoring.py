@@ -7,8 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.clues.groups import LOCAL_GROUPS, Group
-from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, Keys, find, unit_shares, unpack
+from mailfilter.clues.keys import (
+    FIRST_KEYS,
+    GROUP_SHIFT,
+    LOCAL_GROUPS,
+    Group,
+    Keys,
+    find,
+    unit_shares,
+    unpack,
+)
 from mailfilter.domain.calibration import Calibration
 from mailfilter.domain.category import Category
 from mailfilter.domain.decision import Clue, Decision, Verdict

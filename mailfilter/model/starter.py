@@ -8,6 +8,7 @@ import numpy as np
 from mailfilter.domain.lesson import Features
 from mailfilter.model import parameters as p
 from mailfilter.model.file import SHIPPED_STARTER, load_model
+from mailfilter.model.fit import fit
 from mailfilter.model.scoring import EMPTY, Model
 from mailfilter.model.thresholds import NO_SCORES, GoodScores, thresholds_for
 
@@ -33,3 +34,8 @@ def with_reference(starter: Model) -> Model:
     lacking = np.subtract(starter.calibration.thresholds, thresholds_for(NO_SCORES, good, p.BUDGET)[0])
     scores += lacking.clip(0)[reference.categories]
     return replace(starter, reference=reference._replace(scores=scores.astype(np.float32)))
+
+
+def model_without_account(path: Path | None) -> Model:
+    """A file with its own thresholds, or else what a new account begins with."""
+    return with_categories(load_model(path)) if path else fit([], starter_from(SHIPPED_STARTER))

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import FIRST_KEYS, KEY, Keys, unpack
+from mailfilter.clues.keys import FIRST_KEYS, KEY, Group, Keys, unpack
 from mailfilter.domain.category import Category
 from mailfilter.domain.lesson import Lesson
 from mailfilter.model.categories import crossed

@@ -2,7 +2,7 @@
 
 import random
 
-from mailfilter.app.alerts import needs_the_owner
+from mailfilter.app.notes.alerts import needs_the_owner
 from mailfilter.imap.errors import LoginRefusedError, ThrottledError
 
 FIRST_SECONDS = 1.0

@@ -11,7 +11,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from mailfilter.account.learn.models import load_starter
-from mailfilter.app.alerts import Alerts, needs_the_owner
+from mailfilter.app.notes.alerts import Alerts, needs_the_owner
 from mailfilter.config import Settings, load_settings
 from mailfilter.errors import MailfilterError
 from mailfilter.logs import describe, start_logging

@@ -10,7 +10,7 @@ from mailfilter.account import health
 from mailfilter.account.judge.household import sharers_of
 from mailfilter.account.passes import Sorter
 from mailfilter.account.visits import visit
-from mailfilter.app.alerts import Alerts, Outcome
+from mailfilter.app.notes.alerts import Alerts, Outcome
 from mailfilter.app.notes.sending import collect_notes, send_failure_note, send_notes, waiting_notes
 from mailfilter.config import Account, Settings
 from mailfilter.errors import MailfilterError

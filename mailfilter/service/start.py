@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from mailfilter.account.learn.models import load_starter
-from mailfilter.app.alerts import Alerts
+from mailfilter.app.notes.alerts import Alerts
 from mailfilter.config import Settings
 from mailfilter.errors import MailfilterError
-from mailfilter.locks import running_pid, sole_daemon
+from mailfilter.files import running_pid, sole_daemon
 
 
 @contextmanager

@@ -9,15 +9,15 @@ from contextlib import suppress
 from mailfilter.account import health
 from mailfilter.account.log import account_log
 from mailfilter.account.passes import Sorter
-from mailfilter.app.alerts import Alerts
+from mailfilter.app.notes.alerts import Alerts
 from mailfilter.app.notes.sending import collect_notes, send_failure_note, send_notes
 from mailfilter.config import Account, Settings
 from mailfilter.credentials.errors import CredentialError
+from mailfilter.files import sole_pass
 from mailfilter.imap import waiting
 from mailfilter.imap.connect import open_session
 from mailfilter.imap.errors import ImapError, RefusedError, RenumberedError, UnreachableError
 from mailfilter.imap.session import Session
-from mailfilter.locks import sole_pass
 from mailfilter.logs import describe
 from mailfilter.service import backoff
 from mailfilter.service.refit import BackgroundModeller

@@ -51,15 +51,6 @@ class Tally(NamedTuple):
     later: int  # moved there by us
 
 
-class Outcomes(NamedTuple):
-    """Of the verdicts on record. Only the owner's corrections show a mistake."""
-
-    junked: int
-    rescued: int  # of the junked
-    kept: int
-    missed: int  # of the kept: the owner junked it
-
-
 ENTRIES = f"SELECT {', '.join(Entry._fields)} FROM messages LEFT JOIN decisions USING (identity)"
 
 
@@ -112,15 +103,10 @@ class Journal:
     def find(self, prefix: bytes) -> list[Entry]:
         return self._entries("identity BETWEEN ? AND ?", prefix, prefix.ljust(64, b"\xff"))
 
-    def decided(self, since: float, limit: int, verdict: str | None = None) -> list[Entry]:
+    def decided(self, since: float, verdict: str | None = None) -> list[Entry]:
         """The latest first. Of the mail that came straight to Junk, only what was returned."""
-        return self._entries(
-            "decided_at >= ?1 AND (NOT in_junk OR moved_at) AND (?2 IS NULL OR verdict = ?2) "
-            "ORDER BY decided_at DESC, received DESC LIMIT ?3",
-            since,
-            verdict,
-            limit,
-        )
+        condition = "decided_at >= ?1 AND (NOT in_junk OR moved_at) AND (?2 IS NULL OR verdict = ?2)"
+        return self._entries(f"{condition} ORDER BY decided_at DESC, received DESC", since, verdict)
 
     def not_returned(self, since: float) -> list[Entry]:
         """What came straight to Junk and was not returned, the lowest score first."""
@@ -150,18 +136,16 @@ class Journal:
             since,
         )
 
-    def corrected(self, since: float, limit: int = -1) -> list[Entry]:
+    def corrected(self, since: float) -> list[Entry]:
         said = "is_correction AND label IN ('spam', 'ham') AND learned_at >= ?"  # so the index is searched
-        return self._entries(f"{said} ORDER BY learned_at DESC LIMIT ?", since, limit)
+        return self._entries(f"{said} ORDER BY learned_at DESC", since)
 
     def drop_correction(self, identity: bytes, taught_at: float) -> None:
         self._db.run("DELETE FROM corrections WHERE identity = ? AND taught_at = ?", identity, taught_at)
 
-    def all_corrections(self, since: float, limit: int) -> list[tuple[Entry, Label, float]]:
-        """The latest first, each with what it taught and when. Some are no longer in force."""
-        rows = self._db.rows(
-            "SELECT * FROM corrections WHERE taught_at >= ? ORDER BY taught_at DESC LIMIT ?", since, limit
-        )
+    def all_corrections(self, since: float) -> list[tuple[Entry, Label, float]]:
+        """Each with what it taught and when. Some are no longer in force."""
+        rows = self._db.rows("SELECT * FROM corrections WHERE taught_at >= ?", since)
         return [(self.find(identity)[0], label, taught_at) for identity, label, taught_at in rows]
 
     def moved(self, since: float) -> list[Entry]:
@@ -198,15 +182,15 @@ class Journal:
         )
         return Tally(*map(int, (caught, missed, rescued, returned, blocked, later)))
 
-    def outcomes(self) -> Outcomes:
-        """Without blocked mail, and without what came straight to Junk."""
+    def outcomes(self) -> dict[str, int]:
+        """How many we junked and kept, and how many of each the owner corrected. Blocks do not count."""
         [row] = self._db.rows(
             "SELECT total(verdict = 'spam'), total(verdict = 'spam' AND is_correction AND label = 'ham'), "
             "total(verdict != 'spam'), total(verdict != 'spam' AND is_correction AND label = 'spam') "
             "FROM decisions JOIN messages USING (identity) WHERE NOT in_junk AND rule IS NOT 'blocked' "
             "AND (verdict != 'spam' OR moved_at IS NOT NULL)"
         )
-        return Outcomes(*map(int, row))
+        return dict(zip(("junked", "rescued", "kept", "missed"), map(int, row), strict=True))
 
     def _entries(self, condition: str, *parameters: object) -> list[Entry]:
         return [Entry(*row) for row in self._db.rows(f"{ENTRIES} WHERE {condition}", *parameters)]

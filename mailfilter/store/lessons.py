@@ -98,7 +98,7 @@ class Lessons:
             limit,
         )
 
-    def select(self, *, sender: str | None = None, since: float | None = None) -> list[bytes]:
+    def select(self, sender: str | None = None, since: float | None = None) -> list[bytes]:
         return self._db.column(
             "SELECT identity FROM messages WHERE label IS NOT NULL "
             "AND (?1 IS NULL OR sender = ?1) AND (?2 IS NULL OR learned_at >= ?2)",

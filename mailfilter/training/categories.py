@@ -4,8 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 from sklearn.linear_model import LogisticRegression
 
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import GROUP_SHIFT, keys_of
+from mailfilter.clues.keys import GROUP_SHIFT, Group, keys_of
 from mailfilter.clues.world.answers import ANSWERS, Answer
 from mailfilter.clues.world.form import CODE, OFFERS
 from mailfilter.domain.category import Category

@@ -10,6 +10,7 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
+from mailfilter.model.table import Mask
 from mailfilter.training.evaluation import Evaluation
 
 HAM_COLOUR = "#2b6cb0"
@@ -28,8 +29,8 @@ def roc(result: Evaluation) -> str:
     return _svg(axes)
 
 
-def scores(result: Evaluation, thresholds: dict[str, float]) -> str:
-    lines = {"even odds": 0.0} | {f"{name} above {level:.1f}": level for name, level in thresholds.items()}
+def scores(result: Evaluation) -> str:
+    lines = {"even odds": 0.0} | {f"{name} above {at:.1f}": at for name, at in result.thresholds.items()}
     # A few extreme scores would squeeze the rest into one bar, so they join the outermost bars.
     low, high = np.quantile(result.scores, [0.02, 0.98])
     bins = np.linspace(min(low, *lines.values()) - 1, max(high, *lines.values()) + 1, 50)
@@ -40,7 +41,7 @@ def scores(result: Evaluation, thresholds: dict[str, float]) -> str:
     return _svg(axes)
 
 
-def lengths(labels: NDArray[np.bool_], words: NDArray[np.int_]) -> str:
+def lengths(labels: Mask, words: NDArray[np.int_]) -> str:
     # Edges between whole numbers, so that no bar is empty only because no count can fall in it.
     bins = np.unique(np.geomspace(1, words.max() + 2, 30).round()) - 0.5
     axes = _axes("Words in the message", "Messages")
@@ -51,7 +52,7 @@ def lengths(labels: NDArray[np.bool_], words: NDArray[np.int_]) -> str:
     return _svg(axes)
 
 
-def balance(labels: NDArray[np.bool_]) -> str:
+def balance(labels: Mask) -> str:
     counts = [int(labels.sum()), int((~labels).sum())]
     axes = _axes("Messages", "", size=(11, 1.4))
     bars = axes.barh(["spam", "ham"], counts, color=[SPAM_COLOUR, HAM_COLOUR])
@@ -60,13 +61,9 @@ def balance(labels: NDArray[np.bool_]) -> str:
     return _svg(axes)
 
 
-def _histograms(
-    axes: Axes, labels: NDArray[np.bool_], values: NDArray[np.float64], bins: NDArray[np.float64]
-) -> None:
+def _histograms(axes: Axes, labels: Mask, values: NDArray[np.float64], bins: NDArray[np.float64]) -> None:
     for name, colour, side in (("ham", HAM_COLOUR, ~labels), ("spam", SPAM_COLOUR, labels)):
-        axes.stairs(
-            np.histogram(values[side], bins)[0], bins, fill=True, color=colour, alpha=0.65, label=name
-        )
+        axes.hist(values[side], bins.tolist(), histtype="stepfilled", color=colour, alpha=0.65, label=name)
 
 
 def _axes(across: str, up: str, size: tuple[float, float] = (5.2, 3.3)) -> Axes:

@@ -2,7 +2,6 @@
 
 import codecs
 import errno
-import fnmatch
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -13,16 +12,8 @@ from mailfilter.mail.limits import READ_LIMIT
 
 # What mail programs, file managers and corpora keep beside the messages.
 _BOOKKEEPING = re.compile(
-    "|".join(
-        map(
-            fnmatch.translate,
-            [
-                *(".*", "__macosx", "thumbs.db", "desktop.ini"),
-                *("*.msf", "*.dat", "*.plist", "table_of_contents", "dovecot[.-]*", "subscriptions"),
-                *("index", "cmds", "summary.txt", "readme*", "license*"),
-            ],
-        )
-    ),
+    r"\..*|.*\.(msf|dat|plist)|(dovecot[.-]|readme|license).*"
+    r"|__macosx|thumbs\.db|desktop\.ini|table_of_contents|subscriptions|index|cmds|summary\.txt",
     re.IGNORECASE,
 )
 # RFC 4155 puts a date on the separator, which tells it from an unescaped "From here on" in a body.
@@ -34,17 +25,12 @@ _FIRST_SEPARATOR = re.compile(rb"From (?!\s*:)")  # "From : x" is an obsolete fo
 _ESCAPED_FROM = re.compile(rb">+From ")
 # How files begin that people take for saved mail.
 _NOT_MAIL = {
-    (b"\x1f\x8b", b"PK\x03\x04", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf"): (
-        "It is compressed. Unpack it first"
-    ),
-    (b"\xd0\xcf\x11\xe0", b"!BDN"): "It is in Outlook's own format. Save the mail as .eml or mbox",
-    (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8"): "It is a document or a picture, not mail",
-    (
-        codecs.BOM_UTF16_LE,
-        codecs.BOM_UTF16_BE,
-    ): "It is saved as UTF-16, which mail never is. Save it as UTF-8",
+    "It is compressed. Unpack it first": rb"\x1f\x8b|PK\x03\x04|BZh9|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf",
+    "It is in Outlook's own format. Save the mail as .eml or mbox": rb"\xd0\xcf\x11\xe0|!BDN",
+    "It is a document or a picture, not mail": rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8",
+    "It is saved as UTF-16, which mail never is. Save it as UTF-8": rb"\xff\xfe|\xfe\xff",
 }
-_NOT_MAIL_STARTS = tuple(start for starts in _NOT_MAIL for start in starts)
+_ANY_NOT_MAIL = re.compile(b"|".join(_NOT_MAIL.values()))
 
 
 def _stop(error: OSError) -> None:
@@ -53,8 +39,7 @@ def _stop(error: OSError) -> None:
 
 def read_mail(path: Path, on_error: Callable[[OSError], None] = _stop) -> Iterator[tuple[str, bytes]]:
     """Yield (name, first READ_LIMIT bytes) for each message under `path`, in a stable order."""
-    is_folder = os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises when access is denied
-    for name in _message_files(str(path), on_error) if is_folder else [str(path)]:
+    for name in _message_files(str(path), on_error) if os.path.isdir(path) else [str(path)]:
         try:
             with open(name, "rb") as file:  # noqa: PTH123 - a Path for each of many small files is slow
                 yield from read_messages(name, file)
@@ -65,8 +50,8 @@ def read_mail(path: Path, on_error: Callable[[OSError], None] = _stop) -> Iterat
 def read_messages(name: str, file: IO[bytes]) -> Iterator[tuple[str, bytes]]:
     """Yield the one message in `file`, or those of an mbox as NAME:1, NAME:2 and so on."""
     first_line = file.readline(READ_LIMIT).removeprefix(codecs.BOM_UTF8)
-    if first_line.startswith(_NOT_MAIL_STARTS):
-        reason = next(reason for starts, reason in _NOT_MAIL.items() if first_line.startswith(starts))
+    if _ANY_NOT_MAIL.match(first_line):
+        reason = next(reason for reason, start in _NOT_MAIL.items() if re.match(start, first_line))
         raise OSError(errno.EINVAL, reason, name)
     while first_line.isspace():  # left above a pasted message
         first_line = file.readline(READ_LIMIT)
@@ -101,7 +86,7 @@ def _message_files(folder: str, on_error: Callable[[OSError], None]) -> Iterator
         # In a Maildir, tmp holds half-written mail, and .Junk and the like are other mailboxes.
         entries = [entry for entry in entries if entry.name in folders - {"tmp"}]
     for entry in entries:
-        if _BOOKKEEPING.match(entry.name):
+        if _BOOKKEEPING.fullmatch(entry.name):
             continue
         if entry.is_dir(follow_symlinks=False):  # a link to a folder could loop
             yield from _message_files(entry.path, on_error)

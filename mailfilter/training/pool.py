@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import FIRST_KEYS, Keys, unpack
+from mailfilter.clues.keys import FIRST_KEYS, Group, Keys, unpack
 from mailfilter.domain.category import Category
 from mailfilter.domain.lesson import Lesson
 from mailfilter.errors import MailfilterError

@@ -6,7 +6,8 @@ from math import log1p
 
 from mailfilter.text import printable
 from mailfilter.training import charts
-from mailfilter.training.evaluation import Evaluation, Learner, Sorting, TellingWord
+from mailfilter.training.evaluation import Evaluation, Learner
+from mailfilter.training.learners import TellingWord
 
 _WORDS_SHOWN = 15
 _STYLE = """
@@ -35,7 +36,7 @@ th:first-child, td:first-child { text-align: left; white-space: normal; overflow
 """
 
 
-def render(dataset: str, model: str, learner: Learner, result: Evaluation, sorting: Sorting | None) -> str:
+def render(dataset: str, model: str, learner: Learner, result: Evaluation) -> str:
     figures = result.figures()
     area = "n/a" if figures["roc_area"] is None else f"{figures['roc_area']:.4f}"
     shares = {name.title(): figures[name] for name in ("accuracy", "precision", "recall", "f1")}
@@ -49,16 +50,16 @@ def render(dataset: str, model: str, learner: Learner, result: Evaluation, sorti
     clues.sort(key=lambda clue: (clue.weight, clue.token))
     spam_words = [clue for clue in reversed(clues) if clue.weight > 0]
     ham_words = [clue for clue in clues if clue.weight < 0]
-    thresholds, at_threshold = sorting.thresholds if sorting else {}, ""
-    if sorting:
-        (_, junked), (missed, _) = sorting.confusion
+    at_threshold = ""
+    if result.at_thresholds:
+        (_, junked), (missed, _) = result.at_thresholds
         at_threshold = f" The daemon would junk {junked:,} ham and miss {missed:,} spam."
     roc = "<p>It needs both spam and ham.</p>" if area == "n/a" else charts.roc(result)
     counted = "Ranked by weight and by how many learned messages hold each."
     sections = [
         ("Confusion matrix", "The tested messages, judged at even odds.", _matrix(figures["confusion"])),
         ("ROC curve", f"Area {area}. The horizontal scale is logarithmic.", roc),
-        ("Score distribution", f"The tested messages.{at_threshold}", charts.scores(result, thresholds)),
+        ("Score distribution", f"The tested messages.{at_threshold}", charts.scores(result)),
         ("Message length by class", "The whole data set.", charts.lengths(learner.labels, learner.lengths)),
         ("Most telling spam words", counted, _words(spam_words, charts.SPAM_COLOUR)),
         ("Most telling ham words", counted, _words(ham_words, charts.HAM_COLOUR)),

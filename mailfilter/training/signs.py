@@ -6,8 +6,7 @@ import numpy as np
 from scipy.linalg import block_diag
 from sklearn.linear_model import LogisticRegression
 
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import GROUP_SHIFT, find, keys_of
+from mailfilter.clues.keys import GROUP_SHIFT, Group, find, keys_of
 from mailfilter.clues.world.answers import SENDERS, SIGNS, WARNINGS
 from mailfilter.domain.category import Category
 from mailfilter.model import parameters as p

@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mailfilter.clues.groups import LOCAL_GROUPS, Group
-from mailfilter.clues.keys import GROUP_SHIFT, unpack
+from mailfilter.clues.keys import GROUP_SHIFT, LOCAL_GROUPS, Group, unpack
 from mailfilter.domain.calibration import Calibration
 from mailfilter.domain.category import Category
 from mailfilter.errors import MailfilterError

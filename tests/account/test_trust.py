@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from mailfilter.account.acquaintance import acquaintance_of
+from mailfilter.account.reading import acquaintance_of
 from mailfilter.store.state import open_store
 from tests.support.letters import OWNER, message_id
 from tests.support.owner import ANSWERED, SEEN

@@ -2,8 +2,8 @@
 
 import pytest
 
-from mailfilter.app import alerts
-from mailfilter.app.alerts import Alerts, Spell, next_spell
+from mailfilter.app.notes import alerts
+from mailfilter.app.notes.alerts import Alerts, Spell, next_spell
 from mailfilter.config.load import parse_settings
 from mailfilter.credentials.errors import CredentialError
 from mailfilter.imap.errors import LoginRefusedError, ThrottledError, UnreachableError

@@ -91,7 +91,7 @@ def test_on_a_full_disk_the_note_goes_straight_to_the_carer(home, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("mailfilter.app.notes.sending.replacing", full)
+    monkeypatch.setattr("mailfilter.app.notes.sending.write_whole", full)
     home.configure(mum={"password": "wrong"})
     home.run(exit_code=1)
     assert [note["Subject"] for note in home.run(exit_code=1)] == [

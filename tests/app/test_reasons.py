@@ -6,10 +6,9 @@ import re
 import pytest
 from click.testing import CliRunner
 
-from mailfilter.app.reasons import RULES, THEMES, readable, reasons_for
+from mailfilter.app.reports.reasons import RULES, THEMES, readable, reasons_for
 from mailfilter.cli.main import mailfilter
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import keys_of, names_of
+from mailfilter.clues.keys import Group, keys_of, names_of
 from mailfilter.clues.world.sentences import in_words
 from mailfilter.domain.decision import Clue, Decision
 from mailfilter.domain.rule import Rule

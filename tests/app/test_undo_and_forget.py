@@ -2,7 +2,7 @@ import joblib
 import numpy as np
 import pytest
 
-from mailfilter.cli.times import Moment
+from mailfilter.cli.options import Moment
 from tests.support.owner import SEEN
 
 

@@ -145,7 +145,7 @@ def test_a_fault_in_one_message_is_reported_without_its_text(tmp_path, monkeypat
             raise ValueError(message.text)
         return {message.text}
 
-    monkeypatch.setattr("mailfilter.clues.tokens.tokenize_wording", fragile)
+    monkeypatch.setattr("mailfilter.clues.tokens.wording_runs", fragile)
     result = classify(write(tmp_path / "a", b"To: a\n\nprivate").name, write(tmp_path / "b", b"\nfine").name)
     assert (result.exit_code, len(rows(result))) == (1, 1)
     assert result.stderr == "a: Cannot be read as mail (ValueError).\n"

@@ -1,8 +1,9 @@
 import pytest
 
-from mailfilter.clues.disguises import plain_text
-from mailfilter.clues.wording import DISGUISED, body_tokens, disguises, subject_tokens
+from mailfilter.clues.disguises import plain_text, reveal
+from mailfilter.clues.wording import DISGUISED, subject_tokens
 from mailfilter.mail.message import read_message
+from tests.support.lessons import body_tokens
 
 PITCH = "claim your free prize money now before this unique offer expires"
 PROSE = "The minutes of the last meeting are attached, and we will go through them on Monday. " * 12
@@ -51,7 +52,7 @@ def test_padding_does_not_excuse_it(text):
 
 @pytest.mark.parametrize("name", ["Pay\u2066Pal", "PаyPаl", "ᴘᴀʏᴘᴀʟ", "P a y P a l"])
 def test_a_name_is_seen_through(name):
-    assert (plain_text(name).lower(), bool(disguises(name))) == ("paypal", True)
+    assert (plain_text(name).lower(), bool(reveal(name).tricks)) == ("paypal", True)
 
 
 @pytest.mark.parametrize(

@@ -1,58 +1,65 @@
-import os
+"""Many messages are studied together, by workers or without, and each comes out as it would alone."""
+
+from functools import partial
 
 import pytest
 
 from mailfilter.children import Child, ChildError
-from mailfilter.clues import extraction
-from mailfilter.clues.acquaintance import Acquaintance
-from mailfilter.clues.extraction import BULK_MESSAGES, extractor, read_batch
-from mailfilter.mail.message import read_many
+from mailfilter.clues.extraction import study
+from mailfilter.clues.keys import extract
+from mailfilter.clues.tokens import tokenize
+from mailfilter.clues.world.source import Acquaintance
+from mailfilter.mail.message import read_message
+from mailfilter.model.file import SHIPPED_STARTER
+from mailfilter.model.starter import starter_from
+from mailfilter.parallel import by_workers
 
-
-@pytest.fixture
-def helpers(monkeypatch):
-    started = []
-    monkeypatch.setattr(os, "cpu_count", lambda: 2)
-    monkeypatch.setattr(extraction, "Child", lambda: started.append(Child()) or started[-1])
-    return started
+OWNER = Acquaintance(frozenset({"owner@example.org"}))
+WORK = partial(study, acquaintance=OWNER)
 
 
 @pytest.fixture
 def batch(letters):
-    return [letters.spam() for _ in range(10)]
+    return [letters.spam(), b"", letters.ham(), b"\nno headers", letters.spam()]
 
 
-def test_a_helper_takes_its_share_gives_the_same_and_is_gone_afterwards(helpers, batch, monkeypatch):
-    owner = Acquaintance(frozenset({"owner@example.org"}))
-    expected, read_here = read_batch(batch, owner), []
-    monkeypatch.setattr(extraction, "read_many", lambda raws: read_here.append(len(raws)) or read_many(raws))
-    with extractor(BULK_MESSAGES, owner) as begin:
-        assert [begin(batch)() for _ in range(3)] == [expected] * 3
-        assert begin([])() == []
-    assert read_here == [10, 3, 3, 0]
-    with pytest.raises(ChildError):
-        helpers[0].finish()
+def test_a_batch_gives_what_each_message_gives_alone(batch):
+    messages = list(map(read_message, batch))
+    assert study(batch, OWNER) == [(one.envelope, extract(tokenize(one, OWNER))) for one in messages]
+    assert study([], OWNER) == []
 
 
-def test_no_message_is_left_unread_when_the_helper_dies(helpers, batch):
-    with extractor(BULK_MESSAGES) as begin:
-        begin(batch)()
-        finish = begin(batch)
-        helpers[0].kill()
-        assert finish() == begin(batch)() == read_batch(batch)
+def test_without_local_clues_a_starter_decides_the_same(batch, letters):
+    batch.append(letters.ham().replace(b"From: ", "From: Pа\u200by\u200bP\u200bаl ".encode(), 1))
+    starter = starter_from(SHIPPED_STARTER)
+    whole, lean = ([one for _, one in study(batch, OWNER, with_local=it)] for it in (True, False))
+    assert whole != lean
+    assert list(map(starter.decide, whole)) == list(map(starter.decide, lean))
 
 
-def test_a_few_messages_and_a_second_account_do_without(helpers):
-    with extractor(BULK_MESSAGES - 1), extractor(BULK_MESSAGES), extractor(BULK_MESSAGES):
-        assert len(helpers) == 1
+def test_no_message_is_left_unread_when_a_worker_dies(batch, monkeypatch):
+    started = []
+    monkeypatch.setattr(Child, "__enter__", lambda child: started.append(child) or child)
+    results = by_workers(WORK, [batch] * 8, 1)
+    assert next(results) == WORK(batch)
+    started[0].kill()
+    assert list(results) == [WORK(batch)] * 7
+
+
+def test_no_message_is_left_unread_when_no_worker_starts(batch, monkeypatch):
+    def refused(*_, **__):
+        raise ChildError("No memory.")
+
+    monkeypatch.setattr(Child, "__init__", refused)
+    assert list(by_workers(WORK, [batch] * 2, 1)) == [WORK(batch)] * 2
 
 
 def test_a_fault_costs_one_message_and_tells_nothing_of_it(batch, monkeypatch):
     def fragile(message):
         if message.text == "private":
             raise ValueError(message.text)
-        return {"word"}
+        return [["word"]]
 
-    monkeypatch.setattr("mailfilter.clues.tokens.tokenize_wording", fragile)
-    outcomes = read_batch([batch[0], b"\nprivate", batch[1]])
+    monkeypatch.setattr("mailfilter.clues.tokens.wording_runs", fragile)
+    outcomes = study([batch[0], b"\nprivate", batch[2]], OWNER)
     assert [one if isinstance(one, str) else "read" for one in outcomes] == ["read", "ValueError", "read"]

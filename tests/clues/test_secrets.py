@@ -1,7 +1,8 @@
 import pytest
 
 from mailfilter.clues.keys import extract
-from mailfilter.clues.wording import body_tokens, lower_words, masked, subject_tokens
+from mailfilter.clues.wording import lower_words, masked, subject_tokens
+from tests.support.lessons import body_tokens
 
 LETTER = (
     "Your sign-in code is {}. Nobody from our team will ever ask you for it, so please keep it to yourself."

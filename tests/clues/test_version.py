@@ -10,14 +10,13 @@ from itertools import product
 
 import pytest
 
-from mailfilter.clues.acquaintance import Acquaintance, name_key
-from mailfilter.clues.groups import CLUE_VERSION, GROUP_OF_KIND, Group
-from mailfilter.clues.keys import GROUP_SHIFT, extract, unpack
+from mailfilter.clues.keys import CLUE_VERSION, GROUP_OF_KIND, GROUP_SHIFT, Group, extract, unpack
 from mailfilter.clues.tokens import tokenize
 from mailfilter.clues.world import claims, repute
 from mailfilter.clues.world.answers import Answer
-from mailfilter.clues.world.compiler import ListKind
+from mailfilter.clues.world.register import ListKind
 from mailfilter.clues.world.repute import Repute
+from mailfilter.clues.world.source import Acquaintance, name_key
 from mailfilter.mail.message import read_message, text_message
 
 # Never change a released line. Raise CLUE_VERSION, add a line, and rebuild the starter.

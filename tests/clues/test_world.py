@@ -2,12 +2,12 @@ import pickle
 
 import pytest
 
-from mailfilter.clues.acquaintance import NO_ACQUAINTANCE, Acquaintance, name_key
 from mailfilter.clues.world.answers import WARNINGS, Answer, linked_to, naming, sent_from
-from mailfilter.clues.world.questions import world_tokens
 from mailfilter.clues.world.repute import Repute
 from mailfilter.clues.world.sentences import in_words
+from mailfilter.clues.world.source import NO_ACQUAINTANCE, Acquaintance, name_key
 from mailfilter.mail.message import read_message, text_message
+from tests.support.lessons import world_tokens
 from tests.support.letters import OWNER, Letters
 
 KNOWN = Acquaintance(frozenset({OWNER}), {name_key("Ann Lee"): frozenset({"lee.example"})})

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from mailfilter.config.document import ConfigError
 from mailfilter.config.load import parse_settings
-from mailfilter.config.problems import ConfigError
 
 
 def load(*extras, top=""):

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mailfilter.config import ConfigError, load_settings
+from mailfilter.config.document import Problem
 from mailfilter.config.load import KEYS, parse_settings
-from mailfilter.config.problems import Problem
 from mailfilter.config.values import sender_entry
 from mailfilter.mail.syntax import read_mailboxes
 

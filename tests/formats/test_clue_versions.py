@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from mailfilter.account import reading
-from mailfilter.clues.groups import CLUE_VERSION
-from mailfilter.clues.world import claims, compiler, register
+from mailfilter.clues.keys import CLUE_VERSION
+from mailfilter.clues.world import claims, register
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.store.state import open_store
 from tests.support.letters import OWNER
@@ -66,7 +66,7 @@ def test_newer_lists_of_domains_and_brands_make_no_lesson_be_read_again(owner, l
     owner.file_history(ham=4, spam=2)
     owner.run_once()
     old_name, fetched, fetch = register.table_name(), [], reading.fetch
-    monkeypatch.setattr(compiler, "version", lambda _: "99")
+    monkeypatch.setattr(register, "version", lambda _: "99")
     monkeypatch.setattr(claims, "_BRANDS", {*claims._BRANDS, "acme"})
     monkeypatch.setattr(reading, "fetch", lambda *args: fetched.extend(args[1]) or fetch(*args))
     assert register.table_name() != old_name

@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import FIRST_KEYS, extract, unpack
+from mailfilter.clues.keys import FIRST_KEYS, Group, extract, unpack
 from mailfilter.domain.lesson import Evidence, Features, Lesson
 from mailfilter.model.fit import fit
 from tests.model.mailboxes import junked, taught

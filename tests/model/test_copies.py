@@ -1,8 +1,8 @@
 import random
 
 from mailfilter.clues.keys import extract
-from mailfilter.clues.wording import body_tokens
 from mailfilter.model.copies import is_more_of_the_same, is_near_copy
+from tests.support.lessons import body_tokens
 
 
 def text(seed, length=120):

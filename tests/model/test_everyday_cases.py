@@ -2,9 +2,9 @@
 
 import pytest
 
-from mailfilter.clues.acquaintance import Acquaintance
 from mailfilter.clues.keys import extract
 from mailfilter.clues.tokens import tokenize
+from mailfilter.clues.world.source import Acquaintance
 from mailfilter.mail.message import read_message
 
 HOMES = ["example.org", "qzvx1.net", "qzvx1.xyz"]

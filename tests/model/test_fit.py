@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import FIRST_KEYS, names_of
+from mailfilter.clues.keys import FIRST_KEYS, Group, names_of
 from mailfilter.domain.lesson import Evidence
 from mailfilter.model.fit import fit
 from mailfilter.model.online import online_scores

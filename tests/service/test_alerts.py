@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from mailfilter.app import alerts
+from mailfilter.app.notes import alerts
 from tests.support.letters import BLOCKED
 from tests.support.servers import free_ports, wait_for
 

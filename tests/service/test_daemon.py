@@ -9,7 +9,7 @@ import uuid
 
 import pytest
 
-from mailfilter.locks import running_pid
+from mailfilter.files import running_pid
 from tests.support.owner import MAILFILTER
 from tests.support.servers import wait_for
 

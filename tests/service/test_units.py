@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mailfilter.app.managers import TEMPLATE, Systemd
+from mailfilter.app.background.managers import Systemd
 
 UNITS = Path(__file__).parents[2] / "systemd"
 needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
@@ -36,9 +36,9 @@ def test_the_system_unit_is_hardened(tmp_path):
 
 
 def test_the_user_unit_is_the_one_that_install_writes():
-    path = "Environment=PATH=%h/.local/bin:/usr/local/bin:/usr/bin:/bin\n"
-    expected = TEMPLATE.format(command="/usr/bin/env mailfilter run", environment=path)
-    assert (UNITS / "mailfilter.service").read_text() == expected
+    written = Systemd().render(["/usr/bin/env", "mailfilter", "run"], {}).splitlines()
+    packaged = (UNITS / "mailfilter.service").read_text().splitlines()
+    assert written == [line for line in packaged if not line.startswith("Environment=PATH=")]
 
 
 @needs_systemd

@@ -1,7 +1,11 @@
 """Lessons from made-up mail, for tests of the model."""
 
+from itertools import chain
+
 from mailfilter.clues.keys import extract
 from mailfilter.clues.tokens import tokenize
+from mailfilter.clues.wording import body_runs
+from mailfilter.clues.world.questions import world_runs
 from mailfilter.domain.lesson import Evidence, Lesson
 from mailfilter.mail.message import read_message
 
@@ -28,3 +32,11 @@ def history(letters, ham, spam):
 def content_of(model):
     columns = (model.keys, model.weights, model.spam_counts, model.ham_counts)
     return [column.tobytes() for column in columns], model.bias, model.calibration
+
+
+def body_tokens(text):
+    return set().union(*body_runs(text))
+
+
+def world_tokens(message, acquaintance):
+    return list(chain.from_iterable(world_runs(message, acquaintance)))

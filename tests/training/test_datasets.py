@@ -1,16 +1,16 @@
 """Mail on disk: streams, mbox files, Maildirs and folders."""
 
 import mailbox
+from functools import partial
 
 import pytest
 
 from mailfilter.errors import MailfilterError
 from mailfilter.mail.limits import READ_LIMIT
+from mailfilter.parallel import on_all_cores
 from mailfilter.training.datasets import Sources, read_examples
-from mailfilter.training.examples import Example
-from mailfilter.training.lessons import message_of
+from mailfilter.training.examples import Example, message_of
 from mailfilter.training.mailboxes import read_mail
-from mailfilter.training.parallel import on_all_cores
 
 ONE = b"Subject: one\n\nHello.\nFrom here on it is easy.\n"
 TWO = b"Subject: two\n\nWin!\n"
@@ -112,7 +112,7 @@ def test_a_stream_cannot_be_given_one_label(tmp_path):
 
 def test_work_on_all_cores_keeps_the_order_and_reads_little_ahead():
     numbers = iter(range(5000))
-    results = on_all_cores(str, numbers)
+    results = on_all_cores(partial(map, str), numbers)
     assert next(results) == "0"
     skipped = next(numbers)
     assert list(results) == [str(number) for number in range(1, 5000) if number != skipped]

@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import GROUP_SHIFT, keys_of
+from mailfilter.clues.keys import GROUP_SHIFT, Group, keys_of
 from mailfilter.clues.world.answers import SIGNS
 from mailfilter.domain.category import Category
 from mailfilter.model.categories import crossed

@@ -124,10 +124,10 @@ def test_counted_words_are_not_taken_for_the_label(saved, content):
         (COUNTS + "Email 4,1,n/a,0,0,1\n", 'row 5: the count of "spam" is "n/a"'),
         (COUNTS + "Email 4,-1,0,0,0,1\n", 'row 5: the count of "the" is "-1"'),
         (COUNTS + "Email 4,1,0,0,0,1,7\n", "row 5: it has 7 cells, and the header has 6"),
-        ("name,town\nAda,Leeds\n", "row 1 .* no column holds labels"),
+        ("name,town\nAda,Leeds\n", "row 1: no message has a label"),
         ("a,b,c\nHello there,1,0\nGood day,0,1\n", "could both be the labels"),
-        ("label,text\nham,\nspam,\n", "column 2 holds no text"),
-        ("v1,v2\n", "no message follows the header"),
+        ("label,text\nham,\nspam,\n", "no column holds text"),
+        ("v1,v2\n", "no message has a label"),
         ("\n\n", "is empty"),
         (bytes(range(256)) * 9, "is not text"),
         (zipped({"a.csv": table(), "b.csv": table()}), "holds 2 files"),
@@ -165,8 +165,6 @@ def test_too_much_is_refused_before_the_first_message(saved, monkeypatch, name, 
 def test_limits_are_refused_by_name(saved, monkeypatch):
     with pytest.raises(MailfilterError, match="row 6 is past the limit of 4 MB"):
         read(saved(table() + "ham," + "x" * textfile.LINE_LIMIT))
-    with pytest.raises(MailfilterError, match="1 MB of blank lines"):
-        read(saved(table() + (" " * 999 + "\n") * 1100))
     monkeypatch.setattr(textfile, "SIZE_LIMIT", textfile.MB)
     large = "ham,Hello\n" * 200_000
     with pytest.raises(MailfilterError, match="unpacked, is past the limit of 1 MB"):

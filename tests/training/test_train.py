@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from mailfilter.cli.offline import progress
+from mailfilter.cli.offline.datasets import progress
 from mailfilter.clues.keys import extract, keys_of
 from mailfilter.clues.world.answers import sent_from
 from mailfilter.clues.world.repute import Repute
@@ -191,7 +191,7 @@ def test_a_lists_marks_are_not_learned_and_the_worlds_signs_are(train, letters, 
 
 
 def test_a_language_that_the_good_mail_lacks_is_not_learned(train, tmp_path):
-    words = "we will meet you at the office for lunch today and talk about prize work".split()  # noqa: SIM905
+    words = "we will meet you at the office for lunch today and talk about prize work".split()
     ham = [" ".join(some) for some in itertools.combinations(words, 5)][:2000]
     spam = [f"you will meet the prize today jackpot {word}" for word in words]
     spam += [f"sie haben heute einen preis gewonnen {word}" for word in words]

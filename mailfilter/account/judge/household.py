@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mailfilter.account.judge.policy import Policy, policy_of
-from mailfilter.clues.groups import Group
-from mailfilter.clues.keys import GROUP_SHIFT, unpack
+from mailfilter.clues.keys import GROUP_SHIFT, Group, unpack
 from mailfilter.clues.world.repute import firm_of
 from mailfilter.domain.lesson import Lesson
 from mailfilter.store.household import SharedSpam, junked_in

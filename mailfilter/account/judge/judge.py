@@ -55,13 +55,15 @@ class Judge:
         self._allowers = _by_domain(store.senders.allowers() if store else ())
 
     def decide(self, author: Author, features: Features, clues: int = CLUES) -> Decision:
-        decision = self.model.decide(features, clues, is_cautious=self.is_cautious)
-        who = self.reputation(author)
-        comparisons = (
-            partial(self._copies_junked_mail, features.sketch, who),
-            partial(self._resembles, features),
-        )
-        case = Case(who, self._blockers[domain_of(author.address)], decision, *comparisons)
+        return self.apply_rules(author, features, self.score(features, clues))
+
+    def score(self, features: Features, clues: int = CLUES) -> Decision:
+        return self.model.decide(features, clues, is_cautious=self.is_cautious)
+
+    def apply_rules(self, author: Author, features: Features, decision: Decision) -> Decision:
+        who, blockers = self.reputation(author), self._blockers[domain_of(author.address)]
+        copies = partial(self._copies_junked_mail, features.sketch, who)
+        case = Case(who, blockers, decision, copies, partial(self._resembles, features))
         rule = case.rule
         if rule is None and self.shared:  # every rule of the owner's own comes first
             copies = partial(self._copies_junked_mail, features.sketch, who, is_shared=True)

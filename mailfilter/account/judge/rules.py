@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mailfilter.account.judge.blocks import is_blocked
 from mailfilter.account.judge.reputation import Reputation
-from mailfilter.clues.groups import Group
+from mailfilter.clues.keys import Group
 from mailfilter.clues.world.repute import REPUTABLE, repute_of, sending_host
 from mailfilter.domain.author import PastMail, Placing, is_mailing
 from mailfilter.domain.category import Category

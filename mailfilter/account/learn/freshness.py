@@ -5,7 +5,7 @@ from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 
-from mailfilter.clues.groups import CLUE_VERSION
+from mailfilter.clues.keys import CLUE_VERSION
 from mailfilter.config import Settings
 from mailfilter.store.household import SharedSpam
 from mailfilter.store.memos import LastFit

@@ -13,7 +13,7 @@ from mailfilter.account.learn.meaning import meaning_of
 from mailfilter.account.learn.models import Modeller, judge_of, load_starter
 from mailfilter.account.log import log_event
 from mailfilter.account.reading import Reader
-from mailfilter.clues.groups import CLUE_VERSION
+from mailfilter.clues.keys import CLUE_VERSION
 from mailfilter.config import Account, Settings
 from mailfilter.domain.record import Record
 from mailfilter.model.scoring import EMPTY

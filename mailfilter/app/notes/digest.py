@@ -6,16 +6,15 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
-from mailfilter.account.acquaintance import acquaintance_of
 from mailfilter.account.health import lasting_problem
 from mailfilter.account.judge.policy import policy_of
 from mailfilter.account.passes import Sorter
-from mailfilter.app.dry_run import EVERYTHING
-from mailfilter.app.explain import fetch_again
+from mailfilter.account.reading import acquaintance_of
 from mailfilter.app.notes.digest_mail import Digest, Figure, Mention, Section
 from mailfilter.app.notes.note import ward_name
-from mailfilter.app.reasons import reasons_for
-from mailfilter.app.status import held_back_advice
+from mailfilter.app.reports.explain import fetch_again
+from mailfilter.app.reports.reasons import reasons_for
+from mailfilter.app.reports.status import held_back_advice
 from mailfilter.clues.keys import names_of
 from mailfilter.clues.tokens import tokenize
 from mailfilter.domain.decision import Decision
@@ -63,7 +62,7 @@ def _topics(sorter: Sorter, since: float, scams: Sequence[Entry] | None = None) 
             entry for entry in entries if not entry.is_correction and not entry.undone_at and is_there(entry)
         ]
 
-    decided = sorted(store.journal.decided(since, EVERYTHING), key=lambda entry: entry.score or 0)
+    decided = sorted(store.journal.decided(since), key=lambda entry: entry.score or 0)
     spam = [entry for entry in decided if entry.verdict == "spam"]
     unsure = [entry for entry in reversed(decided) if entry.verdict == "unsure"]
     returned = [entry for entry in decided if entry.in_junk and not entry.undone_at and entry.label != "spam"]

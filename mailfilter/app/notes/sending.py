@@ -24,7 +24,7 @@ from mailfilter.config import Account, Settings
 from mailfilter.credentials.errors import CredentialError
 from mailfilter.domain.durations import DAY
 from mailfilter.errors import MailfilterError
-from mailfilter.files import replacing
+from mailfilter.files import write_whole
 from mailfilter.imap.connect import open_session
 from mailfilter.imap.errors import ImapError, RefusedError, UnreachableError
 from mailfilter.imap.fetching import fetch
@@ -63,8 +63,7 @@ def _send(server: Server | None, folder: Path, note: Note, name: str = "") -> No
     if server:
         deliver(server, message)
     else:
-        with replacing(folder / f"{name or f'note-{note.time:.0f}-{crc32(message):x}'}.eml") as file:
-            file.write(message)
+        write_whole(folder / f"{name or f'note-{note.time:.0f}-{crc32(message):x}'}.eml", message)
 
 
 def waiting_notes(settings: Settings, carer: Account) -> list[Path]:

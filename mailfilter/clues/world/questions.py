@@ -1,13 +1,14 @@
 """Ask each message the same few questions. One answer to each keeps a token's share of the score constant."""
 
 import re
+from operator import itemgetter
 
-from mailfilter.clues.acquaintance import Acquaintance, name_key
+from mailfilter.clues.wording import Runs
 from mailfilter.clues.world.answers import Answer, linked_to, naming, sent_from, signed_too_by
 from mailfilter.clues.world.claims import borrowed_brand, brand_in, latin_words
 from mailfilter.clues.world.form import form_tokens, has_link_to_unsubscribe
 from mailfilter.clues.world.repute import DISPOSABLE, OBSCURE, REPUTABLE, Repute, repute_of
-from mailfilter.clues.world.source import MOST_LINKS, Source, source_of
+from mailfilter.clues.world.source import MOST_LINKS, Acquaintance, Source, name_key, source_of
 from mailfilter.mail.domains import name_in, registered_domain
 from mailfilter.mail.links import host_of
 from mailfilter.mail.message import Message
@@ -18,27 +19,22 @@ _SEARCHED = 3000  # characters at each end of a text
 _RANK = {repute: rank for rank, repute in enumerate(Repute)}
 _OBSCURE_LINKS = frozenset({Answer.MASKED_LINK, *map(linked_to, OBSCURE)})
 _DELIVERY_HEADERS = ("delivered-to", "x-original-to", "received")
-_WRITTEN_ADDRESS = re.compile(r"://\S+|@\S+")
+_WRITTEN_ADDRESS = re.compile(r"@\S+")
 _NOT_LETTERS = bytes(c for c in range(256) if not chr(c).isalnum())
 _PHONE_NUMBER = re.compile(r"\d(?:[ ().-]{0,3}\d){9}")
 _SUM = re.compile(r"[$€£] ?\d|\d[.,]\d\d\b")
 
 
-def world_tokens(message: Message, acquaintance: Acquaintance) -> list[str]:
-    if not any(name == "from" for name, _ in message.headers):
-        return []
+def world_runs(message: Message, acquaintance: Acquaintance) -> Runs:
+    if "from" not in map(itemgetter(0), message.headers):
+        return
     source = source_of(message, acquaintance.own_addresses)
-    links = _links(source)
-    return [
-        *_sender(source, links),
-        _other_signer(source),
-        links,
-        _claim(source, acquaintance),
-        _replies(source),
-        _addressee(message, acquaintance.own_addresses),
-        _manner(source),
-        *form_tokens(message),
-    ]
+    yield _other_signer(source), _addressee(message, acquaintance.own_addresses), _manner(source)
+    yield [links := _links(source)]
+    yield _sender(source, links)
+    yield [_claim(source, acquaintance)]
+    yield [_replies(source)]
+    yield form_tokens(message)
 
 
 def _sender(source: Source, links: str) -> list[str]:
@@ -63,13 +59,15 @@ def _names_itself(source: Source) -> bool:
     """An honest small sender is called what its domain is, in its display name, its subject or its text."""
     if not source.has_own_domain or (source.has_failed and repute_of(source.host) is Repute.FAMOUS):
         return False
-    message = source.message
-    text = f"{source.name} {message.envelope.subject} {message.text[:_SEARCHED]} {message.text[-_SEARCHED:]}"
-    shown = _WRITTEN_ADDRESS.sub(" ", text.lower()).replace(source.domain, " ")
-    letters = shown.encode("ascii", "ignore").translate(None, _NOT_LETTERS).decode()
-    label = source.domain.partition(".")[0]
+    label, message = source.domain.partition(".")[0], source.message
     names = [part for part in (name_in(source.domain), *label.split("-")) if len(part) >= _SHORTEST_NAME]
-    return any(name in letters for name in names) or _fits_domain(source)
+    if (fits := _fits_domain(source)) or not names:
+        return fits
+    text = f"{source.name} {message.envelope.subject} {message.text[:_SEARCHED]}"
+    text += f" {message.text[-_SEARCHED:]}" if len(message.text) > _SEARCHED else ""
+    shown = _WRITTEN_ADDRESS.sub(" ", text.lower().replace("://", "@")).replace(source.domain, " ")
+    letters = shown.encode("ascii", "ignore").translate(None, _NOT_LETTERS).decode()
+    return any(name in letters for name in names)
 
 
 def _fits_domain(source: Source) -> bool:

@@ -5,8 +5,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from mailfilter.clues.world import names
-from mailfilter.clues.world.compiler import ListKind
-from mailfilter.clues.world.register import listing_of
+from mailfilter.clues.world.register import ListKind, listing_of
 from mailfilter.mail.domains import registered_domain
 from mailfilter.mail.received import is_private
 

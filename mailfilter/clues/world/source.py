@@ -1,8 +1,11 @@
 """Who wrote a message and to whom, as far as the world's clues need to know."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from mailfilter.clues.wording import lower_words
 from mailfilter.clues.world.repute import REPUTABLE, Repute, repute_of, sending_host
 from mailfilter.mail.domains import domain_of, registered_domain
 from mailfilter.mail.message import Message
@@ -11,6 +14,23 @@ MOST_LINKS = 40
 _MOST_SIGNERS = 4
 _DELIVERED_FOR = re.compile(r" for <?([^\s<>;]+@[^\s<>;]+)")
 _SHARED = (Repute.FREE_MAIL, Repute.RELAY, Repute.BULK_MAILER)
+
+
+@dataclass(frozen=True, slots=True)
+class Acquaintance:
+    """It must hold nothing that was learned from the message being read, or a clue gives its label away."""
+
+    own_addresses: frozenset[str] = frozenset()  # in lower case
+    # For each good sender's `name_key`, the registered domains that have sent good mail under that name.
+    domains_by_name: Mapping[str, frozenset[str]] = field(default_factory=dict)
+
+
+NO_ACQUAINTANCE = Acquaintance()
+
+
+def name_key(display_name: str) -> str:
+    """The same for `Ann Lee`, `LEE, Ann` and a disguise of either. Empty if there is no word."""
+    return " ".join(sorted(filter(str.isalnum, lower_words(display_name[:100]))))
 
 
 class Source(NamedTuple):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from mailfilter.app.providers import PROVIDERS
+from mailfilter.app.setup.providers import PROVIDERS
 from tests.support.servers import free_ports
 
 STEPS = ["config", "connection", "certificate", "login", "folders", "state", "model"]

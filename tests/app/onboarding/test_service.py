@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mailfilter.app import managers
+from mailfilter.app.background import managers
 from tests.support.owner import MAILFILTER
 
 

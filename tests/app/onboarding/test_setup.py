@@ -5,12 +5,12 @@ import pty
 import re
 import select
 import subprocess
-from dataclasses import fields
 
 import pytest
 
-from mailfilter.app.providers import by_address
-from mailfilter.cli.setup_questions import SetupOptions, ask_server
+from mailfilter.app.setup.providers import by_address
+from mailfilter.cli.setup.questions import SetupOptions, ask_server
+from mailfilter.cli.setup.wizard import setup
 from mailfilter.config import Folders, load_settings
 from mailfilter.credentials import oauth
 from mailfilter.credentials.secret import obtain
@@ -20,7 +20,7 @@ from tests.support.owner import MAILFILTER
 from tests.support.servers import HOST
 
 QUIET = ["--no-backtest", "--no-service"]
-NO_FLAGS = dict.fromkeys(field.name for field in fields(SetupOptions))
+NO_FLAGS = dict.fromkeys(option.name for option in setup.params)
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from mailfilter.cli import prompts, setup_questions
-from mailfilter.cli.setup_questions import SetupOptions, ask_server
+from mailfilter.cli import terminal as prompts
+from mailfilter.cli.setup import questions
+from mailfilter.cli.setup.questions import SetupOptions, ask_server
 from mailfilter.config import Account, ConfigError, load_settings
 from mailfilter.config.load import parse_settings
 from mailfilter.config.write import with_key
@@ -21,7 +22,7 @@ ITS_SERVER = {"host": "own.example", "port": 1993, "security": "starttls", "ca_f
 
 @pytest.fixture
 def terminal(monkeypatch):
-    for module in (prompts, setup_questions):
+    for module in (prompts, questions):
         monkeypatch.setattr(module, "on_terminal", lambda: True)
 
 

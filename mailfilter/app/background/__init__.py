@@ -1,0 +1,1 @@
+"""Start and stop the daemon, also through a service manager."""

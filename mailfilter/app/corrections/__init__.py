@@ -1,0 +1,1 @@
+"""What an owner asks to have moved, forgotten, blocked or allowed."""

@@ -1,0 +1,76 @@
+"""Sort the mail that a first run or an import left alone: unread spam to Junk, or mailings to Later."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from mailfilter.account.judge.filing import folder_for
+from mailfilter.account.judge.waiting import Judged
+from mailfilter.account.passes import Sorter
+from mailfilter.account.visits import glance, visit
+from mailfilter.config import Account, Settings
+from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Decision
+from mailfilter.domain.intent import Purpose
+from mailfilter.domain.places import Role
+from mailfilter.errors import MailfilterError
+from mailfilter.imap.fetching import fetch
+from mailfilter.store.folders import TRIES
+from mailfilter.store.journal import Entry
+
+SWEEP_LIMIT = 20_000  # the newest messages of each sorted folder
+
+
+def preview(settings: Settings, account: Account, since: float, purpose: Purpose) -> dict[Entry, Decision]:
+    """Changes nothing. Spam comes the least sure last, and mailings by date."""
+    if purpose is Purpose.TIDY and not account.folders.later:
+        raise MailfilterError(f"{account.name} has no Later folder. Set folders.later in {settings.path}.")
+    with glance(settings, account, "copy") as sorter:
+        found = list(find_movable(sorter, since, purpose))
+    return dict(sorted(found, key=lambda it: it[0].received if purpose is Purpose.TIDY else -it[1].score))
+
+
+def find_movable(sorter: Sorter, since: float, purpose: Purpose) -> Iterator[tuple[Entry, Decision]]:
+    untouched = _untouched(sorter, since, purpose)
+    sorter.modeller.refresh()
+    store, folder_map, judge = sorter.store, sorter.folder_map, sorter.judge_with(sorter.modeller.model())
+    for read in chain.from_iterable(sorter.reader.read(untouched, TRIES)):
+        decision = judge.decide(read.envelope.author, read.features)
+        goes = decision.verdict == "spam"
+        if purpose is Purpose.TIDY:
+            folder = folder_for(store, folder_map, judge.reputation(read.envelope.author), read, decision)
+            goes = decision.category is Category.MAILING and folder == (folder_map.target(Role.LATER) or "")
+        if goes and not read.flags & purpose.stopped_by:
+            yield store.journal.find(read.identity)[0], decision
+
+
+def move_previewed(
+    settings: Settings, account: Account, shown: dict[Entry, Decision], purpose: Purpose
+) -> int:
+    """Less what the owner has touched since. Return how many moved."""
+    found = {entry.identity: decision for entry, decision in shown.items()}
+    with visit(settings, account) as sorter:
+        untouched = [one for one in _untouched(sorter, 0, purpose) if one in found]
+        folder = sorter.folder_map.target(Role.LATER) if purpose is Purpose.TIDY else None
+        judged = [Judged(one, None, found[one], folder=folder) for one in untouched]
+        sorter.actor.plan([judged], sorter.folder_map, purpose)
+        return sum(one in found for one in sorter.move())
+
+
+def _untouched(sorter: Sorter, since: float, purpose: Purpose) -> list[bytes]:
+    """It first indexes the mail that is older than what a first run reads."""
+    store, server = sorter.store, sorter.server
+    sorter.catch_up(is_rationed=False)
+    for name, folder in store.folders.all().items():
+        if folder.role is Role.INBOX:
+            summary = server.open(name, folder.summary.uidvalidity)
+            uids = [uid for uid in server.newest_uids(summary, 0, SWEEP_LIMIT) if uid <= folder.mark]
+            found = fetch(server, uids, "flags").found
+            wanted = [uid for uid, one in found.items() if not one.flags & purpose.stopped_by]
+            store.folders.add_unknown(name, wanted, is_backlog=True)
+    sorter.catch_up(is_rationed=False)
+    return [
+        identity
+        for identity in store.messages.never_moved(since, with_lessons=purpose is Purpose.TIDY)
+        if (places := store.folders.places(identity))
+        and all(one.role in (Role.INBOX, Role.ALL) and not one.flags & purpose.stopped_by for one in places)
+    ]

@@ -1,0 +1,38 @@
+"""What one pass would do, found by making it on a copy of the state and a read-only connection."""
+
+import time
+
+from mailfilter.account.visits import glance
+from mailfilter.config import Account, Settings
+from mailfilter.text import counted
+
+
+def forecast_pass(settings: Settings, account: Account) -> list[str]:
+    started = time.time()
+    with glance(settings, account, "copy") as sorter:
+        store, journal = sorter.store, sorter.store.journal
+        known = set(store.lessons.select())
+        sorter.make_whole_pass()
+        decided = journal.decided(started)[::-1]
+        targets = {entry.identity: sorter.actor.forecast.get(entry.identity) for entry in decided}
+        targets |= {one: store.intents.of(one)[0].target for one in store.intents.identities()}
+        moves = [(journal.find(identity)[0], target) for identity, target in targets.items() if target]
+        lessons = (set(store.lessons.select()) - known).union(store.lessons.select(since=started))
+        scored = counted(len(decided) + len(journal.not_returned(started)), "new message")
+        return [
+            *(
+                f"would create {name}"
+                for name in sorter.folder_map.missing.values()
+                if not account.watch_only
+            ),
+            *(
+                f"would learn as {one.label}: {one.sender}: {one.subject}"
+                for one in journal.corrected(started)
+            ),
+            *(
+                f"would move to {target}{' (return from Junk)' if e.in_junk else ''}: {e.sender}: {e.subject}"
+                for e, target in moves
+            ),
+            f"{account.name}: would take {counted(len(lessons), 'lesson')}, score {scored} "
+            f"and move {len(moves):,}. Nothing was changed.",
+        ]

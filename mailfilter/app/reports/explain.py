@@ -1,0 +1,106 @@
+"""Gather the reasons for a verdict, past or present."""
+
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from mailfilter.account.judge.judge import Judge
+from mailfilter.account.learn.models import judge_of
+from mailfilter.account.passes import Sorter
+from mailfilter.account.reading import acquaintance_of
+from mailfilter.account.visits import glance
+from mailfilter.app.reports.reasons import Reason, reasons_for
+from mailfilter.clues.keys import extract, names_of, unpack
+from mailfilter.clues.tokens import tokenize
+from mailfilter.clues.world.source import Acquaintance
+from mailfilter.config import Account, Settings
+from mailfilter.domain.decision import Decision
+from mailfilter.errors import MailfilterError
+from mailfilter.imap.fetching import fetch
+from mailfilter.mail.message import Message, read_message
+from mailfilter.model.scoring import EMPTY
+from mailfilter.store.journal import Entry, short_id
+from mailfilter.store.state import open_store
+from mailfilter.training.mailboxes import read_mail, read_messages
+
+UNPROVEN = "You know this address, but nothing shows that the message came from it, so it earned no trust."
+SHARED = "Someone in your household junked mail with some of the same clues, and that counts here."
+
+
+class Grounds(NamedTuple):
+    sender: str
+    subject: str
+    decision: Decision
+    message: Message | None
+    names: dict[int, str]  # of the clues, by their keys
+    category: str | None  # None for a decision from before there were categories
+    notes: list[str]
+    past: Entry | None = None  # if the decision is one on record
+
+    @property
+    def reasons(self) -> list[Reason]:
+        return reasons_for(self.decision, self.message, self.names)
+
+
+def load_message(name: str, piped: BinaryIO) -> Message:
+    if name != "-" and not Path(name).exists():
+        raise MailfilterError(f"{name} is neither a file nor an id from mailfilter history.")
+    source = read_messages(name, piped) if name == "-" else read_mail(Path(name))
+    found = [raw for _, raw in islice(source, 2) if raw.strip()]
+    if len(found) != 1:
+        problem = "several messages. Give one, or use mailfilter classify" if found else "no message"
+        raise MailfilterError(f"{'The input' if name == '-' else name} holds {problem}.")
+    return read_message(found[0])
+
+
+def explain_now(message: Message, judge: Judge, acquaintance: Acquaintance) -> Grounds:
+    envelope, tokens = message.envelope, tokenize(message, acquaintance)
+    decision = judge.decide(envelope.author, extract(tokens), len(tokens))
+    notes, category = _remarks(judge, message, decision), str(decision.category)
+    return Grounds(envelope.sender, envelope.subject, decision, message, names_of(tokens), category, notes)
+
+
+def explain_past(settings: Settings, account: Account, entry: Entry) -> Grounds:
+    notes = []
+    try:
+        with glance(settings, account, "read") as sorter:
+            if not (message := fetch_again(sorter, entry.identity)):
+                notes.append("The message is no longer where it was last seen, so its clues have no names.")
+    except MailfilterError as error:
+        message, notes = None, [f"The message could not be fetched to name its clues. {error}"]
+    with open_store(settings.account_dir(account), "read") as store:
+        acquaintance = acquaintance_of(store, account.user)
+        if decision := store.journal.decision(entry.identity):
+            names = names_of(tokenize(message, acquaintance)) if message else {}
+            notes += _remarks(judge_of(settings, account, store, EMPTY), message, decision) if message else []
+            grounds = Grounds(
+                entry.sender, entry.subject, decision, message, names, entry.category, [], entry
+            )
+        elif message:
+            notes.append("No decision is on record. This is what the model says of it now.")
+            grounds = explain_now(message, judge_of(settings, account, store), acquaintance)
+        else:
+            raise MailfilterError(f"No decision is on record for {short_id(entry.identity)}. {notes[0]}")
+    lesson = f"It is now a {'correction' if entry.is_correction else 'settled lesson'}: {entry.label}."
+    return grounds._replace(notes=notes + [lesson] * bool(entry.label))
+
+
+def fetch_again(sorter: Sorter, identity: bytes) -> Message | None:
+    """The state keeps only hashes of a message's clues, so it takes the message itself to name them."""
+    for place in sorter.store.folders.places(identity):
+        sorter.server.open(place.folder, sorter.store.folders.uidvalidity(place.folder))
+        for fetched in fetch(sorter.server, [place.uid], "body").found.values():
+            return read_message(fetched.data or b"")
+    return None
+
+
+def _remarks(judge: Judge, message: Message, decision: Decision) -> list[str]:
+    is_unproven = not decision.rule and judge.reputation(message.envelope.author).is_known_but_unproven
+    return [UNPROVEN] * is_unproven + [SHARED] * _rests_on_household(judge, decision)
+
+
+def _rests_on_household(judge: Judge, decision: Decision) -> bool:
+    """Whether the model objected, by a clue that the household's spam has too."""
+    against = {clue.key for clue in decision.clues if clue.weight > 0 and clue.spam_count}
+    clues = (unpack(one.lesson.features.tokens).tolist() for one in judge.shared)
+    return not decision.rule and decision.verdict != "ham" and not all(map(against.isdisjoint, clues))

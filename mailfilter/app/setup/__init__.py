@@ -1,0 +1,1 @@
+"""Connect a mailbox: its config, its login and a check of both."""

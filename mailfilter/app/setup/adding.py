@@ -1,0 +1,150 @@
+"""Add an account to the config, or a secret to an account. Nothing is saved until the server accepts it."""
+
+import itertools
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mailfilter.app.setup.providers import Provider
+from mailfilter.config import Account, ConfigError, Settings
+from mailfilter.config.document import read_text
+from mailfilter.config.load import parse_settings
+from mailfilter.config.settings import SECRET_SOURCES
+from mailfilter.config.write import new_config, with_account, with_key
+from mailfilter.credentials.oauth import Authority, Grant
+from mailfilter.credentials.secret import Credential, obtain, store_in_keyring
+from mailfilter.credentials.tokens import save_grant
+from mailfilter.errors import MailfilterError
+from mailfilter.files import write_whole
+from mailfilter.imap.connect import connect
+from mailfilter.imap.errors import LoginRefusedError
+from mailfilter.imap.folders import FolderMap, map_folders
+
+Consent = Callable[[Authority, Account], Grant]  # leads the owner through the provider's sign-in
+
+
+class MistypedServerError(MailfilterError):
+    """A host, port or security that no config would take."""
+
+
+@dataclass(slots=True)
+class Draft:
+    """An account on its way into the config."""
+
+    provider: Provider | None
+    keys: dict[str, Any]
+    password: str | None = field(default=None, repr=False)  # typed, and not yet kept anywhere
+
+
+class ConfigFile:
+    """The config as it would be with one more account."""
+
+    def __init__(self, path: Path, *, add: bool) -> None:
+        self.path = path
+        self._kept = read_text(path) if add else None
+        self.before = parse_settings(self._kept, path) if self._kept is not None else None
+        self.others = self.before.accounts if self.before else ()
+        self.top_keys: dict[str, str] = {}
+        self._carers: dict[int, str] = {}  # by the index of the account that is looked after
+
+    def log_in(
+        self, draft: Draft, consent: Consent, ask_password: Callable[[Draft], None]
+    ) -> tuple[FolderMap, list[str]]:
+        """Return the folders' roles, and the names of all."""
+        settings = self._preview(draft)
+        account = settings.accounts[-1]
+        if account.oauth:
+            sign_in(account, settings.account_dir(account), consent)
+        if account.password_command:  # it runs in the config's folder
+            self._make_folder()
+        if account.password_keyring and draft.password is None:
+            ask_password(draft)
+        typed = Credential("password", draft.password) if draft.password else None
+        with connect(account, typed or obtain(account, settings.account_dir(account))) as session:
+            listing = session.list_folders()
+        return map_folders(listing, account.folders), [folder.leaf for folder in listing]
+
+    def set_carers(self, draft: Draft, looked_after_by: str | None, looks_after: Collection[str]) -> None:
+        self._carers = {}
+        settings = self._preview(draft)
+        carers = {settings.select(name)[0].name: settings.accounts[-1].name for name in looks_after}
+        if looked_after_by:
+            carers[settings.accounts[-1].name] = settings.select(looked_after_by)[0].name
+        self._carers = {i: carers[one.name] for i, one in enumerate(settings.accounts) if one.name in carers}
+        try:
+            self._preview(draft)
+        except ConfigError as error:  # its line numbers are those of a file that does not exist
+            raise MailfilterError(f"Nothing was saved: {error.problems[0].text}") from None
+
+    def save(self, draft: Draft) -> Iterator[str]:
+        """Yield a sentence for each file."""
+        path = self.path
+        self._make_folder()
+        if draft.password and "password_keyring" in draft.keys:
+            store_in_keyring(self._preview(draft).accounts[-1], draft.password)
+        elif draft.password:
+            # Apart from the config, so that the config can be shown to others.
+            name = re.sub(r"[^\w.@-]", "_", draft.keys["user"], flags=re.ASCII)[:100]
+            file = write_whole(_unused(path.with_name(f"{name}.password")), f"{draft.password}\n".encode())
+            draft.keys["password_file"] = file.name
+            yield f"The password is in {file}, which only you can read."
+        if self._kept is None and path.exists():
+            backup = write_whole(_unused(path.with_name(f"{path.name}.old")), path.read_bytes())
+            yield f"Kept the earlier config as {backup}"
+        text = self._text(draft.keys | {"digest": "weekly"})
+        write_whole(path.resolve(), text.encode())  # through a link, as dotfile managers make
+        yield f"Wrote {path}"
+
+    def _make_folder(self) -> None:
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def _text(self, keys: Mapping[str, object]) -> str:
+        text = new_config(keys) if self._kept is None else with_account(self._kept, keys, self.path)
+        for key, value in self.top_keys.items():
+            text = with_key(text, None, key, value, self.path)
+        for index, carer in self._carers.items():
+            text = with_key(text, index, "looked_after_by", carer, self.path)
+        return text
+
+    def _preview(self, draft: Draft) -> Settings:
+        # A typed password is kept nowhere yet, so the keyring stands in as its source.
+        keys = draft.keys | ({} if draft.keys.keys() & set(SECRET_SOURCES) else {"password_keyring": True})
+        try:
+            account = parse_settings(new_config(keys), self.path).accounts[0]
+        except ConfigError as error:  # its line numbers are those of a file that does not exist
+            problem = error.problems[0]
+            if problem.key in ("host", "port", "security"):
+                raise MistypedServerError(problem.text[0].upper() + problem.text[1:]) from None
+            raise MailfilterError(str(problem)) from None
+        if account.mailbox in (other.mailbox for other in self.others):
+            raise MailfilterError(
+                f"{self.path} already has {account.user}. Run mailfilter check to try it, "
+                "or mailfilter setup --replace to start afresh; its lessons stay."
+            )
+        return parse_settings(self._text(keys), self.path)
+
+
+def _unused(path: Path) -> Path:
+    numbered: Iterator[Path] = (path.with_name(f"{path.name}.{number}") for number in itertools.count(2))
+    return next(free for free in itertools.chain([path], numbered) if not free.exists())
+
+
+def keep_password(account: Account, password: str) -> None:
+    with connect(account, Credential("password", password)):
+        store_in_keyring(account, password)
+
+
+def sign_in(account: Account, account_dir: Path, consent: Consent) -> None:
+    authority = Authority.of(account)
+    grant = consent(authority, account)
+    try:
+        # A browser is often signed in to some other account, whose tokens must not replace good ones.
+        with connect(account, Credential("oauth", grant.access_token)):
+            save_grant(authority, grant, account_dir)
+    except LoginRefusedError:
+        raise MailfilterError(
+            f"You signed in, but {account.host} refused the token for {account.user}. "
+            "Sign in as that very account, and check that IMAP is turned on for it."
+        ) from None
