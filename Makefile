@@ -4,7 +4,7 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: demo test lint benchmark dovecot
 
-demo: .venv/demo.installed
+demo: .venv/plain.installed
 	@$(BIN)/mailfilter demo
 
 test: .venv/dev.installed dovecot
@@ -22,7 +22,7 @@ benchmark: .venv/dev.installed dovecot
 .venv/%.installed: pyproject.toml
 	@echo "Installing the dependencies in .venv, which takes a minute or two."
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.$(if $(filter dev,$*),[dev])'
 	@touch $@
 
 # The tests start a Dovecot of their own. They need its IMAP helper, which Debian packages apart.

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from mailfilter.account.visits import glance
+from mailfilter.account.passes import glance
 from mailfilter.app.notes.digest import PERIODS, gather_digest
 from mailfilter.app.notes.digest_mail import compose_digest
 from mailfilter.demo.letters import OWNER, RECEIPT

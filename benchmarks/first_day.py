@@ -15,7 +15,7 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mailfilter.clues.world.source import source_of
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.model.file import save_model
 from mailfilter.parallel import on_all_cores
 from mailfilter.training.datasets import Sources, read_examples

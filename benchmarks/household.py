@@ -25,7 +25,7 @@ from mailfilter.model.file import load_model
 from mailfilter.model.fit import fit
 from mailfilter.model.scoring import EMPTY
 from mailfilter.parallel import on_all_cores
-from mailfilter.store.household import SharedSpam
+from mailfilter.store.lessons import Junked
 from mailfilter.training.datasets import Sources, read_examples
 from mailfilter.training.examples import lesson_of
 
@@ -40,7 +40,7 @@ def play(mail, habits, starter, history, batch, others=()):
         replace(x, evidence=Evidence.LEFT_BY_HOST if x.is_spam else Evidence.READ) for x in mail[:history]
     ]
     junked = [x for x in others if x.evidence is Evidence.JUNKED]
-    offered = [SharedSpam(b"", replace(x, is_shared=True, first_score=None), Way()) for x in junked]
+    offered = [Junked(b"", replace(x, first_score=None), Way()) for x in junked]
     missed = lost = 0
     for start in range(history, len(mail), batch):
         good = [x for x in past if not x.is_spam]
@@ -67,7 +67,7 @@ def play(mail, habits, starter, history, batch, others=()):
 @click.option("--history", default=25, help="Messages that each account begins with.")
 @click.option("--batch", default=10, help="An account's messages between fits.")
 def main(stream, starter, first, history, batch):
-    found = on_all_cores(lesson_of, islice(read_examples(Sources([stream])), first))
+    found = on_all_cores(partial(map, lesson_of), islice(read_examples(Sources([stream])), first))
     mail = [replace(lesson, received=at) for at, (lesson, _) in enumerate(found)]
     run = partial(play, starter=load_model(starter) if starter else EMPTY, history=history, batch=batch)
     for turn in (0, 1):

@@ -1,18 +1,18 @@
 """Call functions and run programs in child processes that can be killed, and that end with their parent.
 
-Not multiprocessing: it forks a daemon's threads, which is unsafe, or else leaves a tracker process behind.
+Not multiprocessing.Process: it forks a daemon's threads, which is unsafe, or leaves a tracker process behind.
 """
 
 import gc
 import os
 import pickle
 import signal
-import socket
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection, Pipe
 from queue import SimpleQueue
 from typing import Any, NoReturn, Self
 
@@ -34,7 +34,7 @@ class Child:
         """A fork starts at once, with all that is loaded. It must not use its parent's database or server."""
         self._ending = threading.Lock()
         try:
-            self._line, theirs = socket.socketpair()
+            self._line, theirs = Pipe()
             with theirs:
                 is_safe = may_fork and sys.platform == "linux" and threading.active_count() == 1
                 self._pid = _fork(self._line, theirs) if is_safe else _spawn(theirs)
@@ -44,15 +44,14 @@ class Child:
     def begin(self, function: Callable[..., object], *arguments: object) -> None:
         """The function must be importable, and its arguments and result picklable."""
         with suppress(OSError):  # `finish` tells of a death
-            _send(self._line, (function, arguments))
+            self._line.send((function, arguments))
 
     def finish(self, seconds: float | None = None) -> Any:
         try:
-            self._line.settimeout(seconds)
-            problem, result = pickle.loads(_receive(self._line))
-        except TimeoutError:
-            self.kill()
-            raise ChildError("A worker process took too long.") from None
+            if not self._line.poll(seconds):
+                self.kill()
+                raise ChildError("A worker process took too long.")
+            problem, result = self._line.recv()
         except (OSError, EOFError):
             raise ChildError("A worker process was killed, most likely for lack of memory.") from None
         if problem:
@@ -91,13 +90,13 @@ def program(command: str | Sequence[str], **options: Any) -> Iterator[subprocess
         guard.kill()  # what a finished program left behind on purpose, such as a password agent, stays
 
 
-def _spawn(theirs: socket.socket) -> int:
+def _spawn(theirs: Connection) -> int:
     command, as_input = [sys.executable, "-P", "-m", __name__], (os.POSIX_SPAWN_DUP2, theirs.fileno(), 0)
     # In a group of its own, it leaves Ctrl-C to the parent.
     return os.posix_spawn(command[0], command, os.environ, file_actions=[as_input], setpgroup=0)
 
 
-def _fork(ours: socket.socket, theirs: socket.socket) -> int:
+def _fork(ours: Connection, theirs: Connection) -> int:
     if pid := os.fork():
         return pid
     try:
@@ -108,13 +107,13 @@ def _fork(ours: socket.socket, theirs: socket.socket) -> int:
         os._exit(1)
 
 
-def _serve(line: socket.socket) -> NoReturn:
-    calls: SimpleQueue[bytearray] = SimpleQueue()
+def _serve(line: Connection) -> NoReturn:
+    calls: SimpleQueue[bytes] = SimpleQueue()
 
     def listen() -> None:
         try:
             while True:
-                calls.put(_receive(line))
+                calls.put(line.recv_bytes())
         finally:  # the parent is gone, even in the middle of a call
             os._exit(1)
 
@@ -124,33 +123,12 @@ def _serve(line: socket.socket) -> NoReturn:
     while True:
         try:
             function, arguments = pickle.loads(calls.get())
-            _send(line, (None, function(*arguments)))
+            line.send((None, function(*arguments)))
         except Exception as error:
+            problem = "There is not enough memory." if type(error) is MemoryError else describe(error)
             with suppress(OSError):
-                _send(
-                    line,
-                    ("There is not enough memory." if type(error) is MemoryError else describe(error), None),
-                )
-
-
-def _send(line: socket.socket, value: object) -> None:
-    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-    line.sendall(len(data).to_bytes(8) + data)
-
-
-def _receive(line: socket.socket) -> bytearray:
-    return _read(line, int.from_bytes(_read(line, 8)))
-
-
-def _read(line: socket.socket, size: int) -> bytearray:
-    rest = memoryview(data := bytearray(size))
-    while rest:
-        # All in one call, or the listener would queue for the interpreter's lock after every piece.
-        if not (count := line.recv_into(rest, 0, socket.MSG_WAITALL)):
-            raise EOFError
-        rest = rest[count:]
-    return data
+                line.send((problem, None))
 
 
 if __name__ == "__main__":
-    _serve(socket.socket(fileno=0))
+    _serve(Connection(0))

@@ -42,3 +42,7 @@ def describe(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)[-4:]
     places = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
     return f"A fault in mailfilter: {type(error).__name__} at {places}. Please report it."
+
+
+def account_log(name: str) -> logging.Logger:
+    return logging.getLogger(f"mailfilter.{name}")

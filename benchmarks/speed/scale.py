@@ -5,9 +5,9 @@ import time
 from unittest.mock import patch
 
 from benchmarks.speed.bench import count, first, is_fitting, run_once, seconds_and_megabytes, seconds_until
-from mailfilter.account.learn.freshness import changes_since_fit, recipe
+from mailfilter.account.learn.models import changes_since_fit, recipe
 from mailfilter.account.observe import survey
-from mailfilter.account.visits import visit
+from mailfilter.account.passes import visit
 from mailfilter.config import load_settings
 from mailfilter.domain.places import Role
 from mailfilter.store.state import open_store

@@ -25,7 +25,7 @@ def five_years(bench):
     account, server, mail = settings.accounts[0], MemorySession(), bench.mail()
     clock, idle_seconds, missed, made = [time.time()], [], [], 0
     with patch("time.time", new=lambda: clock[0]), open_store(settings.account_dir(account)) as store:
-        sorter = Sorter(settings, account, server, store, NoModeller())
+        sorter = Sorter(server, NoModeller(settings, account, store))
         for _ in range(DAYS):
             clock[0] += DAY
             made += _tidy(server, missed, clock[0])

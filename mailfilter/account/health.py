@@ -12,17 +12,18 @@ from mailfilter.config import Settings
 from mailfilter.domain.places import FOLLOWED, Role
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.folders import FolderMap
-from mailfilter.store.memos import Health, LastFit, Upkeep
+from mailfilter.store.memos import Caution, Health, LastFit, Upkeep
 from mailfilter.store.state import Store, open_store
 from mailfilter.text import counted
 
 DAEMON_SILENCE_SECONDS = 900
 TIMER_SILENCE_SECONDS = 2 * 3600  # for `run --once` from a timer
 UNWRITABLE_NAME = "unwritable"  # an empty file can be made where not a byte can be written
+RESCUES, OF_MOVES = 5, 20  # so many rescues among the latest moves to Junk make sorting cautious
 
 
 def record_pass(store: Store, *, by_daemon: bool) -> Health:
-    """Return how things stood before it."""
+    """Return what was recorded of the pass before."""
     before = store.memos.get(Health)
     store.memos.put(Health(time.time(), by_daemon))
     store.db.path.with_name(UNWRITABLE_NAME).unlink(missing_ok=True)
@@ -41,7 +42,7 @@ def record_problem(account_dir: Path, problem: str) -> None:
 def record_folder_problems(
     store: Store, folder_map: FolderMap, refusals: Mapping[str, str], log: Logger
 ) -> None:
-    """Of the folders that refuse, only those that the config can name matter to the owner."""
+    """A folder that will not open is a problem only if mail is sorted into it or from it."""
     named = (Role.INBOX, Role.UNSURE, Role.BLOCK, Role.ALLOW, Role.TRAIN_SPAM, Role.TRAIN_HAM, *FOLLOWED)
     reasons = [reason for name, reason in refusals.items() if folder_map.roles[name] in named]
     problem = " ".join([*folder_map.problems, *reasons]) or None
@@ -57,9 +58,7 @@ def find_problem(store: Store, settings: Settings, *, is_running: bool) -> str |
     if last.problem:
         return last.problem
     if not is_running and (last.at is None or last.by_daemon):
-        return (
-            "mailfilter is not running. Start it with: mailfilter service install, or mailfilter run --detach"
-        )
+        return "mailfilter is not running. Run mailfilter service install, or mailfilter run --detach"
     if last.at is None:
         return "The first pass has not finished yet."
     silence = time.time() - last.at
@@ -69,7 +68,7 @@ def find_problem(store: Store, settings: Settings, *, is_running: bool) -> str |
 
 
 def lasting_problem(store: Store) -> str | None:
-    """What is wrong although the passes get through."""
+    """A problem that stops no pass, such as a refused move or a missing folder."""
     if refused := list(store.intents.refusals().values()):
         return f"{counted(len(refused), 'message')} could not be moved. {refused[0]}"
     return store.memos.get(LastFit).problem or store.memos.get(Upkeep).folder_problem
@@ -84,3 +83,20 @@ def _is_writable(database: Path) -> bool:
     except OSError:
         return False
     return os.access(database, os.W_OK) and not database.with_name(UNWRITABLE_NAME).exists()
+
+
+def check_rescues(store: Store) -> bool:
+    """Return whether sorting has just turned cautious. Each rescue sets this off once at most."""
+    counted_until = store.memos.get(Caution).since
+    rescued = sum(
+        entry.is_correction and entry.label == "ham" and (entry.learned_at or 0) > counted_until
+        for entry in store.journal.last_junked(OF_MOVES)
+    )
+    if rescued >= RESCUES:
+        store.memos.put(Caution(time.time(), store.lessons.revision()[0]))
+    return rescued >= RESCUES
+
+
+def is_cautious(store: Store) -> bool:
+    """Caution lasts until a fit has learned from some lesson later than the rescues."""
+    return store.memos.get(LastFit).revision <= store.memos.get(Caution).revision

@@ -1,28 +1,35 @@
 """One pass over a mailbox: observe, learn, judge, act. No step calls another, so all the loops are here."""
 
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
-from mailfilter.account.act.actor import Actor
+from mailfilter.account.act import Actor
 from mailfilter.account.health import record_folder_problems
+from mailfilter.account.judge.judge import Judge
 from mailfilter.account.judge.policy import policy_of
 from mailfilter.account.judge.waiting import JUDGED_TASKS, judge_waiting
 from mailfilter.account.learn.models import Modeller, judge_of
 from mailfilter.account.learn.recording import record
 from mailfilter.account.learn.tutor import Tutor
-from mailfilter.account.log import account_log
 from mailfilter.account.observe.arrivals import CLOCK_SLACK_SECONDS
 from mailfilter.account.observe.folder_sync import sync_folders
-from mailfilter.account.observe.observer import Observer
+from mailfilter.account.observe.observer import Observation, Observer
 from mailfilter.account.observe.survey import Reach
 from mailfilter.account.reading import Reader
 from mailfilter.config import Account, Settings
+from mailfilter.domain.intent import Purpose
+from mailfilter.files import sole_pass
+from mailfilter.imap.connect import connect
 from mailfilter.imap.folders import FolderMap
 from mailfilter.imap.server import Server
+from mailfilter.logs import account_log
 from mailfilter.store.folders import tries_in_pass
 from mailfilter.store.pruning import rewind
-from mailfilter.store.state import Store
+from mailfilter.store.state import open_store
 
 HEADER_BYTES = 25_000_000  # on top of a day's allowance, for indexing alone
 SURVEY_SECONDS = 1  # for the owner's own folders, in a pass that is short of time
@@ -32,26 +39,22 @@ MOVE_ROUNDS = 4  # a copy and its removal take two, and a batch may have to be s
 class Sorter:
     """An account on one connection. It hands each part of a pass what that part uses."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        account: Account,
-        server: Server,
-        store: Store,
-        modeller: Modeller | None = None,
-    ) -> None:
-        self.settings, self.account, self.server, self.store = settings, account, server, store
-        self.modeller = modeller or Modeller(settings, account, store)
-        self.judge_with = partial(judge_of, settings, account, store)
-        self._log = log = account_log(account.name)
-        self._record = partial(
-            record, store, get_policy=partial(policy_of, settings, account, store), log=log
-        )
-        self.reader = Reader(server, store, account.user, log)
-        self.observer = Observer(server, store, account, settings.settle_hours, log)
-        self.tutor = Tutor(settings, account, store, self.reader, self.modeller, log)
-        self.actor = Actor(server, store, account, log)
+    def __init__(self, server: Server, modeller: Modeller) -> None:
+        settings, account, store = modeller.settings, modeller.account, modeller.store
+        self.settings, self.account, self.store, self.server = settings, account, store, server
+        self.modeller, self._log = modeller, account_log(account.name)
+        self.reader = Reader(server, store, account.user, self._log)
+        self.observer = Observer(server, store, account.mark_read, settings.settle_hours, self._log)
+        self.tutor = Tutor(self.reader, modeller, self._log)
+        self.actor = Actor(server, store, account, self._log)
         self.folder_map, self._has_backlog = FolderMap({}, {}), False
+
+    def judge(self) -> Judge:
+        return judge_of(self.settings, self.account, self.store, self.modeller.model())
+
+    def _record(self, seen: Observation) -> list[bytes]:
+        get_policy = partial(policy_of, self.settings, self.account, self.store)
+        return record(self.store, seen, get_policy, self._log)
 
     def make_pass(self, seconds: float | None = None, *, is_thorough: bool = True) -> bool:
         """Return whether work is left. `seconds` limits the time for old headers, and that for old bodies.
@@ -62,10 +65,8 @@ class Sorter:
         self._observe(seconds, is_thorough)
         self.tutor.take_lessons(seconds, is_thorough=is_thorough)
         self.tutor.update_model(is_thorough=is_thorough)
-        judged = judge_waiting(
-            self.store, self.reader, self.folder_map, lambda: self.judge_with(self.modeller.model()), tries
-        )
-        self.actor.plan(judged, self.folder_map)
+        judged = judge_waiting(self.store, self.reader, self.folder_map, self.judge, tries)
+        self.actor.plan(judged, self.folder_map, Purpose.SORT)
         self.move(is_thorough=is_thorough)
         return self._has_more() or bool(self.store.messages.waiting(JUDGED_TASKS, 1))
 
@@ -95,7 +96,7 @@ class Sorter:
         return moved
 
     def _observe(self, seconds: float | None, is_thorough: bool, is_rationed: bool = True) -> None:
-        """All that is new, then old mail. With 0 seconds that gets one look, if no new mail waits."""
+        """Look at new mail, then index old mail. With 0 seconds, old mail gets at most one look."""
         server, store, started = self.server, self.store, time.monotonic()
         if any(one.looked_at > time.time() + CLOCK_SLACK_SECONDS for one in store.folders.all().values()):
             rewind(store.db, time.time())
@@ -118,3 +119,27 @@ class Sorter:
 
     def _has_more(self) -> bool:
         return self._has_backlog or bool(self.observer.surveyor.pending) or self.tutor.has_more
+
+
+@contextmanager
+def visit(settings: Settings, account: Account) -> Iterator[Sorter]:
+    """A running daemon waits until the visit is over."""
+    folder = settings.account_dir(account)
+    with open_store(folder) as store:
+        store.db.check()
+        with connect(account, folder) as session, sole_pass(folder):
+            yield Sorter(session, Modeller(settings, account, store))
+
+
+@contextmanager
+def glance(
+    settings: Settings,
+    account: Account,
+    state: Literal["read", "copy", "empty"],
+    on_progress: Callable[[], object] = lambda: None,
+) -> Iterator[Sorter]:
+    """A visit that changes nothing on the server. A state that is `copy` or `empty` lives in memory."""
+    folder = settings.account_dir(account)
+    with open_store(folder, state) as store, connect(account, folder, on_progress) as session:
+        session.is_read_only = True
+        yield Sorter(session, Modeller(settings, account, store))

@@ -10,15 +10,13 @@ from itertools import starmap
 from logging import Logger
 from typing import NamedTuple
 
-from mailfilter.clues.extraction import Studied, study
+from mailfilter.clues.tokens import Studied, study
 from mailfilter.clues.world.source import Acquaintance, name_key
 from mailfilter.domain.durations import DAY
 from mailfilter.domain.lesson import Features
 from mailfilter.domain.places import JUNKED, Flags, Folder, Place
 from mailfilter.imap.errors import RefusedError
-from mailfilter.imap.fetching import Haul, fetch
-from mailfilter.imap.server import Server
-from mailfilter.imap.uids import uid_set
+from mailfilter.imap.server import Haul, Server, fetch
 from mailfilter.mail.domains import domain_of
 from mailfilter.mail.envelope import Envelope
 from mailfilter.mail.limits import READ_LIMIT
@@ -77,9 +75,8 @@ class Reader:
             hauls.append(self._fetch(name, batch))
             return [one.data or b"" for one in hauls[-1].found.values()]
 
-        is_helped = (
-            sum(map(len, wanted.values())) >= HELPED_MESSAGES and CORES > 1 and _one_helper.acquire(False)
-        )
+        is_much = sum(map(len, wanted.values())) >= HELPED_MESSAGES
+        is_helped = is_much and CORES > 1 and _one_helper.acquire(blocking=False)
         try:
             for outcomes, batch in zip(
                 by_workers(work, starmap(download, batches), is_helped), batches, strict=True
@@ -108,7 +105,7 @@ class Reader:
             else:
                 read.append(Read(batch[uid], fetched.flags, fetched.data or b"", *outcome))
         if haul.failed:
-            self._log.warning("UID %s in %s cannot be read, and stays there", uid_set(haul.failed), name)
+            self._log.warning("UID %s in %s cannot be read, and stays there", sorted(haul.failed), name)
         with self._store.transaction():
             folders.clear_failures(name, haul.found.keys() - haul.failed)
             folders.count_failures(name, haul.failed)
@@ -124,10 +121,8 @@ class Reader:
         except RefusedError:
             return []
         found = fetch(server, [uid for uid in uids if uid not in skipped][-count:], "body").found.values()
-        studied = study(
-            [one.data or b"" for one in found], acquaintance_of(self._store, self._user, is_past=True)
-        )
-        pairs = zip(studied, found, strict=True)
+        acquaintance = acquaintance_of(self._store, self._user, is_past=True)
+        pairs = zip(study([one.data or b"" for one in found], acquaintance), found, strict=True)
         return [(it[1], one.flags) for it, one in pairs if not isinstance(it, str) and it[0].delivered]
 
     def has_mail_just_left(self) -> bool:
@@ -167,7 +162,7 @@ def _batches(places: list[tuple[Place, bytes]]) -> Iterator[dict[int, bytes]]:
 
 
 def acquaintance_of(store: Store, user: str, *, is_past: bool = False) -> Acquaintance:
-    """Past mail is read without the names of good senders, which would give its own label away."""
+    """For past mail the good senders' names are left out, since they would give its label away."""
     domains = defaultdict(set)
     for name, address in () if is_past else store.senders.good_names(REGULAR_MESSAGES):
         domains[name_key(name)].add(domain_of(address))

@@ -67,9 +67,7 @@ def _entries_in(text: str) -> Iterator[str]:
     """People part entries with commas too, but a name before an address may hold one."""
     for typed in [text] if "<" in text else re.findall(r"[^\s,;]+", text) or [text]:
         if not (entry := sender_entry(typed)):
-            raise MailfilterError(
-                f"Nothing was changed. Instead of '{printable(typed, 80)}', {SENDER_FORMS}."
-            )
+            raise MailfilterError(f"Nothing was changed. Instead of '{typed[:80]}', {SENDER_FORMS}.")
         yield entry
 
 
@@ -138,13 +136,9 @@ def forget(
     named = find_messages(settings, accounts, ids)
     for account in named or accounts:
         with open_store(settings.account_dir(account)) as store:
-            chosen = (
-                [one.identity for one in named[account]] if named else store.lessons.select(sender, since)
-            )
+            chosen = [one.identity for one in named.get(account, ())] or store.lessons.select(sender, since)
             if len(chosen) > ASKS_ABOVE and not yes and on_terminal():
-                click.confirm(
-                    printable(f"{account.name}: drop {len(chosen):,} lessons for good?"), abort=True
-                )
+                click.confirm(f"{account.name}: drop {len(chosen):,} lessons for good?", abort=True)
             count = drop_lessons(settings, account, store, chosen, sender if since is None else None)
         say(f"{account.name}: forgot {counted(count, 'lesson')}.")
 
@@ -176,9 +170,8 @@ def sweep(
             continue
         for entry, decision in found.items():
             why = "" if later else f"{decision.rule or f'{decision.score:+.1f}':>9}"
-            click.echo(
-                f"{why}  {local(entry.received)}  {printable(f'{entry.sender}: {entry.subject}', 120)}"
-            )
+            what = printable(f"{entry.sender}: {entry.subject}", 120)
+            click.echo(f"{why}  {local(entry.received)}  {what}")
         count = counted(len(found), "mailing" if later else "unread message")
         where = "Later." if later else "Junk, the least sure listed last."
         say(f"{account.name}: {count} would move to {where}", not later and SCORES)

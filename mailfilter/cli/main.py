@@ -19,8 +19,8 @@ SECTIONS = {
     "Get started": {
         "demo": ("main", "Watch it work on an embedded IMAP server."),
         "setup": ("setup.wizard", "Connect a mailbox, write the config and start the service."),
-        "login": ("setup.login", "Sign in with OAuth, or put a password in the system keyring."),
-        "check": ("setup.check", "Test the config, connection, login, folders and model."),
+        "login": ("setup.access", "Sign in with OAuth, or put a password in the system keyring."),
+        "check": ("setup.access", "Test the config, connection, login, folders and model."),
         "backtest": ("reports.backtest", "Try the filter on your existing mail, changing nothing."),
     },
     "Run": {

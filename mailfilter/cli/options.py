@@ -14,10 +14,9 @@ from mailfilter.domain.durations import DAY
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": DAY, "week": 7 * DAY}
-_CONFIG_HELP = "The config file. Default: ~/.config/mailfilter/config.yaml."
 
 config_option = click.option(
-    "--config", "config_path", type=FILE, envvar="MAILFILTER_CONFIG", help=_CONFIG_HELP
+    "--config", "config_path", type=FILE, envvar="MAILFILTER_CONFIG", help="Use another config file."
 )
 account_option = click.option("--account", metavar="NAME", help="Only this account, by its name or user.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")

@@ -1,6 +1,7 @@
 """`mailfilter run`"""
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
@@ -56,7 +57,7 @@ def run(once: bool, dry_run: bool, detach: bool, account: str | None, config_pat
         run_once(settings)
     elif detach:
         log_file = settings.state_dir / "mailfilter.log"
-        pid = fork_away(log_file, lambda on_ready: serve(settings, on_ready, log_file))
+        pid = fork_away(log_file, partial(serve, settings, log_file))
         click.echo(f"mailfilter is running in the background (process {pid}). It logs to {log_file}.")
     else:
         serve(settings)

@@ -30,13 +30,7 @@ def service() -> None:
 @click.option("--print", "print_only", is_flag=True, help="Print the unit, and change nothing.")
 @config_option
 def install(start: bool, print_only: bool, config_path: Path | None) -> None:
-    """Write a systemd user unit, or on macOS a launchd agent, and start it.
-
-    \b
-    Examples:
-      mailfilter service install
-      mailfilter service install --print
-    """
+    """Write a systemd user unit, or on macOS a launchd agent, and start it."""
     settings = load_settings(config_path)
     if print_only:
         click.echo(service_definition(settings), nl=False)
@@ -53,12 +47,7 @@ def install(start: bool, print_only: bool, config_path: Path | None) -> None:
 @service.command()
 @config_option
 def reload(config_path: Path | None) -> None:
-    """Have the running daemon read its config again, however it was started.
-
-    \b
-    Examples:
-      mailfilter service reload
-    """
+    """Have the running daemon read its config again, however it was started."""
     if not (pid := signal_daemon(load_settings(config_path).state_dir)):
         raise MailfilterError("mailfilter is not running. It reads the config when it starts.")
     click.echo(f"Told mailfilter (pid {pid}) to read its config again.")
@@ -66,12 +55,7 @@ def reload(config_path: Path | None) -> None:
 
 @service.command()
 def uninstall() -> None:
-    """Stop the service and remove its unit. The config and the lessons stay.
-
-    \b
-    Examples:
-      mailfilter service uninstall
-    """
+    """Stop the service and remove its unit. The config and the lessons stay."""
     if is_installed := (manager := user_manager()).path.exists():
         manager.remove()
     say(f"Removed {manager.path}" if is_installed else "The service is not installed.")
@@ -87,7 +71,6 @@ def stop(config_path: Path | None) -> None:
     \b
     Examples:
       mailfilter stop
-      mailfilter stop --config work.yaml
     """
     pid = stop_daemon(find_state_dir(config_path))
     click.echo(f"Stopped mailfilter (pid {pid})." if pid else "mailfilter is not running.")

@@ -1,5 +1,6 @@
 """Tell and ask. Answers come from a terminal, or from a pipe, one a line."""
 
+import json
 import sys
 import time
 from datetime import datetime
@@ -47,3 +48,7 @@ def confirm(question: str, flag: str, *, default: bool = True) -> bool:
     if on_terminal():
         return click.confirm(question, default)
     return ask(f"{question} ({flag})", flag, "no").lower() in ("y", "yes")
+
+
+def say_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2))

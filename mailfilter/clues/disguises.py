@@ -5,7 +5,6 @@ The tables are Unicode's data. They are kept here so that no library's update ch
 
 import re
 import unicodedata
-from typing import NamedTuple
 
 # From the confusables of UTS #39: each Latin letter, then the letters of other alphabets that pass for it.
 _CONFUSABLES = (
@@ -66,21 +65,16 @@ _FEWEST_TRICKS = 3  # in a long text, where one or two come from pasting
 _CHARACTERS_A_TRICK = 80
 
 
-class Revealed(NamedTuple):
-    text: str
-    tricks: list[str]
-
-
 def plain_text(text: str) -> str:
-    return reveal(text).text
+    return reveal(text)[0]
 
 
-def reveal(text: str) -> Revealed:
+def reveal(text: str) -> tuple[str, list[str]]:
     """The text as a reader takes it, in its own case, and the tricks that were needed to hide it."""
     tricks: list[str] = []
     if not text.isascii() and _UNUSUAL.search(text):
         text = _in_latin(_unstyled(_visible(text, tricks), tricks), tricks)
-    return Revealed(_unspaced(text, tricks).replace(_KEPT_APART, " "), tricks)
+    return _unspaced(text, tricks).replace(_KEPT_APART, " "), tricks
 
 
 def _is_deliberate(count: int, text: str) -> bool:

@@ -71,7 +71,7 @@ def _sender(envelope: Envelope, domain: str, name_words: list[str]) -> list[str]
     local, _, host = envelope.sender.rpartition("@")
     doubt = "" if origin.stamp_is_certain else " (claimed)"
     way = "proven" if origin.is_proven else f"via {origin.relay or 'unknown'}, {origin.authenticity}"
-    tricks = reveal(envelope.sender_name[:100]).tricks
+    tricks = reveal(envelope.sender_name[:100])[1]
     return [
         f"from:{envelope.sender} {way}",
         f"from:{host} {way}",

@@ -65,9 +65,7 @@ def read_text(path: Path) -> str:
             raise ConfigError(f"{path} is over 1 MiB, the limit for a config file. Is it the right file?")
         return decode(data)
     except FileNotFoundError:
-        raise ConfigError(
-            f"There is no config file at {path}. Run `mailfilter setup` to write one."
-        ) from None
+        raise ConfigError(f"There is no config file at {path}. `mailfilter setup` writes one.") from None
     except OSError as error:
         raise ConfigError(f"Cannot read the config file {path}: {error.strerror}.") from None
     except UnicodeDecodeError as error:
@@ -119,9 +117,7 @@ class Document:
         if self._values > VALUE_LIMIT or depth > DEPTH_LIMIT:
             raise self._refusal(node.start_mark.line, TOO_LARGE)
         if node.tag.startswith("!"):
-            raise self._refusal(
-                node.start_mark.line, f"YAML reads a value starting with ! as a tag. {QUOTE_IT}"
-            )
+            raise self._refusal(node.start_mark.line, f"YAML reads a leading ! as a tag. {QUOTE_IT}")
         if isinstance(node, yaml.MappingNode):
             return self._block(node, place, depth + 1)
         if isinstance(node, yaml.SequenceNode):

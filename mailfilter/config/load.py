@@ -68,9 +68,7 @@ def parse_settings(text: str, path: Path) -> Settings:
     """The settings that `text` would give if it were saved at the absolute `path`."""
     document = Document(text, path)
     if not isinstance(document.data, dict):
-        advice = (
-            "a config needs the line `accounts:`, with the accounts below it. `mailfilter setup` writes one."
-        )
+        advice = "a config needs the line `accounts:`, and accounts below it. `mailfilter setup` writes one."
         raise refusal(path, Problem(1, advice))
     try:
         keys = schema(path.parent)(document.data)

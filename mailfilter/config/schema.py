@@ -56,18 +56,7 @@ def schema(folder: Path) -> Schema:
     def name(pattern: str) -> All:
         return All(line, Match(pattern, "give a plain name: letters, digits and _"))
 
-    roles = (
-        "junk",
-        "trash",
-        "sent",
-        "archive",
-        "unsure",
-        "train_spam",
-        "train_ham",
-        "block",
-        "allow",
-        "later",
-    )
+    folders = {key: many(line) if default == () else line for key, default in vars(Folders()).items()}
     oauth = {
         "provider": choice("google", "microsoft", gmail="google", outlook="microsoft"),
         "client_id": line,
@@ -92,9 +81,7 @@ def schema(folder: Path) -> Schema:
         "password_credential": name(r"\w[\w.@-]*$"),
         "password_keyring": boolean,
         "oauth": _section(oauth, _oauth),
-        "folders": _section(
-            dict.fromkeys(roles, line) | {"watch": many(line), "filing": many(line)}, _folders
-        ),
+        "folders": _section(folders, _folders),
         "mark_read": boolean,
         "watch_only": boolean,
         "rescue": boolean,
@@ -133,10 +120,8 @@ def _folders(keys: dict[str, Any]) -> Folders:
 def _oauth(keys: dict[str, Any]) -> OAuth:
     oauth = OAuth(**keys)
     if not (oauth.authorization_url or oauth.device_url if oauth.token_url else oauth.provider):
-        raise Invalid(
-            "give `provider: google` or `provider: microsoft`, "
-            "or else `token_url` with `authorization_url` or `device_url`"
-        )
+        own = "`token_url` with `authorization_url` or `device_url`"
+        raise Invalid(f"give `provider: google` or `provider: microsoft`, or else {own}")
     return oauth
 
 
@@ -150,10 +135,8 @@ def _account(keys: dict[str, Any]) -> Account:
     if len(sources) > 1:
         raise Invalid(f"`{sources[0]}` is set as well. Keep only one of them", [sources[1]])
     if account.security == "none" and not values.is_loopback(account.host):
-        raise Invalid(
-            "`none` sends the password in the clear, so it is only for localhost. Use tls or starttls",
-            ["security"],
-        )
+        problem = "`none` sends the password in the clear, so it is only for localhost. Use tls or starttls"
+        raise Invalid(problem, ["security"])
     return account
 
 

@@ -2,21 +2,11 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Literal
 
 from mailfilter.errors import MailfilterError
-
-SECRET_SOURCES = (
-    "password",
-    "password_file",
-    "password_command",
-    "password_env",
-    "password_credential",
-    "password_keyring",
-    "oauth",
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,3 +112,6 @@ class Settings:
         readable = re.sub(r"[^a-z0-9.@+-]", "_", "_".join(map(str, parts)))[:100].lstrip(".-")
         checksum = hashlib.sha256("\n".join(map(str, parts)).encode()).hexdigest()[:8]
         return self.state_dir / f"{readable}-{checksum}"
+
+
+SECRET_SOURCES = [one.name for one in fields(Account) if one.name.startswith(("password", "oauth"))]

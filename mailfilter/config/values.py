@@ -20,9 +20,7 @@ SENDER_FORMS = "give an address (news@example.org) or a domain (example.org), wi
 
 def text(value: object) -> str:
     if not isinstance(value, str):
-        raise Invalid(
-            "give one value, not a list or a block. If it has brackets or a colon, put it in quotes"
-        )
+        raise Invalid("give one value, not a list or a block. Put brackets or a colon in quotes")
     return value
 
 
@@ -136,8 +134,6 @@ def endpoint(value: object) -> str:
     url = line(value)
     with suppress(ValueError):
         parts = urlsplit(url)
-        if parts.hostname and (
-            parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname))
-        ):
+        if parts.hostname and parts.scheme in ("https", "http" if is_loopback(parts.hostname) else None):
             return url
     raise Invalid("give an address that starts with https://")

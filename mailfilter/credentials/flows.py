@@ -10,8 +10,8 @@ from urllib.parse import urlencode, urlsplit
 from oauthlib.common import generate_token
 from oauthlib.oauth2 import DeviceClient, MismatchingStateError, OAuth2Error, WebApplicationClient
 
-from mailfilter.credentials.errors import CredentialError
 from mailfilter.credentials.oauth import Authority, Grant, GrantRefusedError
+from mailfilter.errors import CredentialError
 
 SLOW_DOWN_SECONDS = 5
 TOO_LATE = "The sign-in was not finished in time. To try again, run mailfilter login."
@@ -31,9 +31,7 @@ class DeviceFlow:
             self.interval = max(0.1, float(answer.get("interval", 5)))
             self.deadline = time.monotonic() + float(answer["expires_in"])
         except (KeyError, TypeError, ValueError):
-            raise CredentialError(
-                "The authorization server gave no device code. Check `device_url`."
-            ) from None
+            raise CredentialError("The server gave no device code. Check `device_url`.") from None
 
     def wait(self) -> Grant:
         form = DeviceClient(self.authority.client_id).prepare_request_body(
@@ -73,16 +71,10 @@ class BrowserFlow:
         self.redirect_uri = f"http://{host}:{self.server.server_port}/"
         lasting = {"access_type": "offline", "prompt": "consent"} if authority.provider == "google" else {}
         scheme, _, rest = authority.authorization_url.partition(":")
-        url = self.client.prepare_request_uri(
-            f"https:{rest}",  # oauthlib makes no exception for a server on loopback; the config does
-            self.redirect_uri,
-            authority.scope,
-            self.state,
-            self.client.create_code_challenge(self.verifier, "S256"),
-            "S256",
-            login_hint=user,
-            **lasting,
-        )
+        challenge = self.client.create_code_challenge(self.verifier, "S256")
+        request = self.redirect_uri, authority.scope, self.state, challenge, "S256"
+        # oauthlib demands HTTPS even on loopback, where the config allows HTTP.
+        url = self.client.prepare_request_uri(f"https:{rest}", *request, login_hint=user, **lasting)
         self.url = scheme + url.removeprefix("https")
 
     def __enter__(self) -> Self:
@@ -115,11 +107,9 @@ class BrowserFlow:
             return None
         if isinstance(outcome, GrantRefusedError):
             raise outcome
+        secret, uri = self.authority.client_secret, self.redirect_uri
         form = self.client.prepare_request_body(
-            outcome,
-            self.redirect_uri,
-            code_verifier=self.verifier,
-            client_secret=self.authority.client_secret,
+            outcome, uri, code_verifier=self.verifier, client_secret=secret
         )
         return self.authority.redeem(form)
 
@@ -133,7 +123,6 @@ def _handler_for(flow: BrowserFlow) -> type[BaseHTTPRequestHandler]:
             page = b"Close this page and return to the terminal." if accepted else b"Not this sign-in."
             self.send_response(200 if accepted else 404)
             self.send_header("Content-Type", "text/plain")
-            self.send_header("Content-Length", str(len(page)))
             self.end_headers()
             self.wfile.write(page)
 

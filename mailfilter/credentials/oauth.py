@@ -12,8 +12,8 @@ from oauthlib.oauth2 import Client, OAuth2Error
 
 from mailfilter.config import Account
 from mailfilter.config.values import is_loopback
-from mailfilter.credentials.errors import CredentialError
 from mailfilter.credentials.tls import tls_context
+from mailfilter.errors import CredentialError
 from mailfilter.text import printable
 
 TIMEOUT_SECONDS = 30

@@ -6,16 +6,12 @@ import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal
 
 from mailfilter.children import program
 from mailfilter.config import Account
 from mailfilter.config.document import decode
-from mailfilter.credentials.errors import CredentialError
-
-if TYPE_CHECKING:
-    from keyring.backend import KeyringBackend
-
+from mailfilter.errors import CredentialError
 
 COMMAND_SECONDS = 60
 SECRET_LIMIT = 64 * 1024
@@ -70,9 +66,7 @@ def read_secret(path: Path, key: str) -> str:
         folder = next(parent for parent in path.absolute().parents if parent.exists())
         raise CredentialError(f"The {key} names no file under {folder}. Correct the path.") from None
     except OSError as error:
-        raise CredentialError(
-            f"Cannot read the {key} {path}: {error.strerror}. Correct the path or its permissions."
-        ) from None
+        raise CredentialError(f"Cannot read the {key} {path}: {error.strerror}. Correct that.") from None
 
 
 def _first_line(data: bytes, source: str) -> str:
@@ -107,12 +101,8 @@ def _from_command(command: str) -> str:
     return _first_line(output, "The output of password_command")
 
 
-def _keyring_entry(account: Account) -> str:
-    return f"{account.user}/{account.host}"
-
-
 @contextlib.contextmanager
-def _keyring() -> Iterator["KeyringBackend"]:
+def _keyring() -> Iterator[Any]:
     import keyring.backends.fail
 
     try:
@@ -132,14 +122,11 @@ def _keyring() -> Iterator["KeyringBackend"]:
 
 def _from_keyring(account: Account) -> str:
     with _keyring() as keyring:
-        password = keyring.get_password(KEYRING_SERVICE, _keyring_entry(account))
-    if not password:
-        raise CredentialError(
-            f"The keyring has no password for {account.user}. To store it, run mailfilter login."
-        )
-    return password
+        if password := keyring.get_password(KEYRING_SERVICE, f"{account.user}/{account.host}"):
+            return str(password)
+    raise CredentialError(f"The keyring has no password for {account.user}. Run mailfilter login.")
 
 
 def store_in_keyring(account: Account, password: str) -> None:
     with _keyring() as keyring:
-        keyring.set_password(KEYRING_SERVICE, _keyring_entry(account), password)
+        keyring.set_password(KEYRING_SERVICE, f"{account.user}/{account.host}", password)

@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from mailfilter.config import Account
-from mailfilter.credentials.errors import CredentialError
 from mailfilter.credentials.oauth import Authority, Grant
-from mailfilter.files import locked, make_private_folder, replacing
+from mailfilter.errors import CredentialError
+from mailfilter.files import locked, make_private_folder, replacing, write_whole
 
 TOKEN_FILE = "oauth.json"
 # Microsoft ends a session when its token does, so a login wants a young token. A short reuse still
@@ -59,8 +59,8 @@ def save_grant(authority: Authority, grant: Grant, account_dir: Path) -> None:
         )
     make_private_folder(account_dir.parent)
     make_private_folder(account_dir)
-    with _locked(account_dir), replacing(account_dir / TOKEN_FILE) as file:
-        file.write(_encode(authority, grant))
+    with _locked(account_dir):
+        write_whole(account_dir / TOKEN_FILE, _encode(authority, grant))
 
 
 @contextmanager

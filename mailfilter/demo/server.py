@@ -29,24 +29,22 @@ class LocalConfig(Config):
 
 
 class Pymap:
-    """A context manager. `port` speaks TLS, `starttls_port` STARTTLS, and `ca_file` vouches for both."""
+    """A context manager. `port` speaks TLS, and `ca_file` vouches for it."""
 
     def __enter__(self) -> Self:
         self._scratch = tempfile.TemporaryDirectory(prefix="mailfilter-pymap-")
         authority = trustme.CA()
         self.ca_file = Path(self._scratch.name, "ca.pem")
         authority.cert_pem.write_to_path(self.ca_file)
-        tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        authority.issue_cert(HOST, "localhost").configure_cert(tls)
-
-        self._users: dict[str, UserMetadata] = {}
+        self.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority.issue_cert(HOST, "localhost").configure_cert(self.tls)
         self._listeners: list[asyncio.Server] = []
         self._clients: set[asyncio.StreamWriter] = set()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="pymap", daemon=True)
         self._thread.start()
-        self.port = self._call(self._listen(tls, starttls=False))
-        self.starttls_port = self._call(self._listen(tls, starttls=True))
+        self.login = Login(self.configure(starttls=False))
+        self.port = self.listen(self.login, self.tls)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -58,32 +56,20 @@ class Pymap:
 
     def add_user(self, user: str, password: str) -> None:
         """Make an account that holds an empty inbox and no other folder."""
-        self._users[user] = UserMetadata(self._config, user, password=password)
+        self.login.users_dict[user] = UserMetadata(self.login.config, user, password=password)
 
     def _call(self, coroutine: Coroutine[Any, Any, Result]) -> Result:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
-    async def _listen(self, tls: ssl.SSLContext, *, starttls: bool) -> int:
-        config = LocalConfig(
-            Namespace(proxy_protocol=None),
-            host=HOST,
-            port=0,
-            ssl_context=tls,
-            tls_enabled=starttls,
-            hash_context=Cleartext(),
-            demo_data=False,
-            demo_user="",
-            demo_password="",
-        )
-        if self._listeners:
-            config.set_cache = self._config.set_cache  # both ports serve the same mail
-        self._config: Config = config
-        login = Login(config)
-        login.users_dict = self._users
-        serve = partial(self._serve, IMAPServer(login, config))
-        listener = await asyncio.start_server(serve, HOST, 0, ssl=None if starttls else tls)
-        self._listeners.append(listener)
-        return int(listener.sockets[0].getsockname()[1])
+    def configure(self, *, starttls: bool) -> Config:
+        no_demo: dict[str, Any] = {"demo_data": False, "demo_user": "", "demo_password": ""}
+        server: dict[str, Any] = {"host": HOST, "port": 0, "ssl_context": self.tls, "tls_enabled": starttls}
+        return LocalConfig(Namespace(proxy_protocol=None), hash_context=Cleartext(), **server, **no_demo)
+
+    def listen(self, login: Login, tls: ssl.SSLContext | None) -> int:
+        serve = partial(self._serve, IMAPServer(login, login.config))
+        self._listeners.append(self._call(asyncio.start_server(serve, HOST, 0, ssl=tls)))
+        return int(self._listeners[-1].sockets[0].getsockname()[1])
 
     async def _serve(
         self, server: IMAPServer, reader: asyncio.StreamReader, writer: asyncio.StreamWriter

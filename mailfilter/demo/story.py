@@ -107,20 +107,20 @@ def tell(epilogue: Callable[[MailClient, Daemon], object] = lambda *_: None) -> 
 
 def _play(client: MailClient, daemon: Daemon) -> None:
     settings, [account] = daemon.settings, daemon.settings.accounts
-    _heading("1. The first day of an empty mailbox. It has had no lesson yet.")
+    click.echo("\n1. The first day of an empty mailbox. It has had no lesson yet.")
     _deliver(client, daemon, letters.FIRST_DAY)
     for reason in explain_past(settings, account, daemon.await_decision(letters.IMITATION)).reasons[:3]:
         click.echo(f"{'':12}{reason.sentence}")
 
-    _heading("2. You want the library's news in the inbox, and one spam got through. You move both.")
+    click.echo("\n2. You want the library's news in the inbox, and one spam got through. You move both.")
     client.move(letters.NEWSLETTER, "INBOX")
     client.move(letters.PITCH, "Junk")
     daemon.wait_for(lambda store: sum(store.lessons.corrections().values()))
 
-    _heading("3. More of the same arrives.")
+    click.echo("\n3. More of the same arrives.")
     _deliver(client, daemon, letters.SECOND_DAY)
 
-    _heading("4. Your provider puts the answer to a message of yours in Junk.")
+    click.echo("\n4. Your provider puts the answer to a message of yours in Junk.")
     _deliver(client, daemon, [letters.REPLY], "Junk")
     week = status_of(settings, account, is_running=True)["week"]
     click.echo(f"\n{week_in_a_line(week)}.\nFor your own mailbox: mailfilter setup")
@@ -133,7 +133,3 @@ def _deliver(client: MailClient, daemon: Daemon, mail: Sequence[Letter], to: str
         entry = daemon.await_decision(letter)
         why = "returned from Junk" if entry.in_junk else "spam" if entry.verdict == "spam" else entry.category
         click.echo(f"   {client.find(letter)[0]:5}  {letter.subject:32} {why}")
-
-
-def _heading(text: str) -> None:
-    click.secho(f"\n{text}", bold=True)

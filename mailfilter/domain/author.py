@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Evidence
 
 Authenticity = Literal["pass", "fail", "none"]
@@ -29,7 +29,7 @@ class Author(NamedTuple):
 
 
 def is_mailing(category: Category | None, is_bulk: bool) -> bool:
-    """Notices offer to unsubscribe too, but letters do not. With no starter, all mail passes for a letter."""
+    """An offer to unsubscribe makes a letter a mailing, but not a notice, since receipts have one too."""
     return category is Category.MAILING or (is_bulk and category is not Category.NOTICE)
 
 
@@ -54,7 +54,7 @@ class PastMail(NamedTuple):
 
     @property
     def is_junked(self) -> bool:
-        """By the owner."""
+        """Whether the owner junked it."""
         return self.evidence is Evidence.JUNKED
 
     @property

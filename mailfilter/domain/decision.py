@@ -1,11 +1,25 @@
-"""What is decided about a message, and why."""
+"""What is decided about a message, and why. The values of the enums are a stored format."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum, StrEnum
 from typing import Literal, NamedTuple
 
-from mailfilter.domain.category import Category
-
 Verdict = Literal["ham", "unsure", "spam"]
+
+
+class Category(IntEnum):
+    """What a message is, whether or not it is spam."""
+
+    LETTER = 0  # a person wrote it, also through a form or a list
+    NOTICE = 1  # a machine wrote it about the owner's affairs
+    MAILING = 2  # it was sent alike to many
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+BY_NAME = {str(category): category for category in Category}
 
 
 class Clue(NamedTuple):
@@ -28,3 +42,37 @@ class Decision:
     rest_count: int
     group_weights: tuple[float, ...] = ()  # what each group of clues added in all, in the order of Group
     category: Category = Category.LETTER
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """Where scores turn into verdicts, and the evidence behind that. Each sequence is by category."""
+
+    thresholds: Sequence[float]
+    unsure_thresholds: Sequence[float]
+    local_shares: Sequence[float] = (1.0, 1.0, 1.0)  # how far clues of the sender and the route count
+    calibrated: bool = False  # False: too little of the owner's mail, so the starter scores alone
+    ham_count: int = 0
+    spam_count: int = 0
+    starter_weight: float = 0.0
+
+
+class Rule(StrEnum):
+    """These come before the model."""
+
+    BLOCKED = "blocked"
+    ALLOWED = "allowed"
+    OWN_MAIL = "own mail"
+    REPLY = "reply"
+    CORRESPONDENT = "correspondent"
+    RESCUED_SENDER = "rescued sender"
+    REGULAR_SENDER = "regular sender"
+    ANOTHER_KIND = "another kind"
+    JUNKED_SENDER = "junked sender"
+    NEAR_COPY = "near copy"
+    HOUSEHOLD = "household"
+
+    @property
+    def verdict(self) -> Verdict:
+        is_spam = self in (Rule.BLOCKED, Rule.JUNKED_SENDER, Rule.NEAR_COPY, Rule.HOUSEHOLD)
+        return "spam" if is_spam else "ham"

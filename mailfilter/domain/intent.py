@@ -31,7 +31,7 @@ class Step(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Intent:
-    """It is on disk before the server hears of it."""
+    """A planned move. It is on disk before the server hears of it."""
 
     folder: str
     uid: int

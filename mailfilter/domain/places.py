@@ -25,10 +25,10 @@ class Role(StrEnum):
 
 
 JUNKED = frozenset({Role.JUNK, Role.TRAIN_SPAM})
-LISTING = frozenset({Role.BLOCK, Role.ALLOW})
-OWN = frozenset({Role.FILING, Role.OTHER})
+LISTING = frozenset({Role.BLOCK, Role.ALLOW})  # a message in these puts its author on a list
+OWN = frozenset({Role.FILING, Role.OTHER})  # the owner made these
 FOLLOWED = frozenset({Role.LATER, Role.FILING})  # mail follows what the owner put in these
-SHELVES = OWN | {Role.ARCHIVE, Role.ALL, Role.LATER, Role.ALLOW}
+SHELVES = OWN | {Role.ARCHIVE, Role.ALL, Role.LATER, Role.ALLOW}  # where good mail is put away
 KEPT = SHELVES - {Role.ALL} | {Role.INBOX, Role.TRAIN_HAM, Role.SENT}
 WITH_GOOD_MAIL = SHELVES | {Role.INBOX}
 
@@ -40,7 +40,7 @@ class Flags(IntFlag):
     SEEN = 1
     VALUED = 2  # answered or flagged
     DELETED = 4
-    KEYWORDS_UNKNOWN = 8  # recorded before keywords were, so none that it has now is news
+    KEYWORDS_UNKNOWN = 8  # set by the migration from format 1, which recorded no keywords
     JUNK = 16
     STANDARD_JUNK = 32
     PHISHING = 64

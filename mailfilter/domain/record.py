@@ -60,19 +60,19 @@ class Record:
 
     @property
     def stay(self) -> Stay:
-        """The latest."""
+        """The latest stay."""
         return self.stays[-1] if self.stays else Stay("", None, self.received)
 
     def then(self, stay: Stay) -> "Record":
         return replace(self, stays=(*self.stays, stay), torn_since=None, settling_since=stay.since)
 
     def with_stay(self, **changes: Any) -> "Record":
-        """Change the latest."""
+        """A copy in which the latest stay has these changes."""
         return replace(self, stays=(*self.stays[:-1], self.stay._replace(**changes)))
 
 
 class Meaning(NamedTuple):
-    """Follows from the record alone. It is stored too, but only so that it can be searched."""
+    """What follows from a record. It is stored only so that it can be searched."""
 
     evidence: Evidence | None = None
     learned_at: float | None = None

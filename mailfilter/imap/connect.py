@@ -5,7 +5,6 @@ import imaplib
 import re
 import socket
 import ssl
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,27 +19,18 @@ from mailfilter.imap.errors import (
     translated,
 )
 from mailfilter.imap.session import Session
-from mailfilter.imap.wire import Client, Wire
+from mailfilter.imap.wire import Client, OnProgress, OnTraffic, Wire
 
 _TEMPORARY = re.compile(r"\[(UNAVAILABLE|SERVERBUG|INUSE|LIMIT)\]|temporar|try again later", re.I)
 
 
-def connect(account: Account, credential: Credential) -> Session:
-    return Session(account.host, functools.partial(_logged_in, account, lambda: credential))
+def connect(account: Account, secret: Credential | Path, on_progress: OnProgress = lambda: None) -> Session:
+    """Given the account's folder, it gets the secret anew for each login, as a token may have expired."""
+    return Session(account.host, functools.partial(_logged_in, account, secret), on_progress)
 
 
-def open_session(
-    account: Account, account_dir: Path, on_progress: Callable[[], object] = lambda: None
-) -> Session:
-    """The secret is fetched afresh for every login, as a token may have expired."""
-    log_in = functools.partial(_logged_in, account, lambda: obtain(account, account_dir))
-    return Session(account.host, log_in, on_progress)
-
-
-def _logged_in(
-    account: Account, get_credential: Callable[[], Credential], on_traffic: Callable[[int], None]
-) -> Client:
-    credential = get_credential()
+def _logged_in(account: Account, secret: Credential | Path, on_traffic: OnTraffic) -> Client:
+    credential = obtain(account, secret) if isinstance(secret, Path) else secret
     tls = _tls_context(account.ca_file, account.ca_file and account.ca_file.stat().st_mtime)
     client = None
     try:
@@ -69,9 +59,7 @@ def _tls_context(ca_file: Path | None, _changed_at: float | None) -> ssl.SSLCont
     try:
         return tls_context(ca_file)
     except ssl.SSLError:
-        raise CertificateError(
-            f"The ca_file {ca_file} holds no certificate. It must be a PEM file."
-        ) from None
+        raise CertificateError(f"The ca_file {ca_file} holds no certificate. Give a PEM file.") from None
 
 
 def _start_tls(client: Client, account: Account, tls: ssl.SSLContext) -> None:
@@ -98,13 +86,10 @@ def _connection_error(error: OSError, account: Account) -> CertificateError | Un
     if isinstance(error, ssl.SSLError) and error.reason in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
         return UnreachableError(f"{where} does not speak TLS. Use port 993, or set `security: starttls`.")
     if isinstance(error, socket.gaierror):
-        return UnreachableError(
-            f"Cannot find {account.host} ({error.strerror}). Check `host` and the network."
-        )
+        return UnreachableError(f"Cannot find {account.host}. Check `host` and the network.")
     keys = "`host`, `port`, `security`" if isinstance(error, TimeoutError) else "`host`, `port`"
-    return UnreachableError(
-        f"Cannot connect to {where}: {error.strerror or error}. Check {keys} and the network."
-    )
+    cause = error.strerror or error
+    return UnreachableError(f"Cannot connect to {where}: {cause}. Check {keys} and the network.")
 
 
 def _log_in(client: Client, account: Account, credential: Credential) -> None:

@@ -63,9 +63,8 @@ def translated(host: str, action: str, secret: str = "") -> Iterator[None]:
 
 def _translate(error: Exception, host: str, action: str, secret: str) -> ImapError:
     said = _without_secret(str(error), secret)
-    # imapclient's ProtocolError and these two of imaplib's quote what they could not parse.
-    is_garbled = isinstance(error, ValueError) or type(error).__name__ == "ProtocolError"
-    if is_garbled:
+    # These errors quote what could not be parsed, which may be mail.
+    if isinstance(error, ValueError) or type(error).__name__ == "ProtocolError":
         return RefusedError(f"{host} gave an answer that is not IMAP when asked to {action}.")
     if re.search(r"unexpected (tagged )?response|unterminated line", said):
         return UnreachableError(f"The connection to {host} broke off when trying to {action}.")
@@ -76,9 +75,7 @@ def _translate(error: Exception, host: str, action: str, secret: str) -> ImapErr
         return ThrottledError(f"{host} asks us to slow down: {said}. Try again later.", seconds)
     if "authenticated but not connected" in said.lower():  # Microsoft says so in passing, or for good
         return UnreachableError(f"{host} took the login but opens no mailbox: {said}. {_NO_MAILBOX}")
-    is_lost = isinstance(error, OSError | imaplib.IMAP4.abort) and not isinstance(
-        error, imaplib.IMAP4.readonly
-    )
+    is_lost = isinstance(error, OSError) or type(error) is imaplib.IMAP4.abort
     if is_lost or _SESSION_OVER.search(said):
         return UnreachableError(f"The connection to {host} was lost when trying to {action}: {said}.")
     return RefusedError(f"{host} refused to {action}: {said}.")

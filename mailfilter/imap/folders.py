@@ -80,10 +80,8 @@ class FolderMap:
     def own_folders(self) -> frozenset[str]:
         """Those that the owner made for a purpose that no flag or name tells, also under the archive."""
         main = self.first(Role.ARCHIVE) or ""
-        nested = {
-            n for n, role in self.roles.items() if role is Role.ARCHIVE and n.startswith(main) and n != main
-        }
-        return frozenset(name for name, role in self.roles.items() if role in OWN or name in nested)
+        nested = {name for name, role in self.roles.items() if role is Role.ARCHIVE and name.startswith(main)}
+        return frozenset(name for name, role in self.roles.items() if role in OWN or name in nested - {main})
 
     def first(self, role: Role) -> str | None:
         return next((name for name, its_role in self.roles.items() if its_role is role), None)
@@ -93,11 +91,8 @@ class FolderMap:
         return self.missing.get(role) or self.first(role)
 
 
-def map_folders(
-    listing: Sequence[Listed], configured: Folders, renames: Mapping[str, Rename] | None = None
-) -> FolderMap:
-    """The config follows `renames`, and a Junk stays one although a rename took its name or flag."""
-    renames = renames or {}
+def map_folders(listing: Sequence[Listed], configured: Folders, renames: Mapping[str, Rename]) -> FolderMap:
+    """A renamed folder keeps its role in the config, and a renamed Junk stays Junk."""
     if len(listing) > FOLDER_LIMIT:
         raise MailfilterError(f"The mailbox has more than {FOLDER_LIMIT:,} folders, which is our limit.")
     usable = [folder for folder in listing if not folder.flags & {"\\noselect", "\\nonexistent"}]
@@ -115,9 +110,7 @@ def map_folders(
         named = [folder for folder in usable if folder.leaf in ranks and _is_near_the_top(folder)]
         for folder in sorted(named, key=lambda folder: (folder.depth, ranks[folder.leaf])):
             roles.setdefault(folder.name, role)
-    for folder in usable:
-        if folder.name in former_junk:
-            roles.setdefault(folder.name, Role.JUNK)
+    roles |= {one.name: Role.JUNK for one in usable if one.name in former_junk - roles.keys()}
     if Role.JUNK not in roles.values():
         missing.setdefault(Role.JUNK, _prefix(usable) + "Junk")
     parents = {name: role for name, role in roles.items() if role in _NAMES}
@@ -142,9 +135,7 @@ def _map_configured(usable: Sequence[Listed], configured: Folders, new_names: Ma
                     "Name another folder."
                 )
             if roles.setdefault(found, role) is not role:
-                raise MailfilterError(
-                    f"folders.{key}: {printable(found)} is already the {roles[found]} folder."
-                )
+                raise MailfilterError(f"folders.{key}: {found} is already the {roles[found]} folder.")
         elif role in _CREATED:
             missing[role] = _server_form(usable, name)
         else:

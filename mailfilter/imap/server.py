@@ -1,15 +1,20 @@
-"""What an account needs of a server. `Session` meets it over IMAP, and the tests' double in memory."""
+"""What an account needs of a server, and how to fetch from one so that a bad message holds up no other."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol, runtime_checkable
 
 from mailfilter.domain.places import Flags, Summary
+from mailfilter.imap.errors import RefusedError, UnreachableError
 from mailfilter.imap.folders import Listed
 
 PAGE = 500  # messages in one command; Yahoo answers for 1,000 at most
 
 Extent = Literal["flags", "header", "body"]
+_FETCH_BATCH = {"flags": PAGE, "header": 250, "body": 250}
+# In one call. Past these, the rest waits for another pass.
+REFUSAL_LIMIT = 60
+RECONNECT_LIMIT = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +28,10 @@ class Fetched:
 
 @runtime_checkable
 class Server(Protocol):
-    """A refused command raises RefusedError, and a lost connection UnreachableError."""
+    """`Session` meets this over IMAP, and the tests' double in memory.
+
+    A refused command raises RefusedError, and a lost connection UnreachableError.
+    """
 
     host: str
     bytes_received: int
@@ -33,12 +41,10 @@ class Server(Protocol):
     def open_folder(self) -> str | None: ...
     @property
     def is_open_for_writing(self) -> bool: ...
-
     def can(self, capability: str) -> bool: ...
     def list_folders(self) -> list[Listed]: ...
     def create(self, name: str) -> None: ...
     def append(self, name: str, raw: bytes) -> None: ...
-
     def summary(self, name: str) -> Summary:
         """Cheaper than `open`."""
 
@@ -57,7 +63,6 @@ class Server(Protocol):
     # These work on the open folder.
 
     def newest_uids(self, summary: Summary, above: int, limit: int) -> list[int]: ...
-
     def fetch(self, uids: Sequence[int], extent: Extent, into: dict[int, Fetched]) -> None:
         """Whatever came before an error is in `into` as well. It marks nothing as read."""
 
@@ -71,3 +76,45 @@ class Server(Protocol):
         """Takes no other message, so without UIDPLUS it only marks them."""
 
     def mark_read(self, uids: Sequence[int], *, is_read: bool) -> None: ...
+
+
+@dataclass(slots=True)
+class Haul:
+    """A UID that is in neither is gone from the folder."""
+
+    found: dict[int, Fetched] = field(default_factory=dict)
+    failed: set[int] = field(default_factory=set)
+
+
+def fetch(server: Server, uids: Sequence[int], extent: Extent) -> Haul:
+    haul = Haul()
+    batches = [uids[at : at + _FETCH_BATCH[extent]] for at in range(0, len(uids), _FETCH_BATCH[extent])][::-1]
+    refusals = reconnects = 0
+    while batches:
+        batch = batches.pop()
+        try:
+            server.fetch(batch, extent, haul.found)
+        except (RefusedError, UnreachableError) as error:
+            if isinstance(error, UnreachableError):  # Dovecot hangs up on a message that it cannot read
+                server.reconnect()
+                reconnects += 1
+            refusals += 1
+            missing = [uid for uid in batch if not _is_whole(haul.found.get(uid), extent)]
+            if len(batch) == len(missing) == reconnects == refusals == 1:
+                batches.append(missing)  # one lost connection proves nothing against it
+            elif len(batch) == 1 or refusals > REFUSAL_LIMIT or reconnects > RECONNECT_LIMIT:
+                haul.failed.update(missing)
+            else:
+                # A server that answered in part stopped at the culprit.
+                cut = 1 if len(missing) < len(batch) else len(missing) // 2
+                batches += [half for half in (missing[cut:], missing[:cut]) if half]
+    haul.found = {uid: one for uid, one in haul.found.items() if _is_whole(one, extent)}
+    if extent != "flags" and (missing := [uid for uid in uids if uid not in haul.found]):
+        server.reopen()  # to tell what the server withholds from what is gone
+        present = fetch(server, missing, "flags")
+        haul.failed = present.found.keys() | present.failed
+    return haul
+
+
+def _is_whole(fetched: Fetched | None, extent: Extent) -> bool:
+    return fetched is not None and (extent == "flags" or fetched.data is not None)

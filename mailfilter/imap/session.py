@@ -14,8 +14,7 @@ from mailfilter.domain.places import Flags, Summary
 from mailfilter.imap.errors import ImapError, RefusedError, RenumberedError, UnreachableError, translated
 from mailfilter.imap.folders import Listed
 from mailfilter.imap.server import PAGE, Extent, Fetched
-from mailfilter.imap.uids import left_out, uid_set
-from mailfilter.imap.wire import Client, Wire
+from mailfilter.imap.wire import Client, OnProgress, OnTraffic, Wire, left_out, uid_set
 from mailfilter.mail.limits import READ_LIMIT
 from mailfilter.text import printable
 
@@ -37,12 +36,7 @@ _FLAGS = {
 
 
 class Session:
-    def __init__(
-        self,
-        host: str,
-        log_in: Callable[[Callable[[int], None]], Client],
-        on_progress: Callable[[], object] = lambda: None,
-    ) -> None:
+    def __init__(self, host: str, log_in: Callable[[OnTraffic], Client], on_progress: OnProgress) -> None:
         self.host = host
         self.bytes_received = 0
         self.is_read_only = False  # EXAMINE is no guard: Dovecot carries out a MOVE under it
@@ -71,8 +65,7 @@ class Session:
 
     @property
     def link(self) -> Wire:
-        link: Wire = self._client._imap
-        return link
+        return self._client.link
 
     @property
     def open_folder(self) -> str | None:
@@ -123,9 +116,7 @@ class Session:
     def _is_foreign(self, name: str) -> bool:
         """The longest prefix decides: on Cyrus the shared namespace has an empty one."""
         matches = (
-            (len(prefix), is_own)
-            for prefix, separator, is_own in self._namespaces
-            if (name + separator).startswith(prefix)
+            (len(start), own) for start, joint, own in self._namespaces if (name + joint).startswith(start)
         )
         return name.upper() != "INBOX" and not max(matches, default=(0, True))[1]
 
@@ -282,13 +273,9 @@ def _fetched(items: dict[bytes, Any]) -> Fetched:
         flags |= _FLAGS.get(flag.lower() if isinstance(flag, bytes) else b"", Flags.NONE)
     data = next((value for key, value in items.items() if key.startswith(b"BODY[")), None)
     received, saved = items.get(b"INTERNALDATE"), items.get(b"SAVEDATE")
-    return Fetched(
-        flags,
-        data[:READ_LIMIT] if isinstance(data, bytes) else None,
-        items.get(b"RFC822.SIZE") or 0,
-        received.timestamp() if received else None,
-        _timestamp(saved) if isinstance(saved, bytes) else None,
-    )
+    saved = _timestamp(saved) if isinstance(saved, bytes) else None
+    data = data[:READ_LIMIT] if isinstance(data, bytes) else None
+    return Fetched(flags, data, items.get(b"RFC822.SIZE") or 0, received and received.timestamp(), saved)
 
 
 def _timestamp(text: bytes) -> float | None:

@@ -1,15 +1,18 @@
-"""imapclient over a socket that we buffer ourselves.
+"""IMAP on the wire, where imapclient falls short: the socket's buffer, IDLE and sets of UIDs.
 
 With imaplib's own buffer, a line that came just before IDLE lies unseen until IDLE ends.
 """
 
 import imaplib
 import logging
+import re
 import socket
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from imapclient import IMAPClient
+
+from mailfilter.imap.errors import translated
 
 CONNECT_SECONDS = 20
 SILENCE_SECONDS = 60  # a server that says nothing for this long in the middle of a command is gone
@@ -18,12 +21,18 @@ LITERAL_LIMIT = 128 * 1024 * 1024  # only a server that ignores the size we ask 
 
 # At DEBUG it prints whole messages.
 logging.getLogger("imapclient").setLevel(logging.WARNING)
+TICK_SECONDS = 0.5
+ANSWER_SECONDS = 15  # starting and ending IDLE cost a server nothing, so silence means a dead connection
+
+_NEWS = re.compile(rb"\* (\d+ (EXISTS|EXPUNGE|FETCH)|VANISHED|BYE)\b", re.I)
+
+
+OnTraffic = Callable[[int], None]  # hears the size of whatever arrives
+OnProgress = Callable[[], object]
 
 
 class Wire(imaplib.IMAP4):
-    def __init__(
-        self, host: str, port: int, tls: ssl.SSLContext | None, on_traffic: Callable[[int], None]
-    ) -> None:
+    def __init__(self, host: str, port: int, tls: ssl.SSLContext | None, on_traffic: OnTraffic) -> None:
         self._tls = tls
         self._on_traffic = on_traffic
         self._unread = bytearray()
@@ -82,10 +91,58 @@ class Wire(imaplib.IMAP4):
 
 class Client(IMAPClient):  # type: ignore[misc]
     def __init__(self, link: Wire, *, is_tls: bool) -> None:
-        self._link = link
+        self.link = link
         super().__init__(link.host, link.port, ssl=is_tls, timeout=SILENCE_SECONDS)
         link.debug = 0  # or it formats every message for a log line that is then dropped
         link._log = lambda line: None  # type: ignore[attr-defined]  # its last ten lines, passwords included
 
     def _create_IMAP4(self) -> Wire:  # noqa: N802
-        return self._link
+        return self.link
+
+
+def uid_set(uids: Iterable[int]) -> str:
+    runs: list[list[int]] = []
+    for uid in sorted(uids):
+        if runs and runs[-1][1] == uid - 1:
+            runs[-1][1] = uid
+        else:
+            runs.append([uid, uid])
+    return ",".join(str(low) if low == high else f"{low}:{high}" for low, high in runs)
+
+
+def left_out(uids: Collection[int], copyuid_codes: Sequence[object]) -> set[int]:
+    """Those that COPYUID (RFC 4315) does not name. Its new UIDs are ignored: Yahoo pairs them wrongly."""
+    named: set[int] = set()
+    for code in copyuid_codes:
+        if not (parts := isinstance(code, bytes) and re.fullmatch(rb"\d+ (\d+(?:[:,]\d+)*) \S+", code)):
+            return set()
+        for ends in (run.split(b":") for run in parts[1].split(b",")):
+            low, high = min(map(int, ends)), max(map(int, ends))
+            if low not in uids or high not in uids:
+                return set()
+            named.update(uid for uid in uids if low <= uid <= high)
+    return set(uids) - named if named else set()
+
+
+def idle(link: Wire, is_over: Callable[[], bool]) -> None:
+    """Return at the first news, when the server ends IDLE, or once `is_over`.
+
+    imapclient's own raises at a line ahead of the "+", and spins once the connection is closed.
+    """
+    with translated(link.host, "wait for mail"):
+        link.sock.settimeout(ANSWER_SECONDS)
+        tag = link._command("IDLE")
+        has_news = False
+        while link.tagged_commands[tag] is None and (line := link._get_response()) is not None:
+            has_news |= bool(_NEWS.match(line))
+        while link.tagged_commands[tag] is None and not has_news and not is_over():
+            if link.has_news(TICK_SECONDS):
+                has_news = bool(_NEWS.match(link._get_response() or b""))
+        link._check_bye()
+        if link.tagged_commands[tag] is None:
+            link.sock.settimeout(ANSWER_SECONDS)
+            link.send(b"DONE\r\n")
+        status, reply = link._command_complete("IDLE", tag)
+        link.sock.settimeout(SILENCE_SECONDS)
+        if status != "OK":
+            raise imaplib.IMAP4.error(reply[-1].decode(errors="replace"))

@@ -50,3 +50,7 @@ def domain_of(address: str) -> str:
 def name_in(domain: str) -> str:
     """`millpottery` for `mill-pottery.example`."""
     return domain.partition(".")[0].replace("-", "")
+
+
+def same_owner(host: str, other: str) -> bool:
+    return bool(host) and registered_domain(host) == registered_domain(other)

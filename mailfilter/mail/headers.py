@@ -17,16 +17,10 @@ Headers = Mapping[str, str]  # the first field of each name
 
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:>?From (?! *:).*\n?)*")  # a byte order mark, mbox From lines
 _LINE = re.compile(r"(?:([!-9;-~]{1,200}+) *+:)? *+(.*)\n")
-_ADDED_BY_CLIENTS = frozenset(
-    {
-        *("status", "x-status", "x-keywords", "x-label", "content-length", "lines", "xref"),
-        *("x-uid", "x-uidl", "x-tuid", "x-imap", "x-imapbase", "x-account-key", "x-identity-key"),
-        *("x-gmail-labels", "x-gm-labels", "x-gm-thrid", "x-gm-msgid", "x-from-line", "x-folder"),
-    }
-)
-_CLIENT_PREFIXES = (
-    *("x-mozilla-", "x-offlineimap", "x-evolution", "x-kmail-", "x-getmail-"),
-    *("x-mutt-", "x-gnus-", "x-claws-", "x-sylpheed-"),
+_ADDED_BY_CLIENTS = re.compile(
+    r"status|content-length|lines|xref|x-(status|keywords|label|uidl?|tuid|imap(base)?|(account|identity)-key"
+    r"|gmail-labels|gm-(labels|thrid|msgid)|from-line|folder|(offlineimap|evolution).*"
+    r"|(mozilla|kmail|getmail|mutt|gnus|claws|sylpheed)-.*)"
 )
 
 
@@ -40,9 +34,8 @@ def split_message(raw: bytes) -> Split:
     raw = raw[:READ_LIMIT]
     if b"\r" in raw:
         # Twice, since a careless conversion to CRLF doubles the CRs that were there.
-        raw = (
-            raw.replace(b"\r\n", b"\n").replace(b"\r\n", b"\n") if b"\n" in raw else raw.replace(b"\r", b"\n")
-        )
+        ending = b"\r\n" if b"\n" in raw else b"\r"
+        raw = raw.replace(ending, b"\n").replace(ending, b"\n")
     raw = _PREAMBLE.sub(b"", raw, count=1)
     head, body = (b"", raw[1:]) if raw.startswith(b"\n") else raw.partition(b"\n\n")[::2]
     unfolded = head.decode("latin-1").replace("\t", " ").replace("\r", " ").replace("\n ", " ") + "\n"
@@ -59,4 +52,4 @@ def split_message(raw: bytes) -> Split:
 @lru_cache(maxsize=1024)
 def _kept_name(written: str) -> str:
     name = written.lower()
-    return "" if name in _ADDED_BY_CLIENTS or name.startswith(_CLIENT_PREFIXES) else name
+    return "" if _ADDED_BY_CLIENTS.fullmatch(name) else name

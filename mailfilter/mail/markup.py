@@ -1,8 +1,8 @@
 """Read HTML as a mail client shows it: the visible text apart from the hidden, the links, the images."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import repeat
 from math import ceil
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from mailfilter.mail.limits import MAX_FIELD_LENGTH, MAX_HTML_WORDS, MAX_LINKS, MAX_TAGS
 from mailfilter.mail.links import Link, host_of, link_to, links_in
-from mailfilter.mail.styles import STYLING_ATTRIBUTES, Look, Rules, look_of, page_look, read_rules
+from mailfilter.mail.styles import STYLING_ATTRIBUTES, Attributes, Look, Rules, look_of, page_look, read_rules
 
 _ATTRIBUTE_GAPS = " \t\n\r\f/\"'"
 # The HTML Standard copies every unclosed formatting element into each later paragraph, so a few kilobytes
@@ -21,12 +21,9 @@ _CLOSES_FORMATTING = re.compile(f"</{_FORMATTING}", re.IGNORECASE | re.ASCII)
 _RENAMED = "inline-"
 _NOT_TEXT = frozenset({"script", "style", "title", "template", "iframe", "noembed", "noframes"})
 _BLOCKS = frozenset(
-    {
-        *("address", "article", "aside", "blockquote", "br", "button", "caption", "center", "dd", "details"),
-        *("div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "img"),
-        *("h1", "h2", "h3", "h4", "h5", "h6", "li", "main", "nav", "ol", "option", "p", "pre", "section"),
-        *("summary", "table", "td", "textarea", "th", "tr", "ul"),
-    }
+    "address article aside blockquote br button caption center dd details div dl dt fieldset figcaption "
+    "figure footer form header hr img h1 h2 h3 h4 h5 h6 li main nav ol option p pre section summary table td "
+    "textarea th tr ul".split()
 )
 _TARGETS = {"a": "href", "area": "href", "base": "href", "form": "action", "iframe": "src", "img": "src"}
 _BLANKS = re.compile(r"[ \t\n\r\f]+")
@@ -64,9 +61,7 @@ def read_html(html: str, share: float = 1) -> Page:
     page.text, page.hidden_text = _tidy(walk.visible), _tidy(walk.hidden)
     page.links = [link_to(url, "".join(pieces)) for url, pieces in walk.anchors]
     shown = {link.text for link in page.links}
-    page.links += [
-        link for link in links_in(page.text, most_links - len(page.links)) if link.url not in shown
-    ]
+    page.links += [one for one in links_in(page.text, most_links - len(page.links)) if one.url not in shown]
     page.is_cut = len(bounded) < len(html)
     return page
 
@@ -144,23 +139,15 @@ class _Walk:
         if text.isspace():  # white space on white is still a gap between two words
             self.visible.append(" ")
 
-    def _look(self, tag: str, attributes: Mapping[str, str | None], parent: Look) -> tuple[Look, list[str]]:
+    def _look(self, tag: str, attributes: Attributes, parent: Look) -> tuple[Look, list[str]]:
         """With where its text goes. Generated mail repeats the same few styles."""
-        key = (
-            tag,
-            parent,
-            "background" in attributes,
-            "hidden" in attributes,
-            *map(attributes.get, STYLING_ATTRIBUTES),
-        )
+        key = (tag, parent, *map(attributes.get, STYLING_ATTRIBUTES, repeat(False)))
         if (known := self._looks.get(key)) is None:
             look = look_of(tag, attributes, self.rules, parent)
             known = self._looks[key] = look, self.hidden if look.hides_text() else self.visible
         return known
 
-    def _note_target(
-        self, tag: str, attributes: Mapping[str, str | None], anchor: list[str] | None
-    ) -> list[str] | None:
+    def _note_target(self, tag: str, attributes: Attributes, anchor: list[str] | None) -> list[str] | None:
         """Record an image or a link. Return where the element's text goes as a link's text."""
         url = attributes.get(_TARGETS[tag]) or ""
         if tag == "img":

@@ -97,10 +97,8 @@ def _read_part(headers: Headers, raw: bytes, body: Body, depth: int, *, is_top: 
     if form == "message":
         message = split_message(content)
         subject = dict(reversed(message.fields)).get("subject", "")[: 4 * MAX_FIELD_LENGTH]
-        return [
-            Text(decode_words(decode_subject(subject)), is_html=False),
-            *_read_message(message, body, depth + 1),
-        ]
+        heading = Text(decode_words(decode_subject(subject)), is_html=False)
+        return [heading, *_read_message(message, body, depth + 1)]
     text = decode_html(content, charset) if form == "page" else decode_text(content, charset)
     if "\ufffd" in text[:-1]:  # the last character may have been cut in two
         body.defects.add("wrong charset")

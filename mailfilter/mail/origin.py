@@ -1,26 +1,22 @@
 """Decide which Authentication-Results to believe (RFC 8601), and whether they prove the From domain."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from mailfilter.mail.domains import LONGEST_HOST, ascii_host, registered_domain
+from mailfilter.domain.author import Authenticity
+from mailfilter.mail.domains import LONGEST_HOST, ascii_host, registered_domain, same_owner
 from mailfilter.mail.headers import Fields
 from mailfilter.mail.limits import MAX_HEADER_LENGTH, MAX_HEADERS
 from mailfilter.mail.received import (
+    GMAILS_BORDER,
+    MICROSOFTS_BORDER,
     Route,
-    is_amazon_border,
-    is_gmail_border,
-    is_microsoft_border,
     read_route,
     relay_of,
-    same_owner,
     stayed_within_microsoft,
 )
 from mailfilter.mail.syntax import QUOTED, split_comments, unquote
-
-Authenticity = Literal["pass", "fail", "none"]
 
 _HEADER = "authentication-results"
 _MOST_STAMPS = 10
@@ -29,6 +25,7 @@ _WRITTEN_BY_SENDERS = frozenset({"received", "from", "to", "subject", "date", "m
 _ICLOUD_CHECKS = ("dmarc.icloud.com", "dkim-verifier.icloud.com", "spf.icloud.com")  # in its order
 # Amazon SES repeats the client's words unquoted, here and in its stamp, where they could pass for results.
 _AMAZONS_PLAIN_SPF = re.compile(r'\w+ \([^();"\\]*\)(?: [a-z-]+=[^();"\\]*;){3}')
+_AMAZONS_BORDER = re.compile(r"inbound-smtp\.[a-z0-9-]+\.amazonaws\.com")
 # Anyone can seal an ARC chain that lies.
 _LARGE_SEALERS = frozenset({"google.com", "microsoft.com", "icloud.com", "messagingengine.com"})
 _SEALER = re.compile(r"(?:^|;)\s*d\s*=\s*([^;\s]*)")
@@ -44,8 +41,7 @@ _DOMAIN_PROPERTIES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(NamedTuple):
     """What the owner's provider saw. Unless `stamp_is_certain`, a sender may have written all but `relay`."""
 
     # The authserv-id; "" if there is no stamp, or it is nameless like Microsoft's. A stamp in the right place
@@ -80,9 +76,8 @@ def read_origin(fields: Fields, sender: str) -> Origin:
     stamps, is_certain = _believed(fields, route)
     results = [result for stamp in stamps for result in stamp.results]
     if sender and _is_from_colleague(fields):
-        return Origin(
-            stamps[0].server if stamps and is_certain else "", True, "pass", (), relay, ("tenant=pass",)
-        )
+        server = stamps[0].server if stamps and is_certain else ""
+        return Origin(server, True, "pass", (), relay, ("tenant=pass",))
     if not stamps:
         return Origin(relay=relay)
     domain = sender.rpartition("@")[2]
@@ -115,11 +110,8 @@ def _passed_before_forwarding(fields: Fields, server: str, results: list[Result]
         return False
     verdicts = {(result.method, result.verdict) for result in results}
     sealers = {" ".join(_SEALER.findall(value)) for name, value in fields if name == "arc-seal"}
-    are_trusted = len(fields) < MAX_HEADERS and sealers <= {
-        *_LARGE_SEALERS,
-        server,
-        registered_domain(server),
-    } - {""}
+    trusted = {*_LARGE_SEALERS, server, registered_domain(server)} - {""}
+    are_trusted = len(fields) < MAX_HEADERS and sealers <= trusted
     return ("compauth", "pass") in verdicts or (("arc", "pass") in verdicts and are_trusted)
 
 
@@ -141,15 +133,13 @@ def _believed(fields: Fields, route: Route) -> tuple[list[Stamp], bool]:
         return [], False
     # These three stamp all mail, just under their Received. Others may not, and then this one is forged.
     is_sure = border.position == route.sure_above
-    if is_amazon_border(border):
-        spf = next(
-            (value for name, value in fields[border.position : position] if name == "received-spf"), ""
-        )
+    if _AMAZONS_BORDER.fullmatch(border.receiver):
+        spf = dict(reversed(fields[border.position : position])).get("received-spf", "")
         is_plain = stamp.server == "amazonses.com" and _AMAZONS_PLAIN_SPF.fullmatch(spf)
         return ([stamp], is_sure) if is_plain else ([], False)
-    is_microsofts = is_microsoft_border(border) and stamp.server in ("", "mx.microsoft.com")
+    is_microsofts = border.receiver.endswith(MICROSOFTS_BORDER) and stamp.server in ("", "mx.microsoft.com")
     is_ours = is_microsofts or same_owner(stamp.server, border.receiver)
-    if is_gmail_border(border) or is_microsoft_border(border):
+    if border.receiver == GMAILS_BORDER or border.receiver.endswith(MICROSOFTS_BORDER):
         return ([stamp], is_sure) if is_ours else ([], False)
     return [stamp._replace(is_strange=not is_ours), *_earlier_milters(fields, positions, stamp)], False
 

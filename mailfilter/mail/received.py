@@ -6,12 +6,11 @@ the next if the one above took the message from inside. All under the border may
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from ipaddress import ip_network
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from mailfilter.mail.domains import registered_domain
+from mailfilter.mail.domains import registered_domain, same_owner
 from mailfilter.mail.headers import Fields
 from mailfilter.mail.limits import MAX_FIELD_LENGTH
 from mailfilter.mail.syntax import split_comments
@@ -29,7 +28,7 @@ _PRIVATE = re.compile(r"10\.|192\.168\.|169\.254\.|172\.(?:1[6-9]|2\d|3[01])\.|f
 _LOOPBACK = ("127.", "::1")
 _SUBMISSION = re.compile(r"(?:utf8|e)?smtps?a|asmtp|local.*")  # RFC 3848: a user of the provider sent it
 _MICROSOFT = (".outlook.com", ".office365.com", ".prod.exchangelabs.com")
-_AMAZON_BORDER = re.compile(r"inbound-smtp\.[a-z0-9-]+\.amazonaws\.com")
+GMAILS_BORDER, MICROSOFTS_BORDER = "mx.google.com", ".protection.outlook.com"
 _ICLOUD_STORE = re.compile(r"p\d+-mailgateway-[a-z0-9-]+(?:\.icloud\.com|\.me\.com)?")
 
 Side = Literal["inside", "likely inside", "border"]
@@ -73,7 +72,7 @@ def stayed_within_microsoft(fields: Fields) -> bool:
     """Whatever comes from outside a tenant, even from another tenant, passes Microsoft's border."""
     hops = list(islice(_hops(fields), _MOST_HOPS + 1))
     return 0 < len(hops) <= _MOST_HOPS and all(
-        hop.receiver.endswith(_MICROSOFT) and not is_microsoft_border(hop) for hop in hops
+        hop.receiver.endswith(_MICROSOFT) and not hop.receiver.endswith(MICROSOFTS_BORDER) for hop in hops
     )
 
 
@@ -81,39 +80,16 @@ def relay_of(hop: Hop) -> str:
     """The client's registered domain, else its address block. Never the name that it claimed."""
     if len(public := _public(hop)) != 1:
         return ""
-    if hop.name:
-        return registered_domain(hop.name)
-    return _address_block(public[0])
-
-
-@lru_cache(maxsize=256)
-def _address_block(ip: str) -> str:
     try:
-        return str(ip_network((ip, 48 if ":" in ip else 24), strict=False))
+        bits = 48 if ":" in public[0] else 24
+        return registered_domain(hop.name) or str(ip_network((public[0], bits), strict=False))
     except ValueError:
         return ""
 
 
-def same_owner(host: str, other: str) -> bool:
-    return bool(host) and registered_domain(host) == registered_domain(other)
-
-
-def is_gmail_border(hop: Hop) -> bool:
-    return hop.receiver == "mx.google.com"
-
-
-def is_microsoft_border(hop: Hop) -> bool:
-    return hop.receiver.endswith(".protection.outlook.com")
-
-
-def is_amazon_border(hop: Hop) -> bool:
-    return bool(_AMAZON_BORDER.fullmatch(hop.receiver))
-
-
 def _side(hop: Hop) -> Side:
-    if not hop.receiver or is_gmail_border(hop) or is_microsoft_border(hop):
-        return "border"
-    if _SUBMISSION.fullmatch(hop.protocol):
+    is_named_border = hop.receiver in ("", GMAILS_BORDER) or hop.receiver.endswith(MICROSOFTS_BORDER)
+    if is_named_border or _SUBMISSION.fullmatch(hop.protocol):
         return "border"
     if "lmtp" in hop.protocol or (hop.receiver.endswith(_MICROSOFT) and hop.claimed.endswith(_MICROSOFT)):
         return "inside"  # whatever the address: large providers use public ones within

@@ -23,7 +23,8 @@ _LEAST_CONTRAST = 24  # the distance between two colours whose channels go up to
 
 STYLING_ATTRIBUTES = frozenset({"background", "bgcolor", "class", "color", "hidden", "id", "style", "text"})
 
-Colour = tuple[int, int, int]
+Attributes = Mapping[str, str | None]
+Colour = tuple[int, ...]  # red, green and blue
 Declarations = dict[str, str]
 Rules = dict[str, Declarations]
 
@@ -72,7 +73,7 @@ def page_look(rules: Rules) -> Look:
     return Look(background=None) if is_painted else Look()
 
 
-def look_of(tag: str, attributes: Mapping[str, str | None], rules: Rules, parent: Look) -> Look:
+def look_of(tag: str, attributes: Attributes, rules: Rules, parent: Look) -> Look:
     declared = _cascade(tag, attributes, rules)
     if not declared:
         return parent
@@ -90,7 +91,7 @@ def look_of(tag: str, attributes: Mapping[str, str | None], rules: Rules, parent
     return Look(is_removed or _is_removed(declared), is_invisible, font_size, colour, background)
 
 
-def _cascade(tag: str, attributes: Mapping[str, str | None], rules: Rules) -> Declarations:
+def _cascade(tag: str, attributes: Attributes, rules: Rules) -> Declarations:
     declared: Declarations = {}
     if tag == "a":
         declared["color"] = "blue"
@@ -118,31 +119,23 @@ def _declarations(style: str) -> Declarations:
 
 def _is_removed(declared: Declarations) -> bool:
     def at_most(limit: float, *names: str) -> bool:
-        return any(
-            _pixels(declared[name], 16, default=limit + 1) <= limit for name in names if name in declared
-        )
+        return any(_pixels(declared[name], 16, limit + 1) <= limit for name in declared.keys() & names)
 
     return (
         declared.get("display", "").startswith("none")
-        or ("opacity" in declared and at_most(0.05, "opacity"))
+        or at_most(0.05, "opacity")
         or (
             "hidden" in declared.get("overflow", "")
             and at_most(1, "height", "max-height", "width", "max-width")
         )
-        or (
-            not declared.keys().isdisjoint(("text-indent", "left", "top"))
-            and at_most(_OFF_SCREEN, "text-indent", "left", "top")
-        )
+        or at_most(_OFF_SCREEN, "text-indent", "left", "top")
     )
 
 
-def _pixels(value: str, font_size: float, *, default: float) -> float:
+def _pixels(value: str, font_size: float, default: float) -> float:
     if not (found := _LENGTH.match(value)):
         return default
-    scale = (
-        font_size if found[2] == "em" else font_size / 100 if found[2] == "%" else _PIXELS.get(found[2], 1)
-    )
-    return float(found[1]) * scale
+    return float(found[1]) * (_PIXELS | {"em": font_size, "%": font_size / 100}).get(found[2], 1)
 
 
 def _colour(value: str) -> Colour | None:
@@ -150,8 +143,5 @@ def _colour(value: str) -> Colour | None:
     if not (found := _COLOUR.match(value)):
         return _NAMED.get(value)
     if digits := found[1]:
-        red, green, blue = bytes.fromhex(
-            digits if len(digits) == 6 else "".join(2 * digit for digit in digits)
-        )
-        return red, green, blue
-    return int(found[2]), int(found[3]), int(found[4])
+        return tuple(bytes.fromhex(digits if len(digits) == 6 else "".join(2 * digit for digit in digits)))
+    return tuple(map(int, found.groups()[1:]))

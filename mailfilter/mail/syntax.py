@@ -66,9 +66,7 @@ def read_mailboxes(value: str) -> list[NamedAddress]:
     items = value.split(", ")
     plain = [found for found in map(_PLAIN_MAILBOX.fullmatch, items) if found]
     if len(plain) == len(items):  # nine headers in ten
-        return [
-            NamedAddress((each[1] or each[2] or "").strip(), (each[3] or each[4]).lower()) for each in plain
-        ]
+        return [NamedAddress((it[1] or it[2] or "").strip(), (it[3] or it[4]).lower()) for it in plain]
     if value.count('"') % 2 and "\\" not in value:
         value = "".join(value.rpartition('"')[::2])  # clients pass over a quote that is never closed
     bare, comments = split_comments(value)

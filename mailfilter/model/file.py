@@ -9,18 +9,15 @@ from typing import Any
 import numpy as np
 
 from mailfilter.clues.keys import GROUP_SHIFT, LOCAL_GROUPS
-from mailfilter.domain.calibration import Calibration
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Calibration, Category
 from mailfilter.errors import MailfilterError
 from mailfilter.files import replacing
 from mailfilter.model.arrays import read_arrays
-from mailfilter.model.categories import ALL_LETTERS, Categorizer
-from mailfilter.model.scoring import Model, Reference
+from mailfilter.model.scoring import ALL_LETTERS, COLUMNS, Categorizer, Model, Reference
 
 FORMAT = 2
 SHIPPED_STARTER = Path(__file__).parent.parent / "starter.joblib"
 
-_COLUMNS = {"keys": "<u4", "weights": "<f4", "spam_counts": "<u2", "ham_counts": "<u2"}
 _CATEGORIZER = {"category_keys": "<u4", "category_weights": "<f4", "category_biases": "<f4"}
 _REFERENCE = {
     "reference_keys": "<u4",  # of all its messages, one after another
@@ -36,17 +33,15 @@ def save_model(path: Path, model: Model) -> None:
 
     categorizer, (mail, *about_mail) = model.categorizer, model.reference
     arrays = (
-        *(getattr(model, name) for name in _COLUMNS),
+        *(getattr(model, name) for name in COLUMNS),
         *(categorizer.keys, categorizer.weights.ravel(), categorizer.biases),
         *(np.concatenate([model.keys[:0], *mail]), np.cumsum(list(map(len, mail))), *about_mail),
     )
-    types = _COLUMNS | _CATEGORIZER | _REFERENCE
-    content: dict[str, object] = {
-        name: np.asarray(x, types[name]) for name, x in zip(types, arrays, strict=True)
-    }
-    content |= {"format": FORMAT, "bias": model.bias, "calibration": asdict(model.calibration)}
+    types = COLUMNS | _CATEGORIZER | _REFERENCE
+    content = {name: np.asarray(values, types[name]) for name, values in zip(types, arrays, strict=True)}
+    plain = {"format": FORMAT, "bias": model.bias, "calibration": asdict(model.calibration)}
     with replacing(path) as file:
-        joblib.dump(content, file, compress=1)  # zlib's checksum also exposes damage
+        joblib.dump(content | plain, file, compress=1)  # zlib's checksum also exposes damage
 
 
 def load_model(path: Path, remedy: str = "Restore it or train it again.") -> Model:
@@ -65,9 +60,8 @@ def load_model(path: Path, remedy: str = "Restore it or train it again.") -> Mod
     except OSError as error:
         raise MailfilterError(f"Cannot read the model file {path}: {error.strerror}.") from error
     except Exception as error:  # unpickling damaged bytes can raise anything
-        raise MailfilterError(
-            f"The model file {path} is damaged, or is not a mailfilter model. {remedy}"
-        ) from error
+        problem = f"The model file {path} is damaged, or is not a mailfilter model."
+        raise MailfilterError(f"{problem} {remedy}") from error
     raise MailfilterError(f"The model file {path} was written by a newer mailfilter. Upgrade to use it.")
 
 
@@ -85,22 +79,17 @@ def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
 def _model_from(content: dict[str, Any]) -> Model:
     columns, (category_keys, by_category, biases), (mail, ends, categories, sources, scores) = (
         [np.asarray(content[name], dtype) for name, dtype in types.items()]
-        for types in (_COLUMNS, _CATEGORIZER, _REFERENCE)
+        for types in (COLUMNS, _CATEGORIZER, _REFERENCE)
     )
     (keys, weights, spam_counts, ham_counts), levels = columns, Calibration(**content["calibration"])
     for_each_category = (levels.thresholds, levels.unsure_thresholds, levels.local_shares, biases)
-    sizes = [
-        np.shape(columns)[1:],
-        np.shape([ends, categories, sources, scores])[1:],
-        np.array(for_each_category).shape,
-    ]
-    if sizes != [keys.shape, ends.shape, (len(for_each_category), len(Category))] or keys.ndim != 1:
+    lengths = [*np.shape(columns)[1:], *np.shape([ends, categories, sources, scores])[1:]]
+    if lengths != [len(keys), len(ends)] or np.array(for_each_category).shape[1:] != (len(Category),):
         raise ValueError("columns of unequal length")
-    numbers = np.concatenate([weights, by_category, scores, *for_each_category, [content["bias"]]])
+    bias = float(content["bias"])
+    numbers = np.concatenate([weights, by_category, scores, *for_each_category, [bias]])
     if (keys[1:] <= keys[:-1]).any() or not np.isfinite(numbers).all() or (categories >= len(Category)).any():
         raise ValueError("unsorted keys or impossible numbers")
     categorizer = Categorizer(category_keys, by_category.reshape(len(category_keys), len(Category)), biases)
     reference = Reference(np.split(mail, ends)[:-1], categories, sources, scores)
-    return Model(
-        keys, weights, spam_counts, ham_counts, float(content["bias"]), levels, categorizer, reference
-    )
+    return Model(keys, weights, spam_counts, ham_counts, bias, levels, categorizer, reference)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Lesson
 from mailfilter.model import parameters as p
 from mailfilter.model.scoring import EMPTY, Model, Reference
@@ -54,8 +54,7 @@ def fit(lessons: Sequence[Lesson], starter: Model = EMPTY, budget: float = p.BUD
 
 def _votes(lessons: Sequence[Lesson], categories: Sequence[Category]) -> NDArray[np.float64]:
     """A sender's good mail of one category shares one vote. Spam has none."""
-    voters = [
-        (x.sender or x.features.tokens, x.is_spam, one) for x, one in zip(lessons, categories, strict=True)
-    ]
+    pairs = zip(lessons, categories, strict=True)
+    voters = [(x.sender or x.features.tokens, x.is_spam, category) for x, category in pairs]
     sent = Counter(voters)
     return np.array([(not voter[1]) / sent[voter] for voter in voters])

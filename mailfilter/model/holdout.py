@@ -8,12 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailfilter.clues.keys import LOCAL_GROUPS, Group
-from mailfilter.domain.calibration import Calibration
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Calibration, Category
 from mailfilter.domain.lesson import Evidence, Features, Lesson
 from mailfilter.model import parameters as p
-from mailfilter.model.belief import beliefs_in
-from mailfilter.model.host_marks import host_marks
+from mailfilter.model.belief import beliefs_in, host_marks
 from mailfilter.model.scoring import EMPTY, Model
 from mailfilter.model.table import Floats, Mask, Table, tabulate
 from mailfilter.model.weights import Prior, Weights, learn
@@ -27,10 +25,7 @@ def learn_and_hold_out(
 ) -> tuple[Model, Floats, Floats]:
     """Return the model, held-out scores (of `own`, then of the reference), and the belief in `own`."""
     reference = starter.reference
-    lessons = [
-        *own,
-        *(Lesson(Features(keys.tobytes(), b"", 0), Evidence.FILED, "", 0) for keys in reference.mail),
-    ]
+    lessons = [*own, *(Lesson(Features(x.tobytes(), b"", 0), Evidence.FILED, "", 0) for x in reference.mail)]
     categories = [*categories, *map(Category, reference.categories.tolist())]
     table, is_own = tabulate(lessons, categories), np.arange(len(lessons)) < len(own)
     table.erase(host_marks(table, lessons))
@@ -41,9 +36,8 @@ def learn_and_hold_out(
     given = np.append((table.cells @ starter.weights_of(table.keys))[is_own] + starter.bias, reference.scores)
     prior = Prior((given * levels.starter_weight).astype(np.float32), levels.starter_weight)
     beliefs = beliefs_in(table, lessons, prior, is_own)
-    costs = beliefs * np.where(
-        [x.is_correction for x in lessons], p.SAID_COST, np.where(is_own, 1, p.REFERENCE_COST)
-    )
+    is_correction = [x.is_correction for x in lessons]
+    costs = beliefs * np.where(is_correction, p.SAID_COST, np.where(is_own, 1, p.REFERENCE_COST))
     costs = np.where(costs < _NEGLIGIBLE_COST, 0, costs).astype(np.float32)
 
     def hold_out(held: Mask) -> Floats:
@@ -52,11 +46,8 @@ def learn_and_hold_out(
     with ThreadPoolExecutor(_THREADS) as pool:  # sparse products release the interpreter's lock
         weights = pool.submit(learn, table, costs, prior)
         scores = prior.scores + np.sum(list(pool.map(hold_out, _folds(table, reference.sources))), axis=0)
-    return (
-        _with_starter(_model(table, weights.result()), starter, levels.starter_weight),
-        scores,
-        beliefs[is_own],
-    )
+    model = _with_starter(_model(table, weights.result()), starter, levels.starter_weight)
+    return model, scores, beliefs[is_own]
 
 
 def learn_all(lessons: Sequence[Lesson]) -> Model:
@@ -78,10 +69,7 @@ def _folds(table: Table, sources: NDArray[np.uint8]) -> Iterator[Mask]:
 
 
 def _model(table: Table, weights: Weights) -> Model:
-    most = np.iinfo(np.uint16).max
-    spam, ham = (
-        table.counts(rows).clip(0, most).astype(np.uint16) for rows in (table.is_spam, ~table.is_spam)
-    )
+    spam, ham = table.stored_counts(np.ones_like(table.is_spam))
     model = Model(table.keys, weights.tokens, spam, ham, weights.bias, EMPTY.calibration)
     return model.keeping((spam | ham) > 0)
 

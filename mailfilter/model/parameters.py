@@ -3,7 +3,7 @@
 Scores are on the fit's own scale: it aims to put good mail below -1 and spam above 1.
 """
 
-# Naive Bayes (bayes.py)
+# Naive Bayes (weights.py)
 GROUP_WEIGHTS = (1.0, 0.5, 0.5, 1.0, 1.0, 0.4, 0.3, 0.3)  # by Group: some repeat their own evidence more
 SMOOTHING = 0.2  # of a vote
 SENDER_DAMPING = 0.65  # n messages of one sender have n ** (1 - this) votes
@@ -14,7 +14,7 @@ SHARE_REACH = 0.2  # how freely the fit may move each group's share,
 BIAS_REACH = 0.5  # the bias,
 LEAST_REACH = 0.4  # and a token with even odds
 
-# The host's marks (host_marks.py)
+# The host's marks (belief.py)
 MARK_RATIO = 15  # a mark is this many times commoner in the host's catch than in good mail,
 MARK_SHARE = 0.3  # and in this share of the catch if it is in the subject,
 MARK_COMPANY = 0.75  # or else in this share of the catch, or of the marked part of it

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,15 +17,36 @@ from mailfilter.clues.keys import (
     unit_shares,
     unpack,
 )
-from mailfilter.domain.calibration import Calibration
-from mailfilter.domain.category import Category
-from mailfilter.domain.decision import Clue, Decision, Verdict
+from mailfilter.domain.decision import Calibration, Category, Clue, Decision, Verdict
 from mailfilter.domain.lesson import Features
 from mailfilter.model import parameters as p
-from mailfilter.model.categories import ALL_LETTERS, Categorizer, crossed
 
-_WORDS_LISTED = 3
+_HASH_BITS = np.uint32((1 << GROUP_SHIFT) - 1)
+_SALTS = np.array([0x05BD1E99, 0x1B873593, 0x0C2B2AE3], np.uint32)  # any three numbers would do
+COLUMNS = {"keys": "<u4", "weights": "<f4", "spam_counts": "<u2", "ham_counts": "<u2"}
 _ENDS = np.array([Group.PAIRS, LOCAL_GROUPS[0], Group.WORLD], np.uint32)  # of words, wording and local clues
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Categorizer:
+    """A linear model. As in a score, a token counts for less the more tokens its group has."""
+
+    keys: Keys  # sorted
+    weights: NDArray[np.float32]  # a row a key, and a column a category
+    biases: NDArray[np.float32]
+
+    def category_of(self, keys: Keys, shares: NDArray[np.float32]) -> Category:
+        """`shares` is what a weight of 1 adds, for each key."""
+        known, rows = find(self.keys, keys)
+        return Category(int((shares[known] @ self.weights[rows] + self.biases).argmax()))
+
+
+ALL_LETTERS = Categorizer(np.empty(0, np.uint32), np.empty((0, 3), np.float32), np.zeros(3, np.float32))
+
+
+def crossed(world_keys: Keys, category: Category) -> Keys:
+    """The keys under which the world's clues have a weight for one category alone."""
+    return np.asarray((world_keys & _HASH_BITS) ^ _SALTS[category] | FIRST_KEYS[Group.CROSSED], np.uint32)
 
 
 class Reference(NamedTuple):
@@ -61,25 +82,19 @@ class Model:
         object.__setattr__(self, "_limits_wording", is_enough)
 
     def decide(self, features: Features, clues: int = 0, *, is_cautious: bool = False) -> Decision:
-        """The model's own verdict. Any `clues` are the strongest, then the world's and a few words.
-
-        A score of 0 is even odds.
-        """
+        """A score of 0 is even odds. With `clues`, it lists so many of the strongest, and all the world's."""
         category, rows, groups, shares = self._shares(unpack(features.tokens))
         score, levels = self.bias + float(shares.sum()), self.calibration
         listed: tuple[Clue, ...] = ()
         if clues:
             order = np.argsort(-np.abs(shares), kind="stable")
-            is_word = (groups[order] == Group.WORDS) & (shares[order] * score > 0)
-            is_wanted = (groups[order] == Group.WORLD) | (is_word & (is_word.cumsum() <= _WORDS_LISTED))
-            order = order[is_wanted | (np.arange(len(order)) < clues)]
+            order = order[(groups[order] == Group.WORLD) | (np.arange(len(order)) < clues)]
             at = rows[order]
             columns = (self.keys[at], shares[order], self.spam_counts[at], self.ham_counts[at])
             listed = tuple(map(Clue, *(column.tolist() for column in columns)))
         threshold = levels.thresholds[category] + is_cautious * p.CAUTIOUS_MARGIN
-        verdict: Verdict = (
-            "spam" if score > threshold else "unsure" if score > levels.unsure_thresholds[category] else "ham"
-        )
+        is_unsure = score > levels.unsure_thresholds[category]
+        verdict: Verdict = "spam" if score > threshold else "unsure" if is_unsure else "ham"
         by_group = tuple(np.bincount(groups, shares, Group.CROSSED).tolist())
         rest = len(shares) - len(listed)
         return Decision(verdict, score, threshold, None, self.bias, listed, rest, by_group, category)
@@ -96,17 +111,9 @@ class Model:
         return weights
 
     def keeping(self, rows: NDArray[np.bool_]) -> "Model":
-        return replace(
-            self,
-            keys=self.keys[rows],
-            weights=self.weights[rows],
-            spam_counts=self.spam_counts[rows],
-            ham_counts=self.ham_counts[rows],
-        )
+        return replace(self, **{name: getattr(self, name)[rows] for name in COLUMNS})
 
-    def _shares(
-        self, keys: Keys
-    ) -> tuple[Category, NDArray[np.intp], NDArray[np.integer], NDArray[np.float64]]:
+    def _shares(self, keys: Keys) -> tuple[Category, NDArray[np.intp], NDArray[Any], NDArray[np.float64]]:
         """For those `keys` that are in the table: the row, the group, and what it adds to the score."""
         units = unit_shares(keys)
         category = self.categorizer.category_of(keys, units)
@@ -117,10 +124,10 @@ class Model:
         weights[local:] += self.weights_of(crossed(keys[known[local:]], category))
         shares = weights * units[known]
         if self._limits_wording:
-            shares[:wording] *= self._say_of_wording(rows[:words], float(shares[:wording].sum()))
+            shares[:wording] *= self._share_of_wording(rows[:words], float(shares[:wording].sum()))
         return category, rows, groups, shares
 
-    def _say_of_wording(self, words: NDArray[np.intp], total: float) -> float:
+    def _share_of_wording(self, words: NDArray[np.intp], total: float) -> float:
         """The share of the wording's `total` that counts."""
         if total <= 0:  # anyone can paste in good text
             beyond = min(0.0, total + p.MOST_VOUCHED)

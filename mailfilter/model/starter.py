@@ -25,7 +25,7 @@ def with_categories(model: Model) -> Model:
 
 
 def with_reference(starter: Model) -> Model:
-    """One that has none borrows the shipped one, whose scores are raised so that no threshold falls."""
+    """A starter without a reference borrows the shipped one. No threshold falls below its own."""
     if starter.reference.mail:
         return starter
     reference = load_model(SHIPPED_STARTER).reference

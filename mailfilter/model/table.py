@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from mailfilter.clues.keys import FIRST_KEYS, KEY, Group, Keys, unpack
-from mailfilter.domain.category import Category
+from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, KEY, Group, Keys, unpack
+from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Lesson
-from mailfilter.model.categories import crossed
+from mailfilter.model.scoring import crossed
 
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -29,8 +29,12 @@ class Table:
 
     def counts(self, rows: Mask | Floats) -> Floats:
         """How many of `rows` hold each token."""
-        counts: Floats = self.presence.T @ rows.astype(np.float32)
-        return counts
+        return np.asarray(self.presence.T @ rows.astype(np.float32))
+
+    def stored_counts(self, rows: Mask) -> list[NDArray[np.uint16]]:
+        """In the spam among `rows`, and in the good mail, as a model keeps them."""
+        sides = rows & self.is_spam, rows & ~self.is_spam
+        return [self.counts(side).clip(0, 0xFFFF).astype(np.uint16) for side in sides]
 
     def erase(self, columns: Mask) -> None:
         """As if no lesson held these tokens."""
@@ -54,31 +58,20 @@ def tabulate(lessons: Sequence[Lesson], categories: Sequence[Category] = ()) -> 
     for at, category in enumerate(categories):
         keys = mail[at]
         mail[at] = np.append(keys, crossed(keys[keys >= FIRST_KEYS[Group.WORLD]], category))
-    runs = np.array([keys.searchsorted(FIRST_KEYS[1:]) for keys in mail], np.int32).reshape(
-        -1, len(Group) - 1
-    )
-    runs = np.diff(runs, prepend=0, append=np.array(list(map(len, mail)), np.int32)[:, None])
+    runs = np.array([np.bincount(keys >> GROUP_SHIFT, minlength=len(Group)) for keys in mail], np.int32)
     starts = np.concatenate(([0], runs.cumsum())).astype(np.int32)
     keys, columns = _distinct(np.concatenate(mail))
     values = np.repeat((np.maximum(runs.ravel(), 1) ** -0.5).astype(np.float32), runs.ravel())
     shape, row_starts = (len(lessons), len(keys)), starts[:: len(Group)].copy()
-    cells, by_group = (
-        csr_array((values, columns, row_starts), shape),
-        csr_array((values, columns, starts), (runs.size, len(keys))),
-    )
+    cells = csr_array((values, columns, row_starts), shape)
+    presence = csr_array((np.ones_like(values), columns, row_starts), shape)
+    by_group = csr_array((values, columns, starts), (runs.size, len(keys)))
     by_group.data = cells.data  # one array, so that a change reaches both
     # Numbered by name, so that folds do not hang on which of two messages came a second sooner.
     names = [x.sender.encode() or x.features.tokens for x in lessons]
     numbers = {name: number for number, name in enumerate(sorted(set(names)))}
-    return Table(
-        keys,
-        cells,
-        by_group,
-        csr_array((np.ones_like(values), columns, row_starts), shape),
-        runs > 0,
-        np.array([x.is_spam for x in lessons], np.bool_),
-        np.array([numbers[name] for name in names], np.intp),
-    )
+    senders = np.array([numbers[name] for name in names], np.intp)
+    return Table(keys, cells, by_group, presence, runs > 0, np.array([x.is_spam for x in lessons]), senders)
 
 
 def _distinct(keys: Keys) -> tuple[Keys, NDArray[np.int32]]:

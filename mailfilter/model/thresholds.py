@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.model import parameters as p
 
 
@@ -28,27 +28,25 @@ def thresholds_for(own: GoodScores, reference: GoodScores, budget: float) -> tup
     """The thresholds for spam and for unsure mail, by category."""
     senders = np.array([own.of(category).votes.sum() for category in Category])
     # Each category's share of the budget, scaled so that over this owner's mix of mail they add up to it.
-    risks = budget * np.divide(
-        p.BUDGET_SHARES, np.average(p.BUDGET_SHARES, weights=senders + p.REFERENCE_WORTH)
-    )
+    mean_share = np.average(p.BUDGET_SHARES, weights=senders + p.REFERENCE_WORTH)
+    risks = budget * np.divide(p.BUDGET_SHARES, mean_share)
 
     def level(category: Category, risk: float, at_first: float) -> float:
         if not reference.of(category).votes.any():
             # All the owner's good mail must stand in for strangers', and a little of it proves little.
-            measured, ignorance = _exceeded_by(risk, own), _say_of_reference(senders.sum())
+            measured, ignorance = _exceeded_by(risk, own), _weight_of_reference(senders.sum())
             return measured + ignorance * max(0.0, at_first - measured)
-        say = _say_of_reference(senders[category])
-        yardsticks = (reference.of(category), say), (own.of(category), 1 - say)
-        return max(
-            (_exceeded_by(risk / share, good) for good, share in yardsticks if share > risk), default=0
-        )
+        weight = _weight_of_reference(senders[category])
+        yardsticks = (reference.of(category), weight), (own.of(category), 1 - weight)
+        levels = [_exceeded_by(risk / share, good) for good, share in yardsticks if share > risk]
+        return max(levels, default=0)
 
     spam = [level(one, risks[one] if len(reference.scores) else budget, p.BLATANT) for one in Category]
     unsure = [min(spam[one], level(one, budget * p.UNSURE_BUDGETS, p.BLATANT / 2)) for one in Category]
     return spam, unsure
 
 
-def _say_of_reference(own_senders: float) -> float:
+def _weight_of_reference(own_senders: float) -> float:
     """The share of an owner's next strangers who are expected to be unlike the senders so far."""
     return p.REFERENCE_WORTH / (p.REFERENCE_WORTH + float(own_senders))
 

@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 from scipy.optimize import Bounds, minimize
 from scipy.sparse import csr_array
 
-from mailfilter.clues.keys import GROUP_SHIFT
+from mailfilter.clues.keys import GROUP_SHIFT, Group
 from mailfilter.model import parameters as p
-from mailfilter.model.bayes import Odds, group_scores, log_odds
 from mailfilter.model.table import Floats, Table
 
 # These trade the solver's time against how near it comes to the one best answer.
@@ -18,13 +17,49 @@ _ROUNDS, _STEPS, _NEWTON_STEPS = 2, 25, 15
 _TOLERANCE = 0.05
 
 
+class Odds(NamedTuple):
+    """Log-odds by token. A lesson sees them with its own sender's vote taken off.
+
+    Otherwise its rare words would give its label away, and a fit would learn nothing about strangers.
+    """
+
+    for_new_mail: Floats
+    for_spam: Floats
+    for_ham: Floats
+
+
+def log_odds(table: Table, weights: Floats) -> Odds:
+    """Naive Bayes, from how many senders used each token. `weights` says how much each lesson counts."""
+    # A daily newsletter is little more evidence than a single letter.
+    damping = np.maximum(table.sent_by_same(weights > 0), 1) ** -p.SENDER_DAMPING
+    votes = (damping * np.minimum(weights, 1)).astype(np.float32)
+    sides, groups = (votes * table.is_spam, votes * ~table.is_spam), table.keys >> GROUP_SHIFT
+    spam, ham = map(table.counts, sides)
+    # A lesson that lacks a whole group, as a bare text lacks headers, has no vote on it.
+    spam_total, ham_total = (np.maximum(side @ table.has_group, 1)[groups] for side in sides)
+    floor = p.SMOOTHING / np.sqrt(spam_total * ham_total)
+
+    def log_share(count: Floats, total: Floats) -> Floats:
+        return np.asarray(np.log(np.maximum(count, 0) / total + floor))
+
+    in_spam, in_ham = log_share(spam, spam_total), log_share(ham, ham_total)
+    for_spam, for_ham = log_share(spam - 1, spam_total) - in_ham, in_spam - log_share(ham - 1, ham_total)
+    return Odds(in_spam - in_ham, for_spam, for_ham)
+
+
+def group_scores(table: Table, odds: Odds) -> Floats:
+    """What each group of tokens says about each lesson."""
+
+    for_spam, for_ham = ((table.cells_by_group @ one).reshape(-1, len(Group)) for one in odds[1:])
+    return np.asarray(np.where(table.is_spam[:, None], for_spam, for_ham) * p.GROUP_WEIGHTS, np.float32)
+
+
 class Weights(NamedTuple):
     tokens: Floats
     bias: float
 
     def scores(self, cells: csr_array) -> Floats:
-        scores: Floats = cells @ self.tokens + np.float32(self.bias)
-        return scores
+        return np.asarray(cells @ self.tokens + np.float32(self.bias))
 
 
 class Prior(NamedTuple):

@@ -1,8 +1,9 @@
-"""The main thread: one worker for each account, signals, and the watchdog."""
+"""The main thread: one worker for each account, signals, and systemd's watchdog."""
 
 import logging
 import os
 import signal
+import socket
 import sys
 import time
 from collections.abc import Callable
@@ -15,8 +16,7 @@ from mailfilter.app.notes.alerts import Alerts, needs_the_owner
 from mailfilter.config import Settings, load_settings
 from mailfilter.errors import MailfilterError
 from mailfilter.logs import describe, start_logging
-from mailfilter.service import systemd
-from mailfilter.service.start import in_charge
+from mailfilter.service.once import in_charge
 from mailfilter.service.worker import Worker
 from mailfilter.store.database import StateError
 from mailfilter.store.state import open_store
@@ -29,7 +29,7 @@ log = logging.getLogger("mailfilter")
 
 
 def serve(
-    settings: Settings, on_ready: Callable[[], None] | None = None, log_file: Path | None = None
+    settings: Settings, log_file: Path | None = None, on_ready: Callable[[], None] | None = None
 ) -> None:
     """Run until SIGTERM. With `on_ready`, someone waits to hear of a failed start, so log in first."""
     signals: SimpleQueue[int] = SimpleQueue()
@@ -37,17 +37,17 @@ def serve(
         signal.signal(number, lambda received, _: signals.put(received))
     start_logging(settings.log_level, log_file)
     with in_charge(settings):
-        workers = _start(settings, _usable(settings))
+        workers = _start(_workers_for(settings))
         try:
             if on_ready:
                 _await_logins(workers, signals)
                 on_ready()
-            systemd.notify("READY=1")
+            _tell_systemd("READY=1")
             while _next_signal(signals, workers) == signal.SIGHUP:
-                systemd.notify(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")
+                _tell_systemd(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")
                 settings, workers = _reload(settings, workers)
-                systemd.notify("READY=1")
-            systemd.notify("STOPPING=1")
+                _tell_systemd("READY=1")
+            _tell_systemd("STOPPING=1")
         finally:
             _stop(workers)
         log.info("stopped")
@@ -57,30 +57,25 @@ def serve(
             os._exit(0)
 
 
-def _usable(settings: Settings) -> list[bool]:
-    """Refuse to have no sound state at all. One damaged account does not stop the others."""
-    errors: list[StateError | None] = []
+def _workers_for(settings: Settings) -> list[Worker]:
+    """An account whose state is damaged gets none. If that is true of all, it raises."""
+    workers, errors = [], []
     for account in settings.accounts:
         try:
             with open_store(settings.account_dir(account)) as store:
                 store.db.check()
-            errors.append(None)
+            workers.append(Worker(settings, account))
         except StateError as error:
             errors.append(error)
             Alerts(settings, account).report(error, wait=True)
-    if errors[0] and all(errors):
+    if not workers:
         raise errors[0]
-    for problem in filter(None, errors):
+    for problem in errors:
         log.error("%s", problem)
-    return [error is None for error in errors]
+    return workers
 
 
-def _start(settings: Settings, usable: list[bool]) -> list[Worker]:
-    workers = [
-        Worker(settings, account)
-        for account, is_usable in zip(settings.accounts, usable, strict=True)
-        if is_usable
-    ]
+def _start(workers: list[Worker]) -> list[Worker]:
     for worker in workers:
         worker.start()
     return workers
@@ -107,13 +102,11 @@ def _await_logins(workers: list[Worker], signals: SimpleQueue[int]) -> None:
 
 
 def _next_signal(signals: SimpleQueue[int], workers: list[Worker]) -> int:
-    watchdog = systemd.watchdog_seconds()
+    watchdog = _watchdog_seconds()
     while True:
         now = time.monotonic()
-        if watchdog and all(
-            worker.is_alive() and now - worker.progressed_at < STALL_SECONDS for worker in workers
-        ):
-            systemd.notify("WATCHDOG=1")
+        if watchdog and all(one.is_alive() and now - one.progressed_at < STALL_SECONDS for one in workers):
+            _tell_systemd("WATCHDOG=1")
         with suppress(Empty):  # a signal that lands on another thread is handled when this one wakes
             return signals.get(timeout=min(1, (watchdog or 4) / 4))
 
@@ -124,11 +117,29 @@ def _reload(settings: Settings, workers: list[Worker]) -> tuple[Settings, list[W
         if fresh.state_dir != settings.state_dir:
             raise MailfilterError("A new state_dir needs a restart.")
         load_starter(fresh)
-        usable = _usable(fresh)
+        fresh_workers = _workers_for(fresh)
     except (MailfilterError, OSError) as error:
         log.error("kept the old config: %s", describe(error))
         return settings, workers
     _stop(workers)
     log.setLevel(fresh.log_level.upper())
     log.info("reloaded %s", fresh.path)
-    return fresh, _start(fresh, usable)
+    return fresh, _start(fresh_workers)
+
+
+def _tell_systemd(state: str) -> None:
+    """Send lines such as READY=1, as sd_notify(3) does. Never fails: sorting mail matters more."""
+    address = os.environ.get("NOTIFY_SOCKET", "")
+    if not address.startswith(("/", "@")):
+        return
+    with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
+        channel.settimeout(1)
+        channel.sendto(state.encode(errors="replace"), "\0" + address[1:] if address[0] == "@" else address)
+
+
+def _watchdog_seconds() -> float | None:
+    """How long systemd waits for WATCHDOG=1 before it restarts this process, if it watches at all."""
+    microseconds = os.environ.get("WATCHDOG_USEC", "")
+    if not microseconds.isdecimal() or os.environ.get("WATCHDOG_PID", str(os.getpid())) != str(os.getpid()):
+        return None
+    return int(microseconds) / 1e6 or None

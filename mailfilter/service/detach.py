@@ -5,7 +5,6 @@ import os
 import select
 import signal
 import sys
-import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
@@ -14,6 +13,7 @@ import daemon
 
 from mailfilter.errors import MailfilterError
 from mailfilter.files import make_private_folder
+from mailfilter.logs import describe
 
 START_SECONDS = 120
 READY = "ready"
@@ -50,33 +50,22 @@ def detach(log_file: Path, serve: Serve) -> int:
 
 
 def _become_daemon(log: int, pipe: int, serve: Serve) -> NoReturn:
-    reported = False
+    launcher = os.fdopen(pipe, "wb", buffering=0)
 
     def report(outcome: str) -> None:
-        nonlocal reported
-        if not reported:
-            reported = True
-            with contextlib.suppress(BrokenPipeError):  # the launcher was interrupted
-                os.write(pipe, outcome.encode(errors="replace"))
-            os.close(pipe)
+        with contextlib.suppress(BrokenPipeError), launcher:  # the launcher may have been interrupted
+            launcher.write(outcome.encode(errors="replace"))
 
-    status = 1
     try:
         output = os.fdopen(log, "a")
-        # No pid file: the daemon's flock says who is running, and it cannot go stale.
-        daemon.DaemonContext(
-            detach_process=True, umask=0o077, stdout=output, stderr=output, files_preserve=[pipe]
-        ).open()
-        os.write(pipe, b"%d\n" % os.getpid())
+        options = {"stdout": output, "stderr": output, "files_preserve": [pipe]}
+        daemon.DaemonContext(detach_process=True, umask=0o077, **options).open()
+        launcher.write(b"%d\n" % os.getpid())
         serve(lambda: report(READY))
-        status = 0
-    except (MailfilterError, OSError) as error:
-        if reported:
-            print(error, file=sys.stderr)
-        report(str(error))
-    except Exception:
-        traceback.print_exc()
+        os._exit(0)
+    except Exception as error:
+        if not launcher.closed:
+            report(describe(error))
+        print(describe(error), file=sys.stderr, flush=True)
     finally:
-        with contextlib.suppress(OSError):
-            sys.stderr.flush()
-        os._exit(status)  # never return into the launcher's code
+        os._exit(1)  # never return into the launcher's code

@@ -1,23 +1,23 @@
-"""A single whole pass over an account, outside the daemon's loop."""
+"""A single whole pass over every account, and the start that the daemon shares with it."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from threading import Event
 
 from mailfilter.account import health
 from mailfilter.account.judge.household import sharers_of
-from mailfilter.account.passes import Sorter
-from mailfilter.account.visits import visit
+from mailfilter.account.learn.models import load_starter
+from mailfilter.account.passes import Sorter, visit
 from mailfilter.app.notes.alerts import Alerts, Outcome
 from mailfilter.app.notes.sending import collect_notes, send_failure_note, send_notes, waiting_notes
 from mailfilter.config import Account, Settings
 from mailfilter.errors import MailfilterError
-from mailfilter.imap.connect import open_session
+from mailfilter.files import running_pid, sole_daemon
+from mailfilter.imap.connect import connect
 from mailfilter.imap.errors import RenumberedError
 from mailfilter.logs import describe, start_logging
-from mailfilter.service.start import in_charge
 
 SHARERS_SECONDS = 10  # the longest that an account waits for the corrections of the others
 
@@ -31,7 +31,7 @@ def run_once(settings: Settings) -> None:
         problems = list(zip(settings.accounts, [pass_once(settings, first, learned), *outcomes], strict=True))
         for carer, problem in problems:  # last, when every account has written its notes
             if not problem and waiting_notes(settings, carer):
-                with suppress(MailfilterError), open_session(carer, settings.account_dir(carer)) as session:
+                with suppress(MailfilterError), connect(carer, settings.account_dir(carer)) as session:
                     collect_notes(session, settings, carer)
     if lines := [f"{account.name}: {problem}" for account, problem in problems if problem]:
         raise MailfilterError("\n".join(lines))
@@ -69,3 +69,18 @@ def _learn_together(sorter: Sorter, learned: Mapping[str, Event]) -> None:
         own.set()
     for other in sharers_of(sorter.settings, sorter.account):
         learned[other.name].wait(max(0, deadline - time.monotonic()))
+
+
+@contextmanager
+def in_charge(settings: Settings) -> Iterator[None]:
+    """Refuse a bad starter, and hold the state folder. If that fails, nothing is sorted, so alert."""
+    with ExitStack() as stack:
+        try:
+            load_starter(settings)
+            stack.enter_context(sole_daemon(settings.state_dir))
+        except (MailfilterError, OSError) as error:
+            if isinstance(error, OSError) or not running_pid(settings.state_dir):
+                for account in settings.accounts:
+                    Alerts(settings, account).report(error, wait=True)
+            raise
+        yield

@@ -3,12 +3,10 @@
 import threading
 import time
 
-from mailfilter.account.learn.freshness import changes_since_fit
-from mailfilter.account.learn.models import Modeller
-from mailfilter.account.log import account_log
+from mailfilter.account.learn.models import Modeller, changes_since_fit
 from mailfilter.children import Child, ChildError
 from mailfilter.config import Account, Settings
-from mailfilter.logs import start_logging
+from mailfilter.logs import account_log, start_logging
 from mailfilter.model.scoring import Model
 from mailfilter.store.memos import LastFit, ModelInForce
 from mailfilter.store.state import Store, open_store
@@ -32,7 +30,6 @@ class ChildFit(threading.Thread):
         self._settings, self._account = settings, account
         self._child: Child | None = None
         self.problem: str | None = None
-        self.ended_at = 0.0
 
     def run(self) -> None:
         try:
@@ -41,7 +38,6 @@ class ChildFit(threading.Thread):
                 self._child.finish(FIT_SECONDS)
         except ChildError as error:
             self.problem = str(error)
-        self.ended_at = time.monotonic()
 
     def kill(self) -> None:
         if self._child:
@@ -52,7 +48,7 @@ class BackgroundModeller(Modeller):
     def __init__(self, settings: Settings, account: Account, store: Store) -> None:
         super().__init__(settings, account, store)
         self.child: ChildFit | None = None
-        self._failed_at: float | None = None
+        self._retry_at = 0.0
 
     @property
     def has_news(self) -> bool:
@@ -63,12 +59,13 @@ class BackgroundModeller(Modeller):
             return
         self._hear_child()
         changes, is_urgent = changes_since_fit(self.store, self.recipe)
-        if not changes or (self._failed_at and time.monotonic() - self._failed_at < RETRY_SECONDS):
+        if not changes or time.monotonic() < self._retry_at:
             return
         lessons = sum(self.store.lessons.counts().values())
+        age = abs(time.time() - self.store.memos.get(LastFit).at)
         if not lessons:
             self.refit()  # there is nothing to fit
-        elif is_urgent or changes >= SETTLED_SHARE * lessons or self._age() > SETTLED_SECONDS:
+        elif is_urgent or changes >= SETTLED_SHARE * lessons or age > SETTLED_SECONDS:
             self.child = ChildFit(self.settings, self.account)
             self.child.start()
 
@@ -82,13 +79,10 @@ class BackgroundModeller(Modeller):
                 self.child.join(SHORT_WAIT_SECONDS)
         return self.loaded()
 
-    def _age(self) -> float:
-        return abs(time.time() - self.store.memos.get(LastFit).at)
-
     def _hear_child(self) -> None:
         child, self.child = self.child, None
-        self._failed_at = self._failed_at if child is None else child.ended_at if child.problem else None
         if child and child.problem:
+            self._retry_at = time.monotonic() + RETRY_SECONDS
             problem = f"A new model could not be made, so the old one is in use. {child.problem}"
             account_log(self.account.name).error("%s", problem)
             self.store.memos.update(LastFit, problem=problem)

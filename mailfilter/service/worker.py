@@ -1,25 +1,31 @@
 """One account's thread: connect, make a pass, wait for news, and start over after any failure."""
 
 import ctypes
+import random
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from mailfilter.account import health
-from mailfilter.account.log import account_log
 from mailfilter.account.passes import Sorter
-from mailfilter.app.notes.alerts import Alerts
+from mailfilter.app.notes.alerts import Alerts, needs_the_owner
 from mailfilter.app.notes.sending import collect_notes, send_failure_note, send_notes
 from mailfilter.config import Account, Settings
-from mailfilter.credentials.errors import CredentialError
+from mailfilter.errors import CredentialError
 from mailfilter.files import sole_pass
-from mailfilter.imap import waiting
-from mailfilter.imap.connect import open_session
-from mailfilter.imap.errors import ImapError, RefusedError, RenumberedError, UnreachableError
+from mailfilter.imap.connect import connect
+from mailfilter.imap.errors import (
+    ImapError,
+    LoginRefusedError,
+    RefusedError,
+    RenumberedError,
+    ThrottledError,
+    UnreachableError,
+)
 from mailfilter.imap.session import Session
-from mailfilter.logs import describe
-from mailfilter.service import backoff
+from mailfilter.imap.wire import TICK_SECONDS, idle
+from mailfilter.logs import account_log, describe
 from mailfilter.service.refit import BackgroundModeller
 from mailfilter.store.memos import ModelInForce
 from mailfilter.store.state import open_store
@@ -32,6 +38,7 @@ STEADY_SECONDS = 30  # a connection that lasted this long was no failure
 SLEEP_SECONDS = 10  # the wall clock jumping by this means that the machine slept
 SHORTEST_ROUND_SECONDS = 0.2
 LONGEST_HUSH_SECONDS = 10
+FIRST_PAUSE_SECONDS = 1
 
 
 class _Stopped(BaseException):
@@ -75,14 +82,14 @@ class Worker(threading.Thread):
     def _keep_connected(self, modeller: BackgroundModeller) -> None:
         while not self.stopping.is_set():
             try:
-                with open_session(self.account, self._folder, self._note_progress) as session:
+                with connect(self.account, self._folder, self._note_progress) as session:
                     self.has_tried.set()
                     self._serve(session, modeller)
             except (ImapError, CredentialError) as error:
                 self._recover(error)
 
     def _serve(self, session: Session, modeller: BackgroundModeller) -> None:
-        sorter = Sorter(self.settings, self.account, session, modeller.store, modeller)
+        sorter = Sorter(session, modeller)
         hush = SHORTEST_ROUND_SECONDS
         can_idle = session.can("IDLE")
         while not self.stopping.is_set():
@@ -129,11 +136,9 @@ class Worker(threading.Thread):
             return can_idle  # it came during the pass
         if can_idle:
             with suppress(RefusedError):
-                waiting.idle(session, lambda: is_due() or modeller.has_news)
+                idle(session.link, lambda: is_due() or modeller.has_news)
                 return True
-        is_due = self._timer(self.settings.poll_seconds)
-        while not (is_due() or modeller.has_news):
-            self.stopping.wait(min(waiting.TICK_SECONDS, self.settings.poll_seconds))
+        self._wait(self.settings.poll_seconds, until=lambda: modeller.has_news)
         return False
 
     def _timer(self, seconds: float) -> Callable[[], bool]:
@@ -147,10 +152,10 @@ class Worker(threading.Thread):
 
         return is_over
 
-    def _wait(self, seconds: float) -> None:
+    def _wait(self, seconds: float, until: Callable[[], bool] = lambda: False) -> None:
         is_over = self._timer(seconds)
-        while not is_over():
-            self.stopping.wait(min(waiting.TICK_SECONDS, seconds))
+        while not (is_over() or until()):
+            self.stopping.wait(min(TICK_SECONDS, seconds))
 
     def _note_progress(self) -> None:
         self.progressed_at = time.monotonic()
@@ -163,10 +168,10 @@ class Worker(threading.Thread):
         is_same = type(error) is type(self.failure) and not was_steady
         self._failures = self._failures + 1 if is_same else 1
         self.failure = error
-        pause, problem = backoff.pause_after(error, self._failures), describe(error)
+        pause, problem = pause_after(error, self._failures), describe(error)
         # Servers end connections all the time. It is a problem only if a new one fails too.
         if working_since is not None and isinstance(error, UnreachableError | RenumberedError):
-            pause = min(pause, max(self.settings.poll_seconds, backoff.FIRST_SECONDS))
+            pause = min(pause, max(self.settings.poll_seconds, FIRST_PAUSE_SECONDS))
             self._log.debug("%s", problem)
         elif problem != self._reported and not self.stopping.is_set():
             self._reported = problem
@@ -184,3 +189,12 @@ def _return_free_memory() -> None:
     """glibc keeps what a large pass freed, unless it is told not to. Other C libraries have no such call."""
     with suppress(AttributeError, OSError):
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def pause_after(error: Exception, failures: int) -> float:
+    """`failures` counts those of this kind in a row, from 1."""
+    first, longest = (10, 300) if needs_the_owner(error) else (FIRST_PAUSE_SECONDS, 120)
+    if isinstance(error, LoginRefusedError):  # servers lock an account after five in half an hour
+        first, longest = 300, 3600
+    asked = error.seconds if isinstance(error, ThrottledError) else 0
+    return max(asked, min(first * 2.0 ** min(failures - 1, 16), longest)) * random.uniform(1, 1.25)

@@ -37,10 +37,7 @@ class Database:
     def __init__(self, path: Path, *, is_scratch: bool = False) -> None:
         """A scratch database lives in memory, and starts empty."""
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:
-            raise StateError(
-                f"This Python has SQLite {sqlite3.sqlite_version}, and mailfilter needs 3.32 or newer. "
-                "Install a newer Python or SQLite."
-            )
+            raise StateError(f"This Python has SQLite {sqlite3.sqlite_version}. Install 3.32 or newer.")
         self.path, self.is_scratch = path, is_scratch
         self._is_in_transaction = False
         if not is_scratch:
@@ -122,6 +119,17 @@ class Database:
         rows = list(rows)  # even no rows would take the write lock
         return self._connection.executemany(sql, rows).rowcount if rows else 0
 
+    def run_at(self, sql: str, folder: str, uids: Iterable[int]) -> None:
+        """Once for each of these places. `sql` ends where its last condition can follow."""
+        self.run_many(f"{sql} folder = ? AND uid = ?", ((folder, uid) for uid in uids))
+
+    def insert(self, table: str, conflict: str = "REPLACE", /, **row: object) -> bool:
+        sql = f"INSERT OR {conflict} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        return self.run(sql, *row.values()) > 0
+
+    def update(self, table: str, identity: bytes, /, **row: object) -> None:
+        self.run(f"UPDATE {table} SET {' = ?, '.join(row)} = ? WHERE identity = ?", *row.values(), identity)
+
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         return self._connection.execute(sql, parameters).fetchall()
 
@@ -136,6 +144,13 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
+
+
+class Queries:
+    """The base of each group of queries."""
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
 
 
 def _make_private(path: Path) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import astuple
 
 from mailfilter.domain.places import OWN, Flags, Folder, Place, Rename, Role, Summary
-from mailfilter.store.database import Database
+from mailfilter.store.database import Queries
 
 # A message that the server will not hand over is tried in each pass, then in thorough ones, then left.
 QUICK_TRIES = 2
@@ -15,17 +15,11 @@ def tries_in_pass(is_thorough: bool) -> int:
     return TRIES if is_thorough else QUICK_TRIES
 
 
-class Places:
-    def __init__(self, database: Database) -> None:
-        self._db = database
-
+class Places(Queries):
     def all(self) -> dict[str, Folder]:
-        return {
-            name: Folder(name, Role(role), Summary(uidvalidity, uidnext, count, modseq), mark, looked_at)
-            for name, role, uidvalidity, uidnext, count, mark, looked_at, modseq in self._db.rows(
-                "SELECT * FROM folders"
-            )
-        }
+        sql = "SELECT name, role, mark, looked_at, uidvalidity, uidnext, count, modseq FROM folders"
+        rows = self._db.rows(sql)
+        return {name: Folder(name, Role(role), Summary(*it), mark, at) for name, role, mark, at, *it in rows}
 
     def summaries(self) -> dict[str, Summary]:
         return {name: folder.summary for name, folder in self.all().items()}
@@ -38,28 +32,19 @@ class Places:
         return uid
 
     def save(self, folder: Folder) -> None:
-        self._db.run(
+        sql = (
             "INSERT INTO folders VALUES (?1, ?2, ?3, ?4, ?5, ?7, ?8, ?6) ON CONFLICT (name) DO UPDATE SET "
-            "role = ?2, uidvalidity = ?3, uidnext = ?4, count = ?5, modseq = ?6, mark = ?7, looked_at = ?8",
-            folder.name,
-            folder.role,
-            *astuple(folder.summary),
-            folder.mark,
-            folder.looked_at,
+            "role = ?2, uidvalidity = ?3, uidnext = ?4, count = ?5, modseq = ?6, mark = ?7, looked_at = ?8"
         )
+        self._db.run(sql, folder.name, folder.role, *astuple(folder.summary), folder.mark, folder.looked_at)
 
     def renames(self) -> dict[str, Rename]:
         """By the old name."""
         return {old: Rename(*new) for old, *new in self._db.rows("SELECT * FROM renames")}
 
     def rename(self, old: Folder, new: str) -> None:
-        for table, column in (
-            ("folders", "name"),
-            ("renames", "name"),
-            ("decisions", "moved_from"),
-            ("stays", "folder"),
-            ("messages", "placed_in"),
-        ):
+        for place in "folders.name renames.name decisions.moved_from stays.folder messages.placed_in".split():
+            table, column = place.split(".")
             self._db.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", new, old.name)
         self._db.run("INSERT OR REPLACE INTO renames VALUES (?, ?, ?)", old.name, new, old.role is Role.JUNK)
 
@@ -70,25 +55,19 @@ class Places:
         self._db.run("DELETE FROM folders WHERE name = ?", name)
 
     def drop_uids(self, name: str) -> None:
-        """An intent outlives its UID: it still claims a copy that we may have made."""
+        """Forget a renumbered folder's UIDs. Intents stay, since we may already have made their copies."""
         self._db.run("DELETE FROM places WHERE folder = ?", name)
         self._db.run("UPDATE intents SET target_mark = 0 WHERE target = ?", name)
 
     def add_unknown(self, name: str, uids: Iterable[int], *, is_backlog: bool) -> None:
-        self._db.run_many(
-            "INSERT OR IGNORE INTO places (folder, uid, is_backlog) VALUES (?, ?, ?)",
-            ((name, uid, is_backlog) for uid in uids),
-        )
+        sql = "INSERT OR IGNORE INTO places (folder, uid, is_backlog) VALUES (?, ?, ?)"
+        self._db.run_many(sql, ((name, uid, is_backlog) for uid in uids))
 
     def unknown(self, tries: int, with_backlog: bool) -> dict[str, dict[int, bool]]:
         """For each folder, the UIDs whose header is yet to be read, and whether each is backlog."""
         found: dict[str, dict[int, bool]] = {}
-        for name, uid, is_backlog in self._db.rows(
-            "SELECT folder, uid, is_backlog FROM places "
-            "WHERE identity IS NULL AND failures < ? AND is_backlog <= ?",
-            tries,
-            with_backlog,
-        ):
+        sql = "SELECT folder, uid, is_backlog FROM places WHERE identity IS NULL AND failures < ?"
+        for name, uid, is_backlog in self._db.rows(f"{sql} AND is_backlog <= ?", tries, with_backlog):
             found.setdefault(name, {})[uid] = bool(is_backlog)
         return found
 
@@ -96,15 +75,9 @@ class Places:
         return int(self._db.value("SELECT count(*) FROM places WHERE identity IS NULL AND failures = 0"))
 
     def places(self, identity: bytes, tries: int = TRIES + 1) -> list[Place]:
-        return [
-            Place(name, uid, Role(role), Flags(flags), size)
-            for name, uid, role, flags, size in self._db.rows(
-                "SELECT folder, uid, role, flags, size FROM places JOIN folders ON name = folder "
-                "WHERE identity = ? AND failures < ? ORDER BY folder, uid",
-                identity,
-                tries,
-            )
-        ]
+        sql = "SELECT folder, uid, role, flags, size FROM places JOIN folders ON name = folder"
+        rows = self._db.rows(f"{sql} WHERE identity = ? AND failures < ? ORDER BY 1, 2", identity, tries)
+        return [Place(name, uid, Role(role), Flags(flags), size) for name, uid, role, flags, size in rows]
 
     def newest(self, name: str, limit: int, *, unsettled: bool = False) -> dict[int, tuple[bytes, Flags]]:
         """The identity and flags of a folder's known messages, by UID."""
@@ -128,36 +101,25 @@ class Places:
         sql = "SELECT identity, flags FROM places WHERE folder = ? AND uid = ? AND identity IS NOT NULL"
         return next(((identity, Flags(flags)) for identity, flags in self._db.rows(sql, name, uid)), None)
 
-    def lowest_uid(self, name: str) -> int | None:
-        lowest: int | None = self._db.value("SELECT min(uid) FROM places WHERE folder = ?", name)
-        return lowest
+    def lowest_uid(self, name: str) -> int:
+        return int(self._db.value("SELECT min(uid) FROM places WHERE folder = ?", name) or 0)
 
     def save_place(self, identity: bytes, place: Place) -> None:
-        self._db.run(
+        sql = (
             "INSERT INTO places (folder, uid, identity, flags, size) VALUES (?1, ?2, ?3, ?4, ?5) "
             "ON CONFLICT (folder, uid) DO UPDATE SET "
-            "identity = ?3, flags = ?4, size = ?5, failures = iif(identity IS ?3, failures, 0)",
-            place.folder,
-            place.uid,
-            identity,
-            place.flags,
-            place.size,
+            "identity = ?3, flags = ?4, size = ?5, failures = iif(identity IS ?3, failures, 0)"
         )
+        self._db.run(sql, place.folder, place.uid, identity, place.flags, place.size)
 
     def drop_places(self, name: str, uids: Iterable[int]) -> None:
-        self._db.run_many("DELETE FROM places WHERE folder = ? AND uid = ?", ((name, uid) for uid in uids))
+        self._db.run_at("DELETE FROM places WHERE", name, uids)
 
     def count_failures(self, name: str, uids: Iterable[int]) -> None:
-        self._db.run_many(
-            "UPDATE places SET failures = min(failures + 1, ?) WHERE folder = ? AND uid = ?",
-            ((TRIES, name, uid) for uid in uids),
-        )
+        self._db.run_at(f"UPDATE places SET failures = min(failures + 1, {TRIES}) WHERE", name, uids)
 
     def clear_failures(self, name: str, uids: Iterable[int]) -> None:
-        self._db.run_many(
-            "UPDATE places SET failures = 0 WHERE folder = ? AND uid = ? AND failures > 0",
-            ((name, uid) for uid in uids),
-        )
+        self._db.run_at("UPDATE places SET failures = 0 WHERE failures > 0 AND", name, uids)
 
     def unreadable(self) -> list[tuple[str, int]]:
         return self._db.rows("SELECT folder, uid FROM places INDEXED BY places_failing WHERE failures > 0")

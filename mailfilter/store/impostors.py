@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mailfilter.store.database import Database
+from mailfilter.store.database import Queries
 from mailfilter.store.journal import ENTRIES, Entry
 
 
@@ -13,10 +13,7 @@ class Contact(NamedTuple):
     is_owner: bool
 
 
-class Impostors:
-    def __init__(self, database: Database) -> None:
-        self._db = database
-
+class Impostors(Queries):
     def contacts(self, user: str) -> list[Contact]:
         """One for each name that an address writes under, the most frequent first."""
         rows = self._db.rows(

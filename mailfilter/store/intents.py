@@ -1,16 +1,13 @@
 """The moves that we intend."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple
+from dataclasses import asdict
 
 from mailfilter.domain.intent import Intent, Purpose, Step
-from mailfilter.store.database import Database
+from mailfilter.store.database import Queries
 
 
-class Intents:
-    def __init__(self, database: Database) -> None:
-        self._db = database
-
+class Intents(Queries):
     def of(self, identity: bytes) -> tuple[Intent, ...]:
         return tuple(self._select("identity = ?", identity))
 
@@ -37,23 +34,16 @@ class Intents:
     def save_refusals(self, reasons: Mapping[tuple[str, int], str]) -> None:
         with self._db.transaction():
             self._db.run("UPDATE intents SET refusal = NULL")
-            self._db.run_many(
-                "UPDATE intents SET refusal = ? WHERE folder = ? AND uid = ?",
-                ((reason, *place) for place, reason in reasons.items()),
-            )
+            for place, reason in reasons.items():
+                self._db.run("UPDATE intents SET refusal = ? WHERE folder = ? AND uid = ?", reason, *place)
 
     def save(self, identity: bytes, intents: Sequence[Intent]) -> None:
         self._db.run("DELETE FROM intents WHERE identity = ?", identity)
-        self._db.run_many(
-            "INSERT INTO intents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ((identity, *astuple(intent)) for intent in intents),
-        )
+        for intent in intents:
+            self._db.insert("intents", "ABORT", identity=identity, **asdict(intent))
 
     def drop(self, folder: str, uids: Iterable[int]) -> None:
-        self._db.run_many("DELETE FROM intents WHERE folder = ? AND uid = ?", ((folder, uid) for uid in uids))
+        self._db.run_at("DELETE FROM intents WHERE", folder, uids)
 
     def mark_copied(self, folder: str, uids: Iterable[int]) -> None:
-        self._db.run_many(
-            "UPDATE intents SET step = ? WHERE folder = ? AND uid = ?",
-            ((Step.COPIED, folder, uid) for uid in uids),
-        )
+        self._db.run_at(f"UPDATE intents SET step = '{Step.COPIED}' WHERE", folder, uids)

@@ -3,11 +3,10 @@
 import json
 from typing import NamedTuple
 
-from mailfilter.domain.category import BY_NAME, Category
-from mailfilter.domain.decision import Clue, Decision
+from mailfilter.domain.decision import BY_NAME, Category, Clue, Decision
 from mailfilter.domain.lesson import Label
 from mailfilter.domain.places import Flags, Role
-from mailfilter.store.database import Database
+from mailfilter.store.database import Queries
 
 ID_BYTES = 5
 _compact = json.JSONEncoder(separators=(",", ":")).encode
@@ -26,7 +25,6 @@ class Entry(NamedTuple):
     sender_name: str
     subject: str
     received: float
-    delivered: float | None
     label: Label | None
     is_correction: bool
     learned_at: float | None
@@ -51,54 +49,34 @@ class Tally(NamedTuple):
     later: int  # moved there by us
 
 
-ENTRIES = f"SELECT {', '.join(Entry._fields)} FROM messages LEFT JOIN decisions USING (identity)"
+_JOINED = "FROM messages LEFT JOIN decisions USING (identity)"
+ENTRIES = f"SELECT {', '.join(Entry._fields)} {_JOINED}"
+_PLAIN_FIELDS = ("verdict", "score", "threshold", "rule", "bias", "rest_count")  # of a Decision
 
 
-class Journal:
-    def __init__(self, database: Database) -> None:
-        self._db = database
-
+class Journal(Queries):
     def record(self, identity: bytes, decision: Decision, now: float, *, in_junk: bool = False) -> None:
-        self._db.run(
-            "INSERT OR REPLACE INTO decisions (identity, decided_at, verdict, score, threshold, rule, bias, "
-            "clues, rest_count, group_weights, in_junk) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            identity,
-            now,
-            decision.verdict,
-            decision.score,
-            decision.threshold,
-            decision.rule,
-            decision.bias,
-            _compact([(key, round(weight, 4), *counts) for key, weight, *counts in decision.clues]),
-            decision.rest_count,
-            _compact([round(weight, 4) for weight in decision.group_weights]),
-            in_junk,
-        )
-        self._db.run("UPDATE messages SET category = ? WHERE identity = ?", str(decision.category), identity)
+        row = {name: getattr(decision, name) for name in _PLAIN_FIELDS}
+        row["clues"] = _compact([(key, round(weight, 4), *counts) for key, weight, *counts in decision.clues])
+        row["group_weights"] = _compact([round(weight, 4) for weight in decision.group_weights])
+        self._db.insert("decisions", identity=identity, decided_at=now, in_junk=in_junk, **row)
+        self._db.update("messages", identity, category=str(decision.category))
 
     def decision(self, identity: bytes) -> Decision | None:
-        for verdict, score, threshold, rule, bias, clues, rest_count, groups, name in self._db.rows(
-            "SELECT verdict, score, threshold, rule, bias, clues, rest_count, group_weights, category "
-            "FROM decisions JOIN messages USING (identity) WHERE identity = ?",
-            identity,
-        ):
-            strongest = tuple(Clue(*clue) for clue in json.loads(clues))
-            category = BY_NAME.get(name, Category.LETTER)  # only an Entry can say that none is on record
-            weights = tuple(json.loads(groups))
-            return Decision(verdict, score, threshold, rule, bias, strongest, rest_count, weights, category)
+        sql = f"SELECT clues, group_weights, category, {', '.join(_PLAIN_FIELDS)} {_JOINED}"
+        for clues, groups, name, *row in self._db.rows(f"{sql} WHERE identity = ? AND decided_at", identity):
+            fields = dict(zip(_PLAIN_FIELDS, row, strict=True))
+            listed, category = tuple(map(Clue._make, json.loads(clues))), BY_NAME.get(name, Category.LETTER)
+            return Decision(
+                **fields, clues=listed, group_weights=tuple(json.loads(groups)), category=category
+            )
         return None
 
     def record_move(self, identity: bytes, source: str, target: str, now: float) -> None:
-        self._db.run(
-            "UPDATE decisions SET moved_from = ?, moved_to = ?, moved_at = ? WHERE identity = ?",
-            source,
-            target,
-            now,
-            identity,
-        )
+        self._db.update("decisions", identity, moved_from=source, moved_to=target, moved_at=now)
 
     def record_undo(self, identity: bytes, now: float) -> None:
-        self._db.run("UPDATE decisions SET undone_at = ? WHERE identity = ?", now, identity)
+        self._db.update("decisions", identity, undone_at=now)
 
     def find(self, prefix: bytes) -> list[Entry]:
         return self._entries("identity BETWEEN ? AND ?", prefix, prefix.ljust(64, b"\xff"))
@@ -152,9 +130,7 @@ class Journal:
         return self._entries("moved_at >= ? ORDER BY moved_at DESC", since)
 
     def last_junked(self, limit: int) -> list[Entry]:
-        return self._entries(
-            "moved_at IS NOT NULL AND verdict = 'spam' ORDER BY moved_at DESC LIMIT ?", limit
-        )
+        return self._entries("moved_at NOT NULL AND verdict = 'spam' ORDER BY moved_at DESC LIMIT ?", limit)
 
     def count_junked(self, since: float = 0) -> int:
         sql = "SELECT count(*) FROM decisions WHERE moved_at >= ? AND verdict = 'spam' AND undone_at IS NULL"

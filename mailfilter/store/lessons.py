@@ -1,12 +1,17 @@
 """Lessons: evidence, and the hashed clues of its message. The model is rebuilt from these alone."""
 
-from collections.abc import Iterable
+import sqlite3
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from mailfilter.domain.author import Way
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Evidence, Features, Label, Lesson
-from mailfilter.store.database import Database
-from mailfilter.store.messages import IS_READABLE, STAY_COUNT
+from mailfilter.store.database import Queries
+from mailfilter.store.messages import IS_READABLE, STAY_COUNT, WAY
+from mailfilter.store.schema import STEPS
 
 LABELS: tuple[Label, Label] = ("spam", "ham")
 _DROP = (
@@ -16,27 +21,47 @@ _DROP = (
 )
 
 
-class Lessons:
-    def __init__(self, database: Database) -> None:
-        self._db = database
+_FEATURES, _AUTHOR = "tokens, sketch, clue_version", "rtrim(sender || ' ' || behind)"
+_JUNKED = (
+    f"SELECT identity, {_AUTHOR}, received, {_FEATURES}, {WAY} FROM messages JOIN features USING (identity) "
+    "WHERE is_correction AND label = 'spam' ORDER BY learned_at DESC LIMIT ?"
+)
+BUSY_SECONDS = 0.5  # enough for another account's pass to finish a write
 
+
+class Junked(NamedTuple):
+    """A message that an owner junked."""
+
+    identity: bytes
+    lesson: Lesson
+    way: Way
+
+
+def junked_in(database: Path, limit: int) -> list[Junked]:
+    """Of another account. Nothing if its state is missing, locked, damaged or of another format."""
+    address = f"{database.absolute().as_uri()}?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, timeout=BUSY_SECONDS, uri=True)) as db:
+        if db.execute("PRAGMA user_version").fetchone()[0] == len(STEPS):
+            return list(map(_as_junked, db.execute(_JUNKED, [limit])))
+    return []
+
+
+def _as_junked(row: Sequence[Any]) -> Junked:
+    return Junked(row[0], Lesson(Features(*row[3:6]), Evidence.JUNKED, row[1], row[2]), Way(*row[6:]))
+
+
+class Lessons(Queries):
     def save_features(self, identity: bytes, features: Features, category: Category | None = None) -> None:
-        self._db.run(
-            "INSERT OR REPLACE INTO features VALUES (?, ?, ?)", identity, features.sketch, features.tokens
-        )
-        self._db.run(
-            "UPDATE messages SET clue_version = ?, category = coalesce(?, category) WHERE identity = ?",
-            features.version,
-            None if category is None else str(category),
-            identity,
-        )
+        self._db.insert("features", identity=identity, sketch=features.sketch, tokens=features.tokens)
+        named = {} if category is None else {"category": str(category)}
+        self._db.update("messages", identity, clue_version=features.version, **named)
 
     def features(self, identity: bytes) -> Features | None:
-        sql = "SELECT tokens, sketch, clue_version FROM features JOIN messages USING (identity)"
+        sql = f"SELECT {_FEATURES} FROM features JOIN messages USING (identity)"
         return next((Features(*row) for row in self._db.rows(f"{sql} WHERE identity = ?", identity)), None)
 
-    def unread(self, version: int, tries: int, limit: int, *, is_urgent: bool) -> set[bytes]:
-        """What to fetch for clues of that version. Urgent is what the owner moved, if it has none."""
+    def unread(self, version: int, tries: int, limit: int, is_urgent: bool) -> set[bytes]:
+        """The messages that lack clues of that version. If urgent, only corrections that have no clues."""
         blockers = f"SELECT identity FROM messages WHERE is_blocking AND category IS NULL AND {IS_READABLE}"
         placings = (
             "SELECT identity FROM messages INDEXED BY messages_placed_unread WHERE placed_in IS NOT NULL "
@@ -53,21 +78,12 @@ class Lessons:
         return found.union(self._db.column(blockers, tries), self._db.column(placings, *wanted))
 
     def all(self) -> dict[bytes, Lesson]:
-        return {
-            identity: Lesson(
-                Features(tokens, sketch, version),
-                Evidence(evidence),
-                author,
-                received,
-                first_score,
-            )
-            for identity, tokens, sketch, version, evidence, author, received, first_score in self._db.rows(
-                "SELECT identity, tokens, sketch, clue_version, evidence, "
-                "rtrim(sender || ' ' || behind), received, iif(in_junk, NULL, score) "
-                "FROM features CROSS JOIN messages USING (identity) LEFT JOIN decisions USING (identity) "
-                "WHERE label IS NOT NULL"
-            )
-        }
+        rows = self._db.rows(
+            f"SELECT identity, evidence, {_AUTHOR}, received, iif(in_junk, NULL, score), {_FEATURES} "
+            "FROM features CROSS JOIN messages USING (identity) LEFT JOIN decisions USING (identity) "
+            "WHERE label IS NOT NULL"
+        )
+        return {one: Lesson(Features(*row[3:]), Evidence(evidence), *row[:3]) for one, evidence, *row in rows}
 
     def revision(self) -> tuple[int, int]:
         """A number that grows with every change to the lessons, and its value at the last correction."""
@@ -82,14 +98,8 @@ class Lessons:
         sql = "SELECT count(*) FROM messages WHERE is_correction AND label = ? AND learned_at >= ?"
         return {label: self._db.value(sql, label, since) for label in LABELS}
 
-    def junked_sketches(self, limit: int) -> list[tuple[bytes, Way]]:
-        rows = self._db.rows(
-            "SELECT sketch, stamp, stamp_is_certain, authenticity, relay "
-            "FROM messages JOIN features USING (identity) "
-            "WHERE is_correction AND label = 'spam' ORDER BY learned_at DESC LIMIT ?",
-            limit,
-        )
-        return [(sketch, Way(*way)) for sketch, *way in rows]
+    def junked(self, limit: int) -> list[Junked]:
+        return list(map(_as_junked, self._db.rows(_JUNKED, limit)))
 
     def good_sketches(self, limit: int) -> list[bytes]:
         return self._db.column(
@@ -109,11 +119,9 @@ class Lessons:
     def forget(self, identities: Iterable[bytes]) -> int:
         """Return how many of them were lessons."""
         rows = [(identity,) for identity in set(identities)]
-        count = sum(
-            bool(self._db.value("SELECT label FROM messages WHERE identity = ?", *row)) for row in rows
-        )
-        self._db.run_many(f"{_DROP} WHERE identity = ?", rows)
         self._db.run_many("DELETE FROM features WHERE identity = ?", rows)
+        count = self._db.run_many(f"{_DROP} WHERE identity = ? AND label IS NOT NULL", rows)
+        self._db.run_many(f"{_DROP} WHERE identity = ?", rows)
         return count
 
     def oldest_settled(self, label: Label, limit: int) -> list[bytes]:

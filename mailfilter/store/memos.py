@@ -1,85 +1,64 @@
-"""An account's single values, each a typed record in the table `facts`. Keys and fields are stored."""
+"""An account's single values. The keys in the table `facts`, and the fields here, are a stored format."""
 
 import json
-from dataclasses import Field, asdict, dataclass, replace
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from mailfilter.domain.calibration import Calibration
-from mailfilter.store.database import Database
+from mailfilter.store.database import Queries
 
 
-class Memo(Protocol):
-    """A frozen dataclass of plain values, each with a default."""
-
-    KEY: ClassVar[str]
-    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
-
-
-Kind = TypeVar("Kind", bound=Memo)
-
-
-@dataclass(frozen=True)
-class LastFit:
-    KEY: ClassVar[str] = "fit"
+class LastFit(NamedTuple):
     revision: int = 0  # of the lessons
     recipe: list[object] | None = None  # None: there has been no fit, or its file is lost
     at: float = 0
     problem: str | None = None  # why a later fit failed
 
 
-@dataclass(frozen=True)
-class ModelInForce:
-    KEY: ClassVar[str] = "model"
-    levels: dict[str, Any] | None = None
-
-    @property
-    def calibration(self) -> Calibration | None:
-        """None if the account has no model of its own."""
-        return Calibration(**self.levels) if self.levels else None
+class ModelInForce(NamedTuple):
+    levels: dict[str, Any] | None = None  # the fields of its Calibration; None if the account has no model
 
 
-@dataclass(frozen=True)
-class Caution:
-    KEY: ClassVar[str] = "caution"
+class Caution(NamedTuple):
     since: float = 0
     revision: int = -1
 
 
-@dataclass(frozen=True)
-class Health:
-    KEY: ClassVar[str] = "last_pass"
+class Health(NamedTuple):
     at: float | None = None  # when the last whole pass ended
     by_daemon: bool = False
     problem: str | None = None  # why the latest attempt failed
 
 
-@dataclass(frozen=True)
-class Traffic:
-    KEY: ClassVar[str] = "traffic"
+class Traffic(NamedTuple):
     since: float = 0
     size: int = 0
 
 
-@dataclass(frozen=True)
-class Upkeep:
-    KEY: ClassVar[str] = "upkeep"
+class Upkeep(NamedTuple):
     has_baseline: bool = False  # every folder has been seen once
     pruned_at: float = 0
     folder_problem: str | None = None
-    seal: int | None = None
+    seal: int | None = None  # see Store.renew_seal
 
 
-class Memos:
-    def __init__(self, database: Database) -> None:
-        self._db = database
+class DigestClock(NamedTuple):
+    sent_at: float | None = None
+    turned_on_at: float | None = None
 
-    def get(self, kind: type[Kind]) -> Kind:
-        return kind(**json.loads(self._db.value("SELECT value FROM facts WHERE key = ?", kind.KEY) or "{}"))
+
+_KEYS: dict[type, str] = {LastFit: "fit", ModelInForce: "model", Caution: "caution", Health: "last_pass"}
+_KEYS |= {Traffic: "traffic", Upkeep: "upkeep", DigestClock: "digest"}
+Memo = TypeVar("Memo", LastFit, ModelInForce, Caution, Health, Traffic, Upkeep, DigestClock)
+
+
+class Memos(Queries):
+    def get(self, kind: type[Memo]) -> Memo:
+        stored = self._db.value("SELECT value FROM facts WHERE key = ?", _KEYS[kind])
+        return kind(**json.loads(stored or "{}"))
 
     def put(self, memo: Memo) -> None:
-        self._db.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", memo.KEY, json.dumps(asdict(memo)))
+        self._db.insert("facts", key=_KEYS[type(memo)], value=json.dumps(memo._asdict()))
 
-    def update(self, kind: type[Kind], **changes: object) -> None:
+    def update(self, kind: type[Memo], **changes: Any) -> None:
         """Writes only if something differs."""
-        if (changed := replace(old := self.get(kind), **changes)) != old:
+        if (changed := (old := self.get(kind))._replace(**changes)) != old:
             self.put(changed)

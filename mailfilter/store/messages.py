@@ -7,7 +7,7 @@ from mailfilter.domain.author import Author, Way
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import Flags, Role
 from mailfilter.domain.record import Cause, Meaning, Record, Stay, Task
-from mailfilter.store.database import Database
+from mailfilter.store.database import Queries
 from mailfilter.text import stored_text
 
 if TYPE_CHECKING:
@@ -21,95 +21,62 @@ IS_READABLE = (
 )
 STAY_COUNT = "max(1, (SELECT count(*) FROM stays WHERE stays.identity = messages.identity))"
 _RECORD = Record.__slots__[3:]  # those that change, but for the stays
-_MEANING = (
-    "evidence",
-    "learned_at",
-    "is_blocking",
-    "is_allowing",
-    "placed_in",
-    "placed_at",
-    "label",
-    "is_correction",
-)
+_MEANING = "evidence learned_at is_blocking is_allowing placed_in placed_at label is_correction".split()
 _STAY = ", ".join(Stay._fields)
-_AUTHOR = (
-    "sender, sender_name, behind, answers, is_bulk, is_post, stamp, stamp_is_certain, authenticity, relay"
-)
+WAY = "stamp, stamp_is_certain, authenticity, relay"  # the columns of a Way
+_AUTHOR = f"sender, sender_name, behind, answers, is_bulk, is_post, {WAY}"
 _GESTURE = "(cause IN ('owner', 'junk keyword', 'good keyword') OR role = 'block')"  # as in stays_gestures
 _LATEST_GESTURE = f"SELECT max(since) FROM stays WHERE {_GESTURE}"
 _LIES_THERE = "EXISTS (SELECT 1 FROM places p WHERE (p.identity, p.folder) = (stays.identity, stays.folder))"
 
 
-class Messages:
-    def __init__(self, database: Database) -> None:
-        self._db = database
-
+class Messages(Queries):
     def add(self, identity: bytes, envelope: "Envelope", received: float, now: float) -> bool:
         """Return whether it is new."""
-        details = (
-            identity,
-            envelope.fingerprint,
-            stored_text(envelope.subject),
-            received,
-            envelope.delivered,
-            now,
-        )
-        row = (*details, *_author_row(envelope.author))
-        columns = f"identity, likeness, subject, received, delivered, first_seen, {_AUTHOR}"
-        return self._db.run(f"INSERT OR IGNORE INTO messages ({columns}) VALUES ({_marks(row)})", *row) > 0
+        row = {"likeness": envelope.fingerprint, "subject": stored_text(envelope.subject), "first_seen": now}
+        row |= {"received": received, "delivered": envelope.delivered} | _author_row(envelope.author)
+        return self._db.insert("messages", "IGNORE", identity=identity, **row)
 
     def save_author(self, identity: bytes, author: Author) -> None:
-        row = _author_row(author)
-        self._db.run(f"UPDATE messages SET ({_AUTHOR}) = ({_marks(row)}) WHERE identity = ?", *row, identity)
+        self._db.update("messages", identity, **_author_row(author))
 
     def author(self, identity: bytes) -> Author:
         [row] = self._db.rows(f"SELECT {_AUTHOR} FROM messages WHERE identity = ?", identity)
         address, name, behind, answers, is_bulk, is_post, *way = row
-        return Author(address, name or "", behind, Way(*way), tuple(answers.split()), is_bulk, is_post)
+        return Author(address, name, behind, Way(*way), tuple(answers.split()), is_bulk, is_post)
 
     def deliveries(self, fingerprint: bytes) -> list[bytes]:
-        """At most two. The column has kept its name from format 1."""
+        """Up to two deliveries of one message. The column has kept its name from format 1."""
         return self._db.column("SELECT identity FROM messages WHERE likeness = ? LIMIT 2", fingerprint)
 
     def latest_arrival(self) -> float:
-        """By the server's clock, which does not leap when ours does."""
+        """The date of the newest mail, by the server's clock, which does not leap when ours does."""
         recent = "SELECT received FROM messages ORDER BY rowid DESC LIMIT 200"
         return float(self._db.value(f"SELECT max(received) FROM ({recent})") or 0)
 
     def records(self, identities: Iterable[bytes]) -> dict[bytes, Record]:
-        """Of those that are known."""
+        """The records of those that are known."""
         sql = f"SELECT received, delivered IS NOT NULL, {', '.join(_RECORD)} FROM messages WHERE identity = ?"
         return {one: self._record(one, *row) for one in identities for row in self._db.rows(sql, one)}
 
     def _record(self, identity: bytes, received: float, was_delivered: bool, *row: Any) -> Record:
         rows = self._db.rows(f"SELECT {_STAY} FROM stays WHERE identity = ? ORDER BY number", identity)
-        stays = (
-            Stay(f, role and Role(role), at, Cause(c), Flags(flags), *rest)
-            for f, role, at, c, flags, *rest in rows
+        stays = tuple(
+            Stay(folder, role and Role(role), at, Cause(cause), Flags(flags), *rest)
+            for folder, role, at, cause, flags, *rest in rows
         )
-        inherited, inherited_at, forgotten, unblocked, task, *times = row
-        lesson = inherited and Evidence(inherited)
-        return Record(
-            received,
-            was_delivered,
-            tuple(stays),
-            lesson,
-            inherited_at,
-            forgotten,
-            unblocked,
-            Task(task),
-            *times,
-        )
+        fields = dict(zip(_RECORD, row, strict=True))
+        fields["inherited"] = fields["inherited"] and Evidence(fields["inherited"])
+        fields["task"] = Task(fields["task"])
+        return Record(received, was_delivered, stays, **fields)
 
     def save(self, identity: bytes, record: Record, meaning: Meaning) -> None:
         row = {name: getattr(record, name) for name in _RECORD}
         row |= {name: getattr(meaning, name) for name in _MEANING}
-        row |= {"home": record.stay.role, "since": record.stay.since}
-        sql = f"UPDATE messages SET ({', '.join(row)}) = ({_marks(row)}) WHERE identity = ?"
-        self._db.run(sql, *row.values(), identity)
+        self._db.update("messages", identity, home=record.stay.role, since=record.stay.since, **row)
         self._db.run("DELETE FROM stays WHERE identity = ?", identity)
-        stays = ((identity, number, *stay) for number, stay in enumerate(record.stays, 1))
-        self._db.run_many(f"INSERT INTO stays VALUES (?, ?, {_marks(Stay._fields)})", stays)
+        for number, stay in enumerate(record.stays, 1):
+            self._db.insert("stays", identity=identity, number=number, **stay._asdict())
 
     def latest_gesture(self) -> float:
         return float(self._db.value(_LATEST_GESTURE) or 0)
@@ -122,12 +89,11 @@ class Messages:
         return self.records(self._by_latest_stay(f"is_doubted AND folder = ? AND {_LIES_THERE}", folder))
 
     def doubted(self, role: Role) -> list[bytes]:
-        return self._db.column(
-            "SELECT DISTINCT identity FROM stays INDEXED BY stays_doubted WHERE is_doubted AND role = ?", role
-        )
+        sql = "SELECT DISTINCT identity FROM stays INDEXED BY stays_doubted WHERE is_doubted AND role = ?"
+        return self._db.column(sql, role)
 
     def to_review(self) -> dict[str, dict[bytes, Record]]:
-        """By folder. A lesson waits until its message has been read."""
+        """The records that wait for a review, by folder. A lesson's message must have been read first."""
         sql = "SELECT identity FROM messages WHERE task AND task = ? AND (label IS NULL OR clue_version)"
         found: dict[str, dict[bytes, Record]] = {}
         for identity, record in self.records(self._db.column(sql, Task.REVIEW)).items():
@@ -143,18 +109,14 @@ class Messages:
         return self._db.column(f"SELECT identity FROM stays WHERE {condition} AND {is_latest}", *parameters)
 
     def waiting(self, tasks: Collection[Task], tries: int) -> dict[bytes, Task]:
-        rows = self._db.rows(
-            f"SELECT identity, task FROM messages WHERE task AND task IN ({_marks(tasks)}) AND {IS_READABLE}",
-            *tasks,
-            tries,
-        )
-        return {identity: Task(task) for identity, task in rows}
+        sql = f"SELECT identity, task FROM messages WHERE task AND task IN ({','.join(map(str, tasks))})"
+        return {identity: Task(task) for identity, task in self._db.rows(f"{sql} AND {IS_READABLE}", tries)}
 
     def has_new_mail(self) -> bool:
         return bool(self.waiting([Task.SORT], 1))
 
     def finish_task(self, identity: bytes) -> None:
-        self._db.run("UPDATE messages SET task = 0 WHERE identity = ?", identity)
+        self._db.update("messages", identity, task=Task.NONE)
 
     def never_moved(self, received_since: float, *, with_lessons: bool) -> list[bytes]:
         """Mail in the sorted folders that neither we nor the owner have placed."""
@@ -170,34 +132,25 @@ class Messages:
 
     def unfinished(self) -> list[bytes]:
         """Those in the middle of a move, the owner's or ours."""
-        return self._db.column(
-            "SELECT identity FROM messages WHERE torn_since IS NOT NULL "
-            "UNION ALL SELECT identity FROM intents"
-        )
+        torn = "SELECT identity FROM messages WHERE torn_since IS NOT NULL"
+        return self._db.column(f"{torn} UNION ALL SELECT identity FROM intents")
 
-    def ripe(self, before: float) -> list[bytes]:
+    def due_to_settle(self, before: float) -> list[bytes]:
         """Those that settle now, if they still lie where they were last seen."""
-        return self._db.column(
-            "SELECT identity FROM messages INDEXED BY messages_settling "
-            "WHERE settling_since <= ? AND label IS NULL",
-            before,
-        )
+        sql = "SELECT identity FROM messages INDEXED BY messages_settling WHERE settling_since <= ?"
+        return self._db.column(f"{sql} AND label IS NULL", before)
 
     def count_punctual(self, slack: float, limit: int) -> int:
         """Messages whose top Received header agrees with the server's date of arrival."""
-        return len(
-            self._db.rows("SELECT 1 FROM messages WHERE abs(received - delivered) <= ? LIMIT ?", slack, limit)
-        )
+        sql = "SELECT 1 FROM messages WHERE abs(received - delivered) <= ? LIMIT ?"
+        return len(self._db.rows(sql, slack, limit))
 
     def count_late(self, slack: float, seen_since: float) -> int:
         sql = "SELECT count(*) FROM messages WHERE first_seen > ? AND received - delivered > ?"
         return int(self._db.value(sql, seen_since, slack))
 
 
-def _author_row(author: Author) -> tuple[object, ...]:
+def _author_row(author: Author) -> dict[str, object]:
     name, answers = stored_text(author.name), " ".join(author.references[:REFERENCES_KEPT])
-    return author.address, name, author.behind, answers, author.is_bulk, author.is_post, *author.way
-
-
-def _marks(row: Collection[object]) -> str:
-    return ", ".join("?" * len(row))
+    values = author.address, name, author.behind, answers, author.is_bulk, author.is_post, *author.way
+    return dict(zip(_AUTHOR.split(", "), values, strict=True))

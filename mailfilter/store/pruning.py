@@ -10,33 +10,25 @@ DECISION_DAYS = 90
 MESSAGE_DAYS = 180
 SENT_LIMIT = 50_000
 _TIMES = {
-    "folders": ("looked_at",),
-    "corrections": ("taught_at",),  # first, or the change to learned_at would count as a new one
-    "messages": (
-        "first_seen",
-        "since",
-        "learned_at",
-        "inherited_at",
-        "placed_at",
-        "torn_since",
-        "settling_since",
-    ),
-    "stays": ("since", "settled_at"),
-    "decisions": ("decided_at", "moved_at", "undone_at"),
-    "intents": ("planned_at",),
+    "folders": "looked_at",
+    "corrections": "taught_at",  # first, or the change to learned_at would count as a new correction
+    "messages": "first_seen since learned_at inherited_at placed_at torn_since settling_since",
+    "stays": "since settled_at",
+    "decisions": "decided_at moved_at undone_at",
+    "intents": "planned_at",
 }
 
 
-def rewind(database: Database, now: float) -> None:
+def rewind(db: Database, now: float) -> None:
     """Bring back to `now` what was dated by a clock that ran ahead."""
-    with database.transaction():
+    with db.transaction():
         for table, columns in _TIMES.items():
-            for column in columns:
-                database.run(f"UPDATE {table} SET {column} = ?1 WHERE {column} > ?1", now)
+            for column in columns.split():
+                db.run(f"UPDATE {table} SET {column} = ?1 WHERE {column} > ?1", now)
 
 
-def prune(database: Database, now: float) -> None:
-    lessons = Lessons(database)
+def prune(db: Database, now: float) -> None:
+    lessons = Lessons(db)
     counts = lessons.counts()
     for label, other in (LABELS, LABELS[::-1]):
         # The commoner class gives way first, so that good mail cannot crowd out the spam.
@@ -46,18 +38,14 @@ def prune(database: Database, now: float) -> None:
         "SELECT identity FROM messages WHERE clue_version AND label IS NULL AND since < ? "
         "AND placed_in IS NULL AND identity NOT IN (SELECT identity FROM stays WHERE is_doubted)"
     )
-    database.run(f"DELETE FROM features WHERE identity IN ({idle})", now - FEATURE_DAYS * DAY)
-    database.run(f"UPDATE messages SET clue_version = 0 WHERE identity IN ({idle})", now - FEATURE_DAYS * DAY)
-    database.run(
-        "DELETE FROM decisions WHERE decided_at < ? AND undone_at IS NULL", now - DECISION_DAYS * DAY
-    )
-    database.run(
+    db.run(f"DELETE FROM features WHERE identity IN ({idle})", now - FEATURE_DAYS * DAY)
+    db.run(f"UPDATE messages SET clue_version = 0 WHERE identity IN ({idle})", now - FEATURE_DAYS * DAY)
+    db.run("DELETE FROM decisions WHERE decided_at < ? AND undone_at IS NULL", now - DECISION_DAYS * DAY)
+    db.run(
         "DELETE FROM messages WHERE (NOT clue_version OR label IS NULL) AND NOT is_correction "
         "AND NOT is_blocking AND placed_at IS NULL AND max(first_seen, since) < ? "
         "AND identity NOT IN (SELECT identity FROM decisions WHERE undone_at)",
         now - MESSAGE_DAYS * DAY,
     )
-    database.run(
-        "DELETE FROM sent WHERE sent_at < (SELECT sent_at FROM sent ORDER BY sent_at DESC LIMIT 1 OFFSET ?)",
-        SENT_LIMIT,
-    )
+    oldest_kept = "SELECT sent_at FROM sent ORDER BY sent_at DESC LIMIT 1 OFFSET ?"
+    db.run(f"DELETE FROM sent WHERE sent_at < ({oldest_kept})", SENT_LIMIT)

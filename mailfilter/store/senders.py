@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal
 
 from mailfilter.domain.author import Answered, Fate, PastMail, Placing, Way, is_mailing
-from mailfilter.domain.category import BY_NAME, Category
+from mailfilter.domain.decision import BY_NAME, Category
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import Flags
-from mailfilter.store.database import Database
-from mailfilter.store.messages import STAY_COUNT
+from mailfilter.store.database import Queries
+from mailfilter.store.messages import STAY_COUNT, WAY
 
 if TYPE_CHECKING:
     from mailfilter.mail.envelope import Envelope
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 ListName = Literal["allow", "block"]
 PAST_LIMIT = 200  # of an address's corrections, and as many of its other lessons
 _UNBLOCK = f"UPDATE messages SET is_blocking = 0, is_allowing = 0, unblocked_stays = {STAY_COUNT}"
-_WAY = "stamp, stamp_is_certain, authenticity, relay"
 _WAS_ONLY_OPENED = (
     "(evidence IS 'read' AND EXISTS "
     "(SELECT 1 FROM decisions WHERE decisions.identity = messages.identity AND score > 0))"
@@ -38,10 +37,7 @@ _FATE = f"""
 """
 
 
-class Senders:
-    def __init__(self, database: Database) -> None:
-        self._db = database
-
+class Senders(Queries):
     def past_mail(self, address: str) -> list[PastMail]:
         """The newest first."""
         latest = (
@@ -50,7 +46,7 @@ class Senders:
         )
         rows = self._db.rows(
             f"SELECT identity, evidence, is_blocking, sender_name, behind, is_bulk, received, "
-            f"coalesce(learned_at, 0), {_WAY}, {_WAS_ONLY_OPENED}, category "
+            f"coalesce(learned_at, 0), {WAY}, {_WAS_ONLY_OPENED}, category "
             f"FROM messages WHERE rowid IN ({latest.format(0)}) OR rowid IN ({latest.format(1)}) "
             "OR rowid IN (SELECT rowid FROM messages WHERE is_blocking AND sender = ?1) "
             "ORDER BY received DESC, rowid DESC",
@@ -108,12 +104,12 @@ class Senders:
         )
 
     def recent_ways(self, limit: int) -> list[Way]:
-        """Of good mail."""
-        sql = f"SELECT {_WAY} FROM messages WHERE label = 'ham' AND clue_version > 0"
+        """How the latest good mail came."""
+        sql = f"SELECT {WAY} FROM messages WHERE label = 'ham' AND clue_version > 0"
         return [Way(*row) for row in self._db.rows(f"{sql} ORDER BY received DESC LIMIT ?", limit)]
 
     def unconfirmed_spam(self) -> list[tuple[bytes, str, bool]]:
-        """Each with its address, and whether it answers a message or its address is known for good."""
+        """Spam lessons that are no corrections, each with its address and whether that may be trusted."""
         return self._db.rows(
             "SELECT identity, sender, answers > '' "
             "OR EXISTS (SELECT 1 FROM sent WHERE kind = 'recipient' AND value = junk.sender) "
@@ -153,19 +149,16 @@ class Senders:
         return self._db.column("SELECT value FROM sent WHERE kind = 'own_address'")
 
     def answered(self, message_ids: Iterable[str]) -> Answered | None:
-        for message_id in message_ids:
-            for sent_at, recipients in self._db.rows(
-                "SELECT sent_at, recipients FROM sent WHERE kind = 'own_message' AND value = ?", message_id
-            ):
-                addresses = tuple(recipients.split())
-                return Answered(sent_at, any(map(self._is_list, addresses)), addresses)
+        sql = "SELECT sent_at, recipients FROM sent WHERE kind = ? AND value = ?"
+        for sent_at, recipients in (
+            row for one in message_ids for row in self._db.rows(sql, "own_message", one)
+        ):
+            addresses = tuple(recipients.split())
+            return Answered(sent_at, any(self._db.rows(sql, "list", one) for one in addresses), addresses)
         return None
 
-    def forget_recipient(self, address: str) -> bool:
-        return self._db.run("DELETE FROM sent WHERE kind = 'recipient' AND value = ?", address) > 0
-
-    def _is_list(self, address: str) -> bool:
-        return bool(self._db.value("SELECT 1 FROM sent WHERE kind = 'list' AND value = ?", address))
+    def forget_recipient(self, address: str) -> None:
+        self._db.run("DELETE FROM sent WHERE kind = 'recipient' AND value = ?", address)
 
     # What the owner allowed or blocked outside the config
 
@@ -173,7 +166,7 @@ class Senders:
         return self._db.column("SELECT entry FROM listed WHERE list = ? ORDER BY entry", name)
 
     def add_entry(self, name: ListName, entry: str) -> None:
-        """It leaves the other list."""
+        """An entry is on one list at a time, so this takes it off the other."""
         self._db.run("INSERT OR REPLACE INTO listed VALUES (?, ?)", entry, name)
 
     def remove_entry(self, name: ListName, entry: str) -> bool:
@@ -186,7 +179,7 @@ class Senders:
         return self._placings("messages_allowing WHERE is_allowing")
 
     def placings(self, address: str, category: Category) -> list[Placing]:
-        """In Later, a filing folder or the inbox. The latest first."""
+        """The author's mail that the owner put in Later, a filing folder or the inbox. The latest first."""
         placed = "placed_in IS NOT NULL AND sender = ? AND sender > '' AND category = ?"
         latest = "ORDER BY placed_at DESC, received DESC LIMIT ?"
         return self._placings(f"messages_placed WHERE {placed} {latest}", address, str(category), PAST_LIMIT)
@@ -194,7 +187,7 @@ class Senders:
     def _placings(self, index_and_condition: str, *parameters: object) -> list[Placing]:
         rows = self._db.rows(
             "SELECT identity, sender, sender_name, behind, category, is_bulk, is_post, "
-            f"coalesce(placed_at, 0), placed_in, {_WAY} FROM messages INDEXED BY {index_and_condition}",
+            f"coalesce(placed_at, 0), placed_in, {WAY} FROM messages INDEXED BY {index_and_condition}",
             *parameters,
         )
         return [
@@ -202,7 +195,7 @@ class Senders:
             for one, sender, name, behind, kind, bulk, post, at, to, *way in rows
         ]
 
-    def lift_tidied_blocks(self, rescued: bytes) -> None:
+    def lift_deleted_blocks(self, rescued: bytes) -> None:
         """A rescue ends a block of that author whose message can no longer be moved out of the folder."""
         self._db.run(
             f"{_UNBLOCK} WHERE is_blocking "
@@ -213,5 +206,5 @@ class Senders:
         )
 
     def lift(self, identity: bytes) -> None:
-        """Its block or allowance."""
+        """End the block or the allowance that this message stands for."""
         self._db.run(f"{_UNBLOCK} WHERE identity = ?", identity)

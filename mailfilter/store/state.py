@@ -45,7 +45,7 @@ class Store:
             self.memos.update(Upkeep, seal=self._seal.stat().st_ctime_ns)
 
     def may_be_restored(self) -> bool:
-        """If so, mail may have been moved since that this state knows nothing of."""
+        """Whether the state is from a backup. If so, it knows nothing of the moves made since."""
         found = self._seal.stat().st_ctime_ns if self._seal.exists() else None
         return self.memos.get(Upkeep).seal not in (None, found)
 

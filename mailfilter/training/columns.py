@@ -13,9 +13,7 @@ Row = Sequence[str]
 _SPAM = "spam junk 1 true yes"
 _HAM = "ham good legit legitimate notspam nonspam letter notice mailing 0 false no"
 _LABELS = dict.fromkeys(_SPAM.split(), True) | dict.fromkeys(_HAM.split(), False)
-_LABEL_NAMES = (
-    "prediction label labels labelnum isspam spam/ham ham/spam v1 spam class category target type y"
-)
+_LABEL_NAMES = "prediction label labels labelnum isspam spam/ham v1 spam class category target type y"
 _TEXT_NAMES = {"text", "message", "body", "sms", "content", "email", "emailtext", "msg", "v2"}
 _TITLES = _TEXT_NAMES.union(_LABEL_NAMES.split()) - {"spam"}
 _NUMBER = re.compile(r"\s*\+?\d+([.,]\d+)?([eE][+-]?\d+)?\s*")
@@ -36,9 +34,8 @@ class Columns(NamedTuple):
 
 def plain(cell: str) -> str:
     """Reduce a label or a column name to what stays the same however it is typed."""
-    return re.sub(
-        r"[\s_'\"\ufeff\u200b]|(?<=\w)-|(?<=[a-z])\.$", "", unicodedata.normalize("NFKC", cell).casefold()
-    )
+    folded = unicodedata.normalize("NFKC", cell).casefold()
+    return re.sub(r"[\s_'\"\ufeff\u200b]|(?<=\w)-|(?<=[a-z])\.$", "", folded)
 
 
 @lru_cache(maxsize=256)
@@ -61,9 +58,8 @@ def find_columns(rows: Sequence[Row]) -> Columns:
     sizes = {at: len("".join(cells[at])) for at in {*range(len(names))} - {label, *numeric}}
     text = max(sizes, key=lambda at: (names[at] in _TEXT_NAMES, names[at] != "subject", sizes[at]), default=0)
     # "Unnamed: 0" and "Email No." number the rows, and are no words.
-    words = tuple(
-        at for at in numeric if at != label and header and re.fullmatch(r"\s*[\w']+\s*", header[at])
-    )
+    is_word = re.compile(r"\s*[\w']+\s*").fullmatch
+    words = tuple(at for at in numeric if at != label and header and is_word(header[at]))
     if len(words) >= 3 and not _mostly(lambda cell: cell.count(" ") > 2, cells[text]):
         return Columns(header, start, label, slice(0), words=words)
     if not any(sizes.values()):
@@ -96,9 +92,7 @@ def _label_column(names: Row, cells: Sequence[Row]) -> int:
         is_named, is_outer = names[at] in _LABEL_NAMES.split(), at in (0, len(names) - 1)
         return has_words, names[at] == "prediction", is_named and is_outer, is_named
 
-    found = [
-        at for at, column in enumerate(cells) if _mostly(lambda cell: label_of(cell) is not None, column)
-    ]
+    found = [at for at, column in enumerate(cells) if _mostly(lambda it: label_of(it) is not None, column)]
     if not found:
         raise TableError("no message has a label such as spam or ham, or 1 or 0")
     best, *rest = sorted(found, key=rank, reverse=True)

@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
-from mailfilter.domain.category import BY_NAME
+from mailfilter.domain.decision import BY_NAME
 from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
 from mailfilter.training.columns import label_of, plain
@@ -16,15 +16,12 @@ from mailfilter.training.mailboxes import read_mail
 from mailfilter.training.tables import MESSAGE_LIMIT, read_table
 from mailfilter.training.textfile import TextFile, past_limit
 
-_MAIL = re.compile(
-    r"From \S|(Return-Path|Received|Delivered-To|From|Message-ID|MIME-Version):", re.IGNORECASE
-)
+_MAIL = re.compile(r"From \S|(Return-Path|Received|Delivered-To|From|Message-ID|MIME-Version):", re.I)
 _TABLE_SUFFIXES = (".csv", ".tsv", ".zip")
 _GIVE_A_LABEL = "Give mail as --spam PATH or --ham PATH."
 
 
-@dataclass(frozen=True)
-class Sources:
+class Sources(NamedTuple):
     datasets: Sequence[Path]
     spam: Sequence[Path] = ()
     ham: Sequence[Path] = ()
@@ -75,17 +72,13 @@ def _read_dataset(path: Path) -> Iterator[Example]:
 
 def _read_folder(folder: Path) -> Iterator[Example]:
     children = sorted(child for child in folder.iterdir() if not child.name.startswith("."))
-    sets = [
-        one
-        for one in children
-        if (one / "index").is_file() or ((one / "spam").is_dir() and (one / "ham").is_dir())
-    ]
+    nested = [one for one in children if (one / "spam").is_dir() and (one / "ham").is_dir()]
+    sets = [one for one in children if one in nested or (one / "index").is_file()]
     labels = {one: is_spam for one in children if (is_spam := _label_in_name(one)) is not None}
     if not sets and not labels:
         raise MailfilterError(f"{folder} holds no index, and no spam and ham folders. {_GIVE_A_LABEL}")
-    return chain.from_iterable(
-        map(_read_dataset, sets) if sets else map(_read_mail_as, labels, labels.values())
-    )
+    parts = map(_read_dataset, sets) if sets else map(_read_mail_as, labels, labels.values())
+    return chain.from_iterable(parts)
 
 
 def _label_in_name(path: Path) -> bool | None:
@@ -108,9 +101,8 @@ def _read_index(file: TextFile, folder: Path) -> Iterator[Example]:
             raise MailfilterError(f"{file.name}, row {number}: {problem}.")
         if not os.path.isfile(folder / name):
             raise MailfilterError(f"{file.name}, row {number}: there is no file {printable(name, 200)}.")
-        yield Example(
-            is_spam, next(read_mail(folder / name))[1], None if is_spam else categories.get(Path(name))
-        )
+        _, raw = next(read_mail(folder / name))
+        yield Example(is_spam, raw, None if is_spam else categories.get(Path(name)))
 
 
 def _entries(file: TextFile) -> Iterator[tuple[int, str, str]]:

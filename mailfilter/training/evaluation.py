@@ -68,9 +68,8 @@ def on_a_split(learner: Learner, test_size: float, seed: int) -> Evaluation:
 def on_all(learner: Learner, online_scores: Iterable[float] | None = None) -> Evaluation:
     rows = np.arange(len(learner.labels))
     if online_scores is None:
-        return Evaluation(
-            f"tested as it is on all {len(rows):,} messages", rows, learner.labels, learner.scores(rows)
-        )
+        method = f"tested as it is on all {len(rows):,} messages"
+        return Evaluation(method, rows, learner.labels, learner.scores(rows))
     method = f"scored each of {len(rows):,} messages in order, then learned from it"
     return Evaluation(method, rows, learner.labels, np.fromiter(online_scores, np.float64))
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, filterfalse
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from mailfilter.clues.keys import extract
 from mailfilter.clues.tokens import tokenize, wording_runs
 from mailfilter.clues.world.questions import world_runs
 from mailfilter.clues.world.source import NO_ACQUAINTANCE
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Evidence, Lesson
 from mailfilter.errors import MailfilterError
 from mailfilter.mail.message import Message, read_message, text_message
@@ -26,8 +27,7 @@ _RULE = re.compile(r"^[-_]{20,}$", re.MULTILINE)
 _NO_MESSAGE = text_message("")
 
 
-@dataclass(frozen=True, slots=True)
-class WordCounts:
+class WordCounts(NamedTuple):
     """A row of a count table. `words` is the table's header, and only counts above zero are kept."""
 
     words: tuple[str, ...]
@@ -35,8 +35,7 @@ class WordCounts:
     counts: NDArray[np.float32]
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
+class Example(NamedTuple):
     is_spam: bool
     content: bytes | str | WordCounts  # raw mail, bare text, or counts
     category: Category | None = None  # of good mail, where the data set gives it

@@ -1,7 +1,7 @@
 """The filter's own model and the textbook's. Each holds a data set, and knows its messages by position."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -12,15 +12,15 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
 from mailfilter.clues.keys import extract, names_of
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Lesson
 from mailfilter.errors import MailfilterError
 from mailfilter.model.fit import fit
 from mailfilter.model.holdout import learn_all
-from mailfilter.model.online import online_scores
 from mailfilter.model.scoring import EMPTY, Model
 from mailfilter.model.starter import starter_from
-from mailfilter.model.table import Mask
+from mailfilter.model.table import Floats, Mask, Table, tabulate
+from mailfilter.model.weights import learn
 from mailfilter.parallel import on_all_cores
 from mailfilter.training.examples import Example, WordCounts, message_of, tokens_of
 
@@ -28,6 +28,11 @@ _words_in = CountVectorizer(stop_words="english").build_analyzer()
 
 
 Rows = NDArray[np.intp]
+# Like the daemon, it refits soon after a mistake and otherwise now and then. Waiting for the lessons
+# to grow by a share keeps the whole run linear in time.
+_GROWTH_AFTER_DOUBT = 0.004
+_GROWTH = 0.05
+_SURE = 0.5
 
 
 class TellingWord(NamedTuple):
@@ -172,3 +177,25 @@ def _count_words(example: Example) -> tuple[bool, int, WordCounts, bool]:
     counted = Counter(_words_in(content))
     columns, counts = np.arange(len(counted), dtype=np.int32), np.fromiter(counted.values(), np.float32)
     return example.is_spam, len(content.split()), WordCounts(tuple(counted), columns, counts), True
+
+
+def _scores_after(table: Table, seen: int) -> Floats:
+    rows = np.arange(len(table.is_spam)) < seen
+    if table.is_spam[rows].any() != table.is_spam[rows].all():
+        return learn(table, rows.astype(np.float32)).scores(table.cells)
+    # With one kind of mail there is nothing to fit. A message is like it as far as its tokens are familiar.
+    familiar = table.presence @ np.sign(table.counts(rows)) / np.diff(table.presence.indptr).clip(1)
+    return np.asarray(familiar if table.is_spam[0] else -familiar, np.float32)
+
+
+def online_scores(lessons: Sequence[Lesson]) -> Iterator[float]:
+    """One score a lesson, from the lessons before it only."""
+    table = tabulate(lessons)
+    scores, learned, was_in_doubt = np.zeros(len(lessons), np.float32), 0, False
+    for seen, lesson in enumerate(lessons, 1):
+        yield float(scores[seen - 1])
+        was_in_doubt |= bool(scores[seen - 1] * (1 if lesson.is_spam else -1) < _SURE)
+        is_due = seen > learned * (1 + (_GROWTH_AFTER_DOUBT if was_in_doubt else _GROWTH))
+        if is_due:
+            scores = _scores_after(table, seen)
+            learned, was_in_doubt = seen, False

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mailfilter.clues.keys import FIRST_KEYS, Group, Keys, unpack
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Lesson
 from mailfilter.errors import MailfilterError
 from mailfilter.model import parameters as p
@@ -31,7 +31,7 @@ class Pool(NamedTuple):
     is_mail: Mask  # it came with headers, unlike a bare text
 
     def voices(self, rows: Mask) -> Floats:
-        """They add up to 1. Size gives a data set no more voice, so a large old one drowns no other."""
+        """Each row's share of the whole. Every data set gets the same, so a large old one drowns no other."""
         votes = rows / np.maximum(self.table.sent_by_same(rows), 1)
         votes /= np.bincount(self.sets, votes).clip(p.FEWEST_SENDERS)[self.sets]
         votes[self.is_favoured] *= p.FAVOURED_VOICE
@@ -47,13 +47,9 @@ def pooled(lesson_sets: Sequence[LessonSet]) -> Pool:
     ordered = [LessonSet(sorted(lessons, key=_content), is_favoured) for lessons, is_favoured in lesson_sets]
     ordered.sort(key=lambda one: (one.is_favoured, len(one.lessons), list(map(_content, one.lessons[:1]))))
     distinct = {
-        (lesson.features.tokens, lesson.is_spam): (
-            lesson,
-            number,
-            UNLABELLED if category is None else category,
-        )
+        (lesson.features.tokens, lesson.is_spam): (lesson, number, UNLABELLED if kind is None else kind)
         for number, one in enumerate(ordered)
-        for lesson, category in one.lessons
+        for lesson, kind in one.lessons
     }
     require_both_labels(is_spam for _, is_spam in distinct)
     if all((tokens, not is_spam) in distinct for tokens, is_spam in distinct):

@@ -41,10 +41,8 @@ def render(dataset: str, model: str, learner: Learner, result: Evaluation) -> st
     area = "n/a" if figures["roc_area"] is None else f"{figures['roc_area']:.4f}"
     shares = {name.title(): figures[name] for name in ("accuracy", "precision", "recall", "f1")}
     headline = {name: "n/a" if share is None else f"{share:.2%}" for name, share in shares.items()}
-    tiles = "".join(
-        f"<div><dt>{name}</dt><dd>{value}</dd></div>"
-        for name, value in (headline | {"ROC area": area}).items()
-    )
+    headline["ROC area"] = area
+    tiles = "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in headline.items())
     # A strong word that hardly occurs tells little.
     clues = [c._replace(weight=c.weight * log1p(c.spam_count + c.ham_count)) for c in learner.clues()]
     clues.sort(key=lambda clue: (clue.weight, clue.token))
@@ -65,9 +63,7 @@ def render(dataset: str, model: str, learner: Learner, result: Evaluation) -> st
         ("Most telling ham words", counted, _words(ham_words, charts.HAM_COLOUR)),
         ("Class balance", "The whole data set.", charts.balance(learner.labels)),
     ]
-    body = "\n".join(
-        f"<section><h2>{title}</h2><p>{note}</p>{part}</section>" for title, note, part in sections
-    )
+    body = "\n".join("<section><h2>{}</h2><p>{}</p>{}</section>".format(*one) for one in sections)
     return f"""<!doctype html>
 <html lang="en">
 <head>

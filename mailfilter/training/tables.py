@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from mailfilter.domain.category import BY_NAME
+from mailfilter.domain.decision import BY_NAME
 from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
 from mailfilter.training.columns import Columns, Row, TableError, find_columns, is_labelled, label_of, plain

@@ -5,30 +5,28 @@ the mailbox it is learned on and carries over worse than the plain log-odds, so 
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from mailfilter.clues.keys import GROUP_SHIFT, LOCAL_GROUPS, Group, unpack
-from mailfilter.domain.calibration import Calibration
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Calibration, Category
 from mailfilter.errors import MailfilterError
 from mailfilter.model import parameters as p
 from mailfilter.model.scoring import EMPTY, Model, Reference
 from mailfilter.model.starter import with_categories
 from mailfilter.model.table import Floats, Mask, Numbers, Table
 from mailfilter.model.thresholds import NO_SCORES, GoodScores, thresholds_for
-from mailfilter.training.categories import learn_categories
 from mailfilter.training.pool import UNLABELLED, LessonSet, Pool, pooled
-from mailfilter.training.signs import with_signs
+from mailfilter.training.regressions import learn_categories, with_signs
 
 _REFERENCE_MIN_COUNT = 10  # a rarer clue could tell whose message it was
 _MOSTLY = 0.75
 _REFERENCE_SAMPLE = 600  # of each category in each data set
 
 
-@dataclass(frozen=True)
-class Trained:
+class Trained(NamedTuple):
     model: Model
     spam_count: int
     ham_count: int
@@ -48,9 +46,7 @@ def train(
         held = folds == fold
         held_out[held] = (table.cells @ _wording_weights(pool, taught & ~held, min_count))[held]
 
-    spam, ham = (
-        table.counts(side & taught).clip(0, 0xFFFF).astype(np.uint16) for side in (is_spam, ~is_spam)
-    )
+    spam, ham = table.stored_counts(taught)
     weights = _wording_weights(pool, taught, min_count)
     model = replace(EMPTY, keys=table.keys, weights=weights, spam_counts=spam, ham_counts=ham)
     model = model.keeping((spam.astype(int) + ham >= min_count) & (table.keys >> GROUP_SHIFT != Group.WORLD))
@@ -77,14 +73,11 @@ def train(
         for at in np.flatnonzero(is_wordless):
             mail[at] = mail[at][mail[at] >> GROUP_SHIFT == Group.WORLD]
         sources = np.unique(pool.sets[rows], return_inverse=True)[1].astype(np.uint8)
-        reference = Reference(
-            mail, categories[rows].astype(np.uint8), sources, good.scores.astype(np.float32)
-        )
-        model = replace(model, reference=reference)
+        kinds, scores = categories[rows].astype(np.uint8), good.scores.astype(np.float32)
+        model = replace(model, reference=Reference(mail, kinds, sources, scores))
     is_moved = held_out > np.array(thresholds)[categories]
-    return Trained(
-        model, *(int(x.sum()) for x in (is_spam, ~is_spam, is_moved & is_spam, is_moved & ~is_spam))
-    )
+    counted = is_spam, ~is_spam, is_moved & is_spam, is_moved & ~is_spam
+    return Trained(model, *(int(rows.sum()) for rows in counted))
 
 
 def _reference_rows(pool: Pool, categories: Numbers, *, has_categories: bool) -> Numbers:
@@ -92,10 +85,8 @@ def _reference_rows(pool: Pool, categories: Numbers, *, has_categories: bool) ->
     table = pool.table
     is_wanted = ~table.is_spam
     if has_categories:
-        told = np.bincount(pool.sets, pool.categories != UNLABELLED) / np.bincount(pool.sets, is_wanted).clip(
-            1
-        )
-        is_wanted &= told[pool.sets] > _MOSTLY
+        labelled, good = (np.bincount(pool.sets, rows) for rows in (pool.categories != UNLABELLED, is_wanted))
+        is_wanted &= (labelled > _MOSTLY * good.clip(1))[pool.sets]
     order = np.random.default_rng(0).permutation(np.flatnonzero(is_wanted))
     voters = table.senders * len(Category) + categories
     order = order[np.sort(np.unique(voters[order], return_index=True)[1])]
@@ -127,6 +118,5 @@ def _wording_weights(pool: Pool, rows: Mask, min_count: int) -> Floats:
     balance = np.sqrt((by_group(ham * is_common) + 1) / (by_group(spam * is_common) + 1))
     floor = p.SHARE_FLOOR + 1 / len(rows)
     scale = np.where(groups == Group.WORDS, p.WORD_SCALE, p.OTHER_SCALE) * (groups != Group.WORLD)
-    return np.asarray(
-        np.log((spam * balance + floor) / (ham / balance + floor)) * scale * is_common, np.float32
-    )
+    odds = (spam * balance + floor) / (ham / balance + floor)
+    return np.asarray(np.log(odds) * scale * is_common, np.float32)

@@ -231,8 +231,8 @@ def test_gmail_keeps_the_label_on_a_move_to_the_inbox(at_provider, letters):
 
 
 def test_a_doubtful_mailing_goes_to_later_and_a_doubtful_letter_to_unsure(owner, letters, monkeypatch):
-    decide = Judge.decide
-    monkeypatch.setattr(Judge, "decide", lambda *given: replace(decide(*given), verdict="unsure"))
+    decide = Judge.apply_rules
+    monkeypatch.setattr(Judge, "apply_rules", lambda *given: replace(decide(*given), verdict="unsure"))
     owner.configure(account={"folders": FOLDERS | {"unsure": "Unsure"}})
     assert lands(owner, mailing(letters), letters.ham("personal")) == ["Later", "Unsure"]
 

@@ -4,10 +4,8 @@ from mailfilter.account.judge.policy import Policy
 from mailfilter.account.judge.reputation import Reputation
 from mailfilter.account.judge.rules import Case
 from mailfilter.domain.author import Answered, Author, PastMail, Way
-from mailfilter.domain.category import Category
-from mailfilter.domain.decision import Decision
+from mailfilter.domain.decision import Category, Decision, Rule
 from mailfilter.domain.lesson import Evidence
-from mailfilter.domain.rule import Rule
 
 PROVEN = Way("mx.example.org", True, "pass", "friend.example")
 SELF_STAMPED = Way("mx.example.org", False, "pass", "forger.example")

@@ -76,7 +76,7 @@ class Life(RuleBasedStateMachine):
         self.server.on_command, database.commit, self.server.open_folder = on_step, commit, None
         with suppress(Crash):
             Sorter(
-                self.settings, self.settings.accounts[0], self.server, self.store, NoModeller()
+                self.server, NoModeller(self.settings, self.settings.accounts[0], self.store)
             ).make_whole_pass()
         self.server.on_command = lambda: None
         del database.commit

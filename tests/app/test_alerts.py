@@ -3,9 +3,9 @@
 import pytest
 
 from mailfilter.app.notes import alerts
-from mailfilter.app.notes.alerts import Alerts, Spell, next_spell
+from mailfilter.app.notes.alerts import Alerts, AlertState, next_alert_state
 from mailfilter.config.load import parse_settings
-from mailfilter.credentials.errors import CredentialError
+from mailfilter.errors import CredentialError
 from mailfilter.imap.errors import LoginRefusedError, ThrottledError, UnreachableError
 from mailfilter.store.database import StateError
 from tests.support.servers import wait_for
@@ -29,10 +29,10 @@ REFUSED, DOWN = LoginRefusedError("Refused. Check the password."), UnreachableEr
     ],
 )
 def test_the_minutes_at_which_an_alert_is_due(outcomes, expected):
-    spell, due = Spell(), []
+    state, due = AlertState(), []
     for minute, outcome in outcomes.items():
-        before, spell = spell, next_spell(spell, outcome, 10**9 + 60 * minute)
-        due += [minute] * (spell.told != before.told)
+        before, state = state, next_alert_state(state, outcome, 10**9 + 60 * minute)
+        due += [minute] * (state.told != before.told)
     assert due == expected
 
 

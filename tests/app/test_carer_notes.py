@@ -88,7 +88,7 @@ def test_the_carer_hears_once_that_an_account_cannot_log_in(home, fault):
 
 
 def test_on_a_full_disk_the_note_goes_straight_to_the_carer(home, monkeypatch):
-    def full(_):
+    def full(*_):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr("mailfilter.app.notes.sending.write_whole", full)

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from mailfilter.store.household import junked_in
+from mailfilter.store.lessons import junked_in
 from mailfilter.store.state import open_store
 from tests.support.owner import SEEN
 
@@ -150,16 +150,16 @@ def test_a_mass_slip_is_not_shared(owner, gran, letters):
 def test_a_state_that_cannot_be_read_shares_nothing_and_is_left_alone(owner, letters, tmp_path):
     owner.correct(pitch(letters, "a@one.example"))
     path = owner.state_file("state.db")
-    assert len(junked_in(path.parent)) == 1
+    assert len(junked_in(path, 9)) == 1
     with closing(sqlite3.connect(path)) as db:
         db.execute("BEGIN EXCLUSIVE")
-        assert junked_in(path.parent) == []
+        assert junked_in(path, 9) == []
         db.rollback()
         db.execute("PRAGMA user_version = 2")
     for content in (path.read_bytes(), b"damaged" * 500):
         path.write_bytes(content)
-        assert (junked_in(path.parent), path.read_bytes()) == ([], content)
-    assert (junked_in(tmp_path / "missing"), (tmp_path / "missing").exists()) == ([], False)
+        assert (junked_in(path, 9), path.read_bytes()) == ([], content)
+    assert (junked_in(tmp_path / "missing", 9), (tmp_path / "missing").exists()) == ([], False)
 
 
 def test_the_daemon_shares_too(owner, gran, letters):

@@ -52,7 +52,7 @@ def test_padding_does_not_excuse_it(text):
 
 @pytest.mark.parametrize("name", ["Pay\u2066Pal", "PаyPаl", "ᴘᴀʏᴘᴀʟ", "P a y P a l"])
 def test_a_name_is_seen_through(name):
-    assert (plain_text(name).lower(), bool(reveal(name).tricks)) == ("paypal", True)
+    assert (plain_text(name).lower(), bool(reveal(name)[1])) == ("paypal", True)
 
 
 @pytest.mark.parametrize(

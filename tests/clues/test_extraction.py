@@ -5,9 +5,8 @@ from functools import partial
 import pytest
 
 from mailfilter.children import Child, ChildError
-from mailfilter.clues.extraction import study
 from mailfilter.clues.keys import extract
-from mailfilter.clues.tokens import tokenize
+from mailfilter.clues.tokens import study, tokenize
 from mailfilter.clues.world.source import Acquaintance
 from mailfilter.mail.message import read_message
 from mailfilter.model.file import SHIPPED_STARTER

@@ -9,11 +9,11 @@ import yaml
 
 from mailfilter.config import load_settings
 from mailfilter.credentials import flows
-from mailfilter.credentials.errors import CredentialError
 from mailfilter.credentials.flows import BrowserFlow, DeviceFlow
 from mailfilter.credentials.oauth import Authority, Grant
 from mailfilter.credentials.secret import obtain
 from mailfilter.credentials.tokens import TOKEN_FILE, save_grant
+from mailfilter.errors import CredentialError
 from tests.credentials.authority import CLIENT_SECRET, USER_CODE, AuthorizationServer, visit
 
 OBTAIN = """

@@ -7,8 +7,8 @@ import yaml
 
 from mailfilter.config.load import parse_settings
 from mailfilter.credentials import secret
-from mailfilter.credentials.errors import CredentialError
 from mailfilter.credentials.secret import obtain
+from mailfilter.errors import CredentialError
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from mailfilter.credentials.errors import CredentialError
 from mailfilter.credentials.flows import DeviceFlow
 from mailfilter.credentials.oauth import Authority
+from mailfilter.errors import CredentialError
 from tests.credentials.authority import CLIENT_ID, AuthorizationServer
 from tests.support.servers import HOST
 

@@ -40,7 +40,7 @@ def test_the_state_opens_with_all_its_lessons_and_decisions(unpack, number, spam
         assert store.lessons.counts() == {"spam": spam, "ham": ham}
         assert store.lessons.corrections() == {"spam": 1, "ham": 1}
         assert store.journal.decision(rescued).verdict == "spam"
-        assert store.memos.get(ModelInForce).calibration.spam_count == spam
+        assert store.memos.get(ModelInForce).levels["spam_count"] == spam
         assert fit(list(store.lessons.all().values())).calibration.calibrated
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from mailfilter.clues.keys import extract
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.model.fit import fit
 from mailfilter.model.starter import starter_from
 from tests.model.mailboxes import junked

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mailfilter.clues.keys import extract
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.model.fit import fit
 from mailfilter.model.thresholds import NO_SCORES, GoodScores, thresholds_for
 from tests.support.lessons import features_of, tokens_in

@@ -4,6 +4,7 @@ import itertools
 import time
 from dataclasses import dataclass, field, replace
 
+from mailfilter.account.learn.models import Modeller
 from mailfilter.domain.places import Flags, Summary
 from mailfilter.imap.errors import RenumberedError
 from mailfilter.imap.folders import Listed
@@ -139,7 +140,7 @@ class MemorySession:
         self.on_command()
 
 
-class NoModeller:
+class NoModeller(Modeller):
     """With this, only the rules move mail."""
 
     def refresh(self):

@@ -16,8 +16,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import trustme
+from pymap.backend.dict import Login
 
-from mailfilter.demo.server import HOST, Pymap
+from mailfilter.demo import server as demo
+from mailfilter.demo.server import HOST
 
 __all__ = ["HOST", "PASSWORD", "Cyrus", "Dovecot", "Pymap", "free_ports", "wait_for"]
 
@@ -370,3 +372,16 @@ class Cyrus(ServerProcess):
 
     def add_user(self, user, password):
         """An account comes into being at its first login."""
+
+
+class Pymap(demo.Pymap):
+    """The demo's server, with a second port that serves the same mail by STARTTLS."""
+
+    def __enter__(self):
+        super().__enter__()
+        config = self.configure(starttls=True)
+        config.set_cache = self.login.config.set_cache
+        login = Login(config)
+        login.users_dict = self.login.users_dict
+        self.starttls_port = self.listen(login, None)
+        return self

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.model.file import SHIPPED_STARTER, load_model
 from tests.support.lessons import features_of
 

@@ -8,10 +8,10 @@ import pytest
 
 from mailfilter.clues.keys import GROUP_SHIFT, Group, keys_of
 from mailfilter.clues.world.answers import SIGNS
-from mailfilter.domain.category import Category
-from mailfilter.model.categories import crossed
+from mailfilter.domain.decision import Category
 from mailfilter.model.file import SHIPPED_STARTER
 from mailfilter.model.fit import fit
+from mailfilter.model.scoring import crossed
 from mailfilter.model.starter import starter_from
 from tests.support.lessons import features_of
 from tests.support.letters import HAM

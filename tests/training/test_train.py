@@ -9,7 +9,7 @@ from mailfilter.cli.offline.datasets import progress
 from mailfilter.clues.keys import extract, keys_of
 from mailfilter.clues.world.answers import sent_from
 from mailfilter.clues.world.repute import Repute
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.model.file import load_model
 from mailfilter.model.fit import fit
 from mailfilter.model.starter import starter_from

@@ -3,8 +3,7 @@
 from mailfilter.account.judge.reputation import Reputation
 from mailfilter.account.reading import Read
 from mailfilter.domain.author import Placing
-from mailfilter.domain.category import Category
-from mailfilter.domain.decision import Decision
+from mailfilter.domain.decision import Category, Decision
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import FOLLOWED, Role
 from mailfilter.imap.folders import FolderMap
@@ -15,7 +14,7 @@ from mailfilter.store.state import Store
 def folder_for(
     store: Store, folder_map: FolderMap, who: Reputation, read: Read, decision: Decision
 ) -> str | None:
-    """None leaves it to the verdict."""
+    """The folder for new mail that is no spam. None means that its verdict decides."""
     if decision.verdict == "spam" or who.answered or not any(map(folder_map.target, FOLLOWED)):
         return None
     places = [one for one in store.folders.places(read.identity) if one.is_live]
@@ -35,7 +34,7 @@ def folder_for(
 def _latest_placing(
     store: Store, folder_map: FolderMap, who: Reputation, read: Read, category: Category
 ) -> Placing | None:
-    """A shop's receipts and codes are all notices, so a notice must also be worded like the one placed."""
+    """The owner's latest move of like mail. A notice must match in wording, or codes follow receipts."""
 
     def is_alike(placing: Placing) -> bool:
         placed = store.lessons.features(placing.identity)

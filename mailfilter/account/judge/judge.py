@@ -3,24 +3,20 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING
+from functools import cache, cached_property, lru_cache, partial
 
-from mailfilter.account.judge.blocks import is_blocked
+from mailfilter.account.health import is_cautious
 from mailfilter.account.judge.policy import Policy
 from mailfilter.account.judge.reputation import Reputation
-from mailfilter.account.judge.rules import Case
-from mailfilter.domain.author import Answered, Author, PastMail, Placing, Way
-from mailfilter.domain.decision import Decision
+from mailfilter.account.judge.rules import Case, is_blocked
+from mailfilter.domain.author import Answered, Author, PastMail, Placing
+from mailfilter.domain.decision import Decision, Rule
 from mailfilter.domain.lesson import Features
-from mailfilter.domain.rule import Rule
 from mailfilter.mail.domains import domain_of
 from mailfilter.model.copies import is_more_of_the_same, is_near_copy
 from mailfilter.model.scoring import Model
-
-if TYPE_CHECKING:
-    from mailfilter.store.household import SharedSpam
-    from mailfilter.store.state import Store
+from mailfilter.store.lessons import Junked
+from mailfilter.store.state import Store
 
 CLUES = 10
 JUNKED_COMPARED = 500
@@ -43,14 +39,14 @@ class Judge:
         self,
         model: Model,
         policy: Policy | None = None,
-        store: "Store | None" = None,
-        is_cautious: bool = False,
-        shared: "Sequence[SharedSpam]" = (),
+        store: Store | None = None,
+        shared: Sequence[Junked] = (),
     ) -> None:
-        self.shared = shared
-        self.model, self.policy, self.is_cautious, self._store = model, policy or Policy(), is_cautious, store
+        self.model, self.policy, self.shared, self._store = model, policy or Policy(), shared, store
+        self.is_cautious = store is not None and is_cautious(store)
         self._remembered = lru_cache(AUTHORS_REMEMBERED)(self._look_up)
         self._past_mail = lru_cache(AUTHORS_REMEMBERED)(store.senders.past_mail) if store else None
+        self._junked_sketches = cache(self._read_junked_sketches)
         self._blockers = _by_domain(store.senders.blockers() if store else ())
         self._allowers = _by_domain(store.senders.allowers() if store else ())
 
@@ -98,22 +94,14 @@ class Judge:
         return is_more_of_the_same(features, list(filter(None, stored)))
 
     def _copies_junked_mail(self, sketch: bytes, who: Reputation, *, is_shared: bool = False) -> bool:
-        """Phishing copies real mail, so an authenticated message is no copy of one that was not."""
-        sketches = self._shared_sketches if is_shared else self._junked_sketches
-        junked = sketches["proven" if who.is_proven else "all"]
+        junked = self._junked_sketches(who.is_proven, is_shared)
         return bool(junked) and not self.is_cautious and is_near_copy(sketch, junked, self._good_sketches)
 
-    @cached_property
-    def _junked_sketches(self) -> dict[str, list[bytes]]:
-        return self._by_proof(self._store.lessons.junked_sketches(JUNKED_COMPARED) if self._store else [])
-
-    @cached_property
-    def _shared_sketches(self) -> dict[str, list[bytes]]:
-        return self._by_proof([(one.lesson.features.sketch, one.way) for one in self.shared])
-
-    def _by_proof(self, junked: Sequence[tuple[bytes, Way]]) -> dict[str, list[bytes]]:
-        proven = [sketch for sketch, way in junked if self.policy.authenticity(way) == "pass"]
-        return {"all": [sketch for sketch, _ in junked], "proven": proven}
+    def _read_junked_sketches(self, only_proven: bool, is_shared: bool) -> list[bytes]:
+        """Phishing copies real mail, so an authenticated message is no copy of one that was not."""
+        junked = self.shared if is_shared or not self._store else self._store.lessons.junked(JUNKED_COMPARED)
+        wanted = (one for one in junked if not only_proven or self.policy.authenticity(one.way) == "pass")
+        return [one.lesson.features.sketch for one in wanted]
 
     @cached_property
     def _good_sketches(self) -> list[bytes]:

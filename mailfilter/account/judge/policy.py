@@ -2,23 +2,19 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import NamedTuple, cast
 
+from mailfilter.config import Account, Settings
 from mailfilter.domain.author import Authenticity, Way
 from mailfilter.mail.domains import registered_domain
-
-if TYPE_CHECKING:
-    from mailfilter.config import Account, Settings
-    from mailfilter.store.state import Store
+from mailfilter.store.state import Store
 
 # The receiving server's name is the one on most of the latest good mail.
 STAMPS_COUNTED = 200
 STAMPS_NEEDED = 5
 
 
-@dataclass(frozen=True, slots=True)
-class Policy:
+class Policy(NamedTuple):
     allow: Collection[str] = ()
     block: Collection[str] = ()
     own_server: str | None = None  # the domain in the receiving server's Authentication-Results
@@ -35,7 +31,7 @@ class Policy:
         return way.authenticity if registered_domain(way.stamped_by) == self.own_server else "none"
 
     def listing(self, address: str) -> int:
-        """Above 0 if it is allowed and below if it is blocked. The closer match wins, and allow a tie."""
+        """1 if the address is allowed, -1 if it is blocked. The closer match wins, and allow wins a tie."""
         if "@" not in address or not (self.allow or self.block):
             return 0
         labels = address.rpartition("@")[2].split(".")
@@ -45,7 +41,7 @@ class Policy:
         return 0
 
 
-def policy_of(settings: "Settings", account: "Account", store: "Store") -> Policy:
+def policy_of(settings: Settings, account: Account, store: Store) -> Policy:
     """An entry that a command made is the owner's later word, so it overrides the same one in the config."""
     allowed, blocked = (set(store.senders.listed(name)) for name in ("allow", "block"))
     return Policy(
@@ -57,13 +53,10 @@ def policy_of(settings: "Settings", account: "Account", store: "Store") -> Polic
     )
 
 
-def _usual_server(store: "Store") -> str | None:
-    """Only of a server that stamps where a sender could too. Where stamps are certain, doubt the rest."""
+def _usual_server(store: Store) -> str | None:
+    """The name on most good mail's stamps, where a server writes them in a place that a sender could."""
     ways = store.senders.recent_ways(STAMPS_COUNTED)
-    names = [
-        way.stamped_by
-        for way in ways
-        if way.stamped_by and "=" not in way.stamped_by and not way.stamp_is_certain
-    ]
+    doubtful = [way.stamped_by for way in ways if not way.stamp_is_certain]
+    names = [name for name in doubtful if name and "=" not in name]
     commonest = Counter(map(registered_domain, names)).most_common(1)
     return next((domain for domain, count in commonest if count >= max(STAMPS_NEEDED, len(ways) / 2)), None)

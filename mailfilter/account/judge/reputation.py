@@ -80,7 +80,7 @@ class Reputation:
 
     @property
     def is_owner(self) -> bool:
-        """A form or a list may send a stranger's words under the owner's address."""
+        """The owner wrote it. A form or a list may send a stranger's words under their address."""
         is_own_address = self.author.address in self.policy.own_addresses and self.is_proven
         return is_own_address and not (self.author.behind or self.author.is_bulk or self.junked)
 
@@ -90,7 +90,7 @@ class Reputation:
 
     @property
     def is_correspondent(self) -> bool:
-        """One writes to a mailing, or to someone whom one junks, only to make it stop."""
+        """Writing to a mailing, or to a junked sender, does not count: that only asks them to stop."""
         author = self.author
         writers = {author.address, outsider(author.behind, author.address) or author.address}
         if author.is_bulk or not self.is_genuine or not writers.issubset(self.written_to):
@@ -104,7 +104,7 @@ class Reputation:
 
     @property
     def is_regular(self) -> bool:
-        kept = sum(mail.name in (self.name, "") and not mail.was_only_opened for mail in self.good)
+        kept = sum(mail.name == self.name and not mail.was_only_opened for mail in self.good)
         return kept >= REGULAR_MESSAGES and kept > len(self.unconfirmed_spam) and self.is_genuine
 
     @property
@@ -116,12 +116,12 @@ class Reputation:
         return bool(self.spam) and all(mail.is_mailing for mail in self.spam)
 
     def came_by(self, way: Way) -> bool:
-        """Both are authenticated, or neither is and they came through one relay."""
+        """Whether this message came that way: both are authenticated, or both came through one relay."""
         is_alike = self.policy.authenticity(way) == self._authenticity
         return is_alike and (self.is_proven or way.relay == self.author.way.relay)
 
     def may_have_written(self, name: str, behind: str) -> bool:
-        """Not if Reply-To leads elsewhere, or the names are like `Ann via Market` and `Bob via Market`."""
+        """Whether mail with that name and Reply-To can be this author's. "Ann via Market" is not Bob's."""
         own = outsider(self.author.behind, self.author.address)
         words, others = self.name.split(), name.split()
         share_a_service = min(len(words), len(others)) > 2 and words[-2:] == others[-2:] and words != others
@@ -132,7 +132,7 @@ class Reputation:
         return is_real and one.address == self.author.address and self.may_have_written(one.name, one.behind)
 
     def _written_by_author(self, past: Sequence[PastMail]) -> list[PastMail]:
-        """Any other name or Reply-To is another author, if the owner treats it differently."""
+        """If the owner keeps one name at this address and junks another, the two are different authors."""
         mail = [one for one in past if self.may_have_written(one.name, one.behind)]
         welcome = {(one.name, one.behind) for one in mail if one.is_good and not one.is_blocking}
         unwelcome = {(one.name, one.behind) for one in mail if one.is_junked or one.is_blocking}
@@ -140,7 +140,7 @@ class Reputation:
         return [m for m in mail if not is_shared or (m.name, m.behind) == (self.name, self.author.behind)]
 
     def _is_rescue(self, mail: PastMail) -> bool:
-        """One that covers this message: a forger comes through another relay."""
+        """A rescue does not cover an unproven message from another relay, which may be forged."""
         relays = {mail.way.relay, self.author.way.relay} - {""}
         return mail.evidence is Evidence.RESCUED and (len(relays) < 2 or self.is_genuine)
 
@@ -152,5 +152,5 @@ def allowed_firm(allower: Placing, policy: Policy) -> str:
 
 
 def outsider(behind: str, address: str) -> str:
-    """Who writes through the address, if that is nobody of its own domain."""
+    """The Reply-To address, if it lies outside the sender's domain."""
     return "" if not behind or domain_of(behind) == domain_of(address) else behind

@@ -20,15 +20,14 @@ def has_reason_to_return(who: Reputation) -> bool:
 
 
 def is_objectionable(who: Reputation, by_model: Verdict, earlier: Sequence[Fate], written_at: float) -> bool:
-    """Whether its content, or what became of the author's `earlier` mail, bears the host out."""
+    """Whether the host seems right to junk it, by its content or by the author's `earlier` mail."""
     if by_model == "spam" or who.is_allowed:
         return by_model == "spam"
     kept = [one.time for one in earlier if one.was_kept]
     last_approval = max(who.rescued_at, written_at, *kept)
     since = [one for one in earlier if one.time >= last_approval]
     # One message in Junk is easily overlooked.
-    is_shunned = (
-        any(one.was_turned_down for one in since) or sum(one.was_ignored_in_junk for one in since) > 1
-    )
+    ignored = sum(one.was_ignored_in_junk for one in since)
+    is_shunned = ignored > 1 or any(one.was_turned_down for one in since)
     was_only_answered = not kept and any(one.was_suspect and one.time <= written_at for one in earlier)
     return is_shunned or (not who.was_rescued and (was_only_answered or by_model == "unsure"))

@@ -1,18 +1,46 @@
-"""The rules that come before the model. Pure. docs/learning.md has the same table."""
+"""The rules that come before the model, and whom a block covers. Pure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from mailfilter.account.judge.blocks import is_blocked
+from mailfilter.account.judge.policy import Policy
 from mailfilter.account.judge.reputation import Reputation
 from mailfilter.clues.keys import Group
-from mailfilter.clues.world.repute import REPUTABLE, repute_of, sending_host
+from mailfilter.clues.world.repute import REPUTABLE, Repute, firm_of, repute_of, sending_host
 from mailfilter.domain.author import PastMail, Placing, is_mailing
-from mailfilter.domain.category import Category
-from mailfilter.domain.decision import Decision
-from mailfilter.domain.rule import Rule
+from mailfilter.domain.decision import Category, Decision, Rule
 
 JUNKED_MESSAGES = 3
+
+
+def spares_notices(blocker: Placing) -> bool:
+    """Whether it blocks only mailings. Whoever writes from a free mail service is blocked as a person."""
+    return blocker.is_mailing and repute_of(sending_host(blocker.address)) is not Repute.FREE_MAIL
+
+
+def blocked_firm(blocker: Placing, policy: Policy) -> str:
+    """The domain all of whose mailings it blocks, if any."""
+    is_proven = policy.authenticity(blocker.way) == "pass"
+    return firm_of(blocker.address) if blocker.is_mailing and is_proven else ""
+
+
+def is_blocked(who: Reputation, blockers: Iterable[Placing], is_mailing: bool) -> bool:
+    """`blockers` are the Block folder's messages from the author's domain."""
+
+    def blocks(blocker: Placing) -> bool:
+        # A blocked message that was forged must not block the sender whom it named.
+        is_real = who.policy.authenticity(blocker.way) == "pass" or who.came_by(blocker.way)
+        if who.is_owner or who.allowed_at > blocker.at or (not is_real and (who.is_known or who.is_proven)):
+            return False
+        if not spares_notices(blocker):
+            return any(mail.identity == blocker.identity for mail in who.own_mail)
+        is_of_firm = blocked_firm(blocker, who.policy) and not (who.is_allowed or who.was_rescued)
+        is_covered = blocker.address == who.author.address or is_of_firm
+        is_unasked = is_mailing and not who.answers_owner
+        return bool(is_unasked and is_covered and who.may_have_written(blocker.name, blocker.behind))
+
+    listings = [who.listing, *map(who.policy.listing, who.author.addresses)]
+    return (min(listings) < 0 and not who.allowed_at) or any(map(blocks, blockers))
 
 
 class Case(NamedTuple):
@@ -34,11 +62,9 @@ class Case(NamedTuple):
 
     @property
     def is_like_junked(self) -> bool:
-        """Worded like what the owner junked from this author, or one more of their mailings."""
-        junked, good = (
-            [one for one in self.who.junked if self.is_mailing or not one.is_mailing],
-            self.who.good,
-        )
+        """Whether it is worded like this author's junked mail, or is one more of their junked mailings."""
+        good = self.who.good
+        junked = [one for one in self.who.junked if self.is_mailing or not one.is_mailing]
         if self.resembles(good):  # then the owner's later word decides
             return self.resembles(junked) and junked[0].received >= good[0].received
         is_next_issue = self.by_model.category is Category.MAILING and any(one.is_mailing for one in junked)
@@ -46,7 +72,7 @@ class Case(NamedTuple):
 
     @property
     def is_unlike_spam(self) -> bool:
-        """By its wording alone, since the model holds the author's junked mail against the address."""
+        """Only the wording counts here, since the model already holds junked mail against the address."""
         wording = self.by_model.bias + sum(self.by_model.group_weights[: Group.SENDER])
         return wording <= self.by_model.threshold and not self.is_like_junked
 

@@ -45,18 +45,18 @@ def judge_waiting(
     def judged(read: Read) -> Judged:
         if read.flags & TOUCHED:
             return Judged(read.identity, read.features, None)
-        decision, task = judge.decide(read.envelope.author, read.features), tasks[read.identity]
+        by_model, task = judge.score(read.features), tasks[read.identity]
+        decision = judge.apply_rules(read.envelope.author, read.features, by_model)
         who = judge.reputation(read.envelope.author)
         if task is Task.SORT:
             folder = folder_for(store, folder_map, who, read, decision)
             return Judged(read.identity, read.features, decision, folder=folder)
         if decision.verdict != "ham":
             return Judged(read.identity, read.features, decision, in_junk=True)
-        by_model = judge.model.decide(read.features).verdict
         fates = store.senders.fates(read.identity, time.time() - OVERLOOKED_SECONDS)
         earlier = [one for one in fates if one.identity not in tasks]
         written_at = store.senders.written_at(who.author.address)
-        if _host_objects(read, store) or is_objectionable(who, by_model, earlier, written_at):
+        if _host_objects(read, store) or is_objectionable(who, by_model.verdict, earlier, written_at):
             doubt = replace(decision, verdict="unsure", rule=None)  # so that no note recommends it
             return Judged(read.identity, read.features, doubt, in_junk=True)
         returns = task is Task.RETURN_IF_TRUSTED and has_reason_to_return(who) and not may_be_moved_by_owner()
@@ -69,7 +69,7 @@ def judge_waiting(
 
 
 def _host_objects(read: Read, store: Store) -> bool:
-    """It warns, or may do so past what we fetched, or has delivered the same message once more."""
+    """The host warns of it, or may do so past what we fetched, or has junked a second delivery of it."""
     fields, _, body = split_message(read.raw)
     is_cut = len(read.raw) >= READ_LIMIT and not body
     is_repeat = store.messages.deliveries(read.envelope.fingerprint)[:1] != [read.identity]

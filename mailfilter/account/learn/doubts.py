@@ -31,16 +31,13 @@ def review_junk(store: Store, judge: Judge) -> dict[bytes, Record]:
 def review_folder(
     store: Store, reader: Reader, model: Model, name: str, waiting: Mapping[bytes, Record]
 ) -> dict[bytes, Record]:
-    """Suspect mail is no good lesson in a place for spam. The folder's other mail teaches all the same."""
+    """If the folder is where the owner keeps spam, moving suspect mail into it is no rescue."""
     newest = store.messages.records(one for one, _ in store.folders.newest(name, FOLDER_SAMPLE).values())
     rescues = {one: record for one, record in newest.items() if meaning_of(record).taken_from}
     mail = {**rescues, **store.messages.doubted_in(name), **waiting}
-    origins = {
-        one: meaning_of(record).taken_from for one, record in mail.items() if record.stay.folder == name
-    }
-    spammy = {
-        one for one in origins if (it := store.lessons.features(one)) and model.decide(it).verdict != "ham"
-    }
+    origins = {one: meaning_of(it).taken_from for one, it in mail.items() if it.stay.folder == name}
+    features = {one: store.lessons.features(one) for one in origins}
+    spammy = {one for one, it in features.items() if it and model.decide(it).verdict != "ham"}
     suspects = spammy | set(filter(origins.get, origins))
     from_junk = {one for one in spammy.union(rescues) if origins.get(one) in JUNKED}
     unread = [one for one in from_junk & spammy if Flags.SEEN not in mail[one].stay.flags]

@@ -79,9 +79,8 @@ def _with_move(record: Record, message: Whereabouts, situation: Situation) -> Re
     if (folder, role) == (last.folder, last.role):
         return replace(record, torn_since=None)
     if record.stays:
-        was_seen = (
-            is_moving and role not in TRAINING and (role in message.arrived or last.role in message.departed)
-        )
+        has_traces = role in message.arrived or last.role in message.departed
+        was_seen = is_moving and has_traces and role not in TRAINING
     else:
         was_seen = message.arrival is Arrival.JUNKED_BY_OWNER or role in message.arrived & {Role.LATER}
     if not (told or was_seen):
@@ -94,7 +93,7 @@ def _with_move(record: Record, message: Whereabouts, situation: Situation) -> Re
 
 
 def _with_keyword(record: Record, message: Whereabouts, situation: Situation) -> Record:
-    """Keywords follow a move, and clients set them on new mail, so one counts only when we see it appear."""
+    """A junk or not-junk keyword counts only when we see it appear, since clients set them by themselves."""
     stay, flags, before = record.stay, flags_of(message.places), Flags.NONE
     for place in message.before:
         before |= place.flags

@@ -7,7 +7,7 @@ from typing import Literal
 from mailfilter.account.judge.policy import Policy
 from mailfilter.account.learn.meaning import TRAINING, meaning_of
 from mailfilter.account.observe.arrivals import Sight
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Evidence, Grade
 from mailfilter.domain.places import FOLLOWED, JUNKED, SHELVES, Flags, Role
 from mailfilter.domain.record import Cause, Record
@@ -23,8 +23,8 @@ _SLIGHT = 0.05  # for mail that an owner may well want to be rid of
 Intention = Literal["condemn", "rescue", "place"]
 
 
-def guard(store: Store, get_model: Callable[[], Model]) -> dict[bytes, Record]:
-    """The records that change because the latest gesture goes against much that is known."""
+def find_slips(store: Store, get_model: Callable[[], Model]) -> dict[bytes, Record]:
+    """Mark the messages of a recent mass move, if it goes against much that we know of them."""
     gestures: dict[tuple[Role | None, Intention], dict[bytes, Record]] = defaultdict(dict)
     for identity, record in store.messages.lately_moved(GESTURE_SECONDS).items():
         stay, said = record.stay, meaning_of(record.with_stay(is_mass=False))
@@ -83,7 +83,7 @@ def _against_record(
 
 
 def _against_placing(role: Role | None, category: Category | None) -> float:
-    """Letters are seldom meant to skip the inbox, and mailings belong in Later."""
+    """How odd a move is. Letters are seldom meant to skip the inbox, while mailings belong in Later."""
     if role in FOLLOWED and category is Category.LETTER:
         return _KNOWN_PERSON
     if role is Role.LATER and category is Category.MAILING:
@@ -91,8 +91,8 @@ def _against_placing(role: Role | None, category: Category | None) -> float:
     return _SLIGHT if role is Role.FILING else 2 * _SLIGHT
 
 
-def riders(store: Store, policy: Policy, moved: Mapping[bytes, Sight]) -> Iterator[bytes]:
-    """Of the messages that went to Junk or Block together, those that only came along with a thread."""
+def bystanders(store: Store, policy: Policy, moved: Mapping[bytes, Sight]) -> Iterator[bytes]:
+    """When a whole thread is junked or blocked, yield its messages by all but the least trusted author."""
     envelopes = {identity: sight.envelope for identity, sight in moved.items()}
     ancestors = {one.message_id: one.references[-1] for one in envelopes.values() if one.references}
     cited, threads = set(ancestors.values()), defaultdict[str, dict[bytes, Sight]](dict)
@@ -113,7 +113,7 @@ def riders(store: Store, policy: Policy, moved: Mapping[bytes, Sight]) -> Iterat
 
 
 def _trust(store: Store, policy: Policy, address: str, thread: Mapping[bytes, Sight]) -> tuple[bool, ...]:
-    """By what happened outside the thread: in it, the owner may have asked the pest to stop."""
+    """A sort key. The thread's own mail is ignored, since the owner may have answered the pest there."""
     past = [mail.evidence for mail in store.senders.past_mail(address) if mail.identity not in thread]
     good = [evidence for evidence in past if evidence and not evidence.is_spam]
     was_written_to = 0 < store.senders.written_at(address) < min(one.received for one in thread.values())

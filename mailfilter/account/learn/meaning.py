@@ -21,8 +21,8 @@ TRAINING = (Role.TRAIN_HAM, Role.TRAIN_SPAM)
 _GOOD_BY_STRENGTH = (Evidence.ARCHIVED_UNREAD, Evidence.READ, Evidence.FILED, Evidence.VALUED)
 
 
-class Leg(NamedTuple):
-    """A stay, and what led up to it."""
+class StayCase(NamedTuple):
+    """One stay, with what the table needs to know of the stays before it."""
 
     stay: Stay
     target: Role | None  # the stay's role, if the owner put it there
@@ -35,7 +35,7 @@ class Leg(NamedTuple):
 
 
 # The first row that holds decides.
-TABLE: tuple[tuple[Evidence | None, Callable[[Leg], object]], ...] = (
+TABLE: tuple[tuple[Evidence | None, Callable[[StayCase], object]], ...] = (
     # Said
     (Evidence.RESCUED, lambda it: it.target is Role.TRAIN_HAM or it.stay.cause is Cause.GOOD_KEYWORD),
     (Evidence.JUNKED, lambda it: it.target is Role.TRAIN_SPAM),
@@ -67,7 +67,7 @@ TABLE: tuple[tuple[Evidence | None, Callable[[Leg], object]], ...] = (
 
 
 def meaning_of(record: Record) -> Meaning:
-    """A stay that the owner did not mean is passed over, so moving the message back is no correction."""
+    """Go through the stays. Slips are skipped, so moving such mail back is no correction."""
     lesson, learned_at = record.inherited, record.inherited_at
     listing: Stay | None = None
     source = suspected_in = taken_from = None
@@ -76,9 +76,9 @@ def meaning_of(record: Record) -> Meaning:
         if (stay.is_mass and not is_filing) or stay.cause is Cause.THREAD:
             continue
         target, taken_from = stay.role if stay.cause is Cause.OWNER else None, suspected_in
-        leg = Leg(stay, target, source, taken_from, record.was_delivered)
-        evidence = next((evidence for evidence, holds in TABLE if holds(leg)), None)
-        if lesson and _is_belied(lesson, leg):
+        case = StayCase(stay, target, source, taken_from, record.was_delivered)
+        evidence = next((evidence for evidence, holds in TABLE if holds(case)), None)
+        if lesson and _is_contradicted(lesson, case):
             lesson = learned_at = None
         if evidence and evidence.grade is Grade.SAID and number > record.forgotten_stays:
             lesson, learned_at = evidence, stay.since
@@ -127,10 +127,10 @@ def _placing(record: Record) -> Stay | None:
     return placing
 
 
-def _is_belied(lesson: Evidence, leg: Leg) -> bool:
-    """What was not said only tells where a message lay, so it goes once that is plainly untrue."""
-    is_junked = leg.stay.role is Role.JUNK or leg.has(JUNK_KEYWORDS)
-    return lesson.grade is not Grade.SAID and (leg.stay.role is Role.INBOX if lesson.is_spam else is_junked)
+def _is_contradicted(lesson: Evidence, case: StayCase) -> bool:
+    """A lesson that rests on where a message lay ends when it turns up on the other side."""
+    is_junked = case.stay.role is Role.JUNK or case.has(JUNK_KEYWORDS)
+    return lesson.grade is not Grade.SAID and (case.stay.role is Role.INBOX if lesson.is_spam else is_junked)
 
 
 def _is_stronger(new: Evidence, old: Evidence | None) -> bool:

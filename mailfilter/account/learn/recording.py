@@ -1,19 +1,20 @@
 """Record a look at the mailbox, whole or not at all."""
 
+import logging
 from collections.abc import Callable
 from logging import Logger
 
 from mailfilter.account.judge.policy import Policy
 from mailfilter.account.learn.following import Update, follow
-from mailfilter.account.learn.gestures import riders
+from mailfilter.account.learn.gestures import bystanders
 from mailfilter.account.learn.meaning import meaning_of
-from mailfilter.account.log import log_event
 from mailfilter.account.observe.observer import Observation
 from mailfilter.account.observe.whereabouts import Whereabouts
 from mailfilter.domain.intent import Purpose
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import Role
 from mailfilter.domain.record import Cause
+from mailfilter.store.journal import short_id
 from mailfilter.store.memos import Upkeep
 from mailfilter.store.state import Store
 
@@ -29,7 +30,7 @@ def record(store: Store, seen: Observation, get_policy: Callable[[], Policy], lo
     }
     with store.transaction():
         _record_survey(store, seen)
-        for identity in riders(store, get_policy(), condemned) if condemned else ():
+        for identity in bystanders(store, get_policy(), condemned) if condemned else ():
             update = updates[identity]
             updates[identity] = update._replace(record=update.record.with_stay(cause=Cause.THREAD))
         for identity, update in updates.items():
@@ -71,10 +72,15 @@ def _record_message(store: Store, identity: bytes, message: Whereabouts, update:
     if update.record != message.record:
         store.messages.save(identity, update.record, meaning := meaning_of(update.record))
         if (meaning.evidence, meaning.learned_at) == (Evidence.RESCUED, now):
-            store.senders.lift_tidied_blocks(identity)
+            store.senders.lift_deleted_blocks(identity)
     if update.intents != message.intents:
         store.intents.save(identity, update.intents)
     if (move := update.completed) and move.purpose is Purpose.UNDO:
         store.journal.record_undo(identity, now)
     elif move and move.purpose is not Purpose.OBEY:
         store.journal.record_move(identity, move.folder, move.target, now)
+
+
+def log_event(store: Store, identity: bytes, event: str, log: logging.Logger) -> None:
+    [entry] = store.journal.find(identity)
+    log.info("%s %s: %s: %s", short_id(identity), event, entry.sender, entry.subject)

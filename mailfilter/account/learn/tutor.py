@@ -6,21 +6,19 @@ from collections.abc import Mapping
 from functools import cache
 from logging import Logger
 
-from mailfilter.account.judge.caution import check_rescues
+from mailfilter.account.health import check_rescues
 from mailfilter.account.learn.doubts import review_folder, review_junk
-from mailfilter.account.learn.gestures import guard
+from mailfilter.account.learn.gestures import find_slips
 from mailfilter.account.learn.meaning import meaning_of
 from mailfilter.account.learn.models import Modeller, judge_of, load_starter
-from mailfilter.account.log import log_event
+from mailfilter.account.learn.recording import log_event
 from mailfilter.account.reading import Reader
 from mailfilter.clues.keys import CLUE_VERSION
-from mailfilter.config import Account, Settings
 from mailfilter.domain.record import Record
 from mailfilter.model.scoring import EMPTY
 from mailfilter.store.folders import tries_in_pass
 from mailfilter.store.memos import Upkeep
 from mailfilter.store.pruning import prune
-from mailfilter.store.state import Store
 from mailfilter.text import counted
 
 LESSON_SLICE = 250  # of each class at a time
@@ -28,17 +26,9 @@ PRUNE_SECONDS = 6 * 3600
 
 
 class Tutor:
-    def __init__(
-        self,
-        settings: Settings,
-        account: Account,
-        store: Store,
-        reader: Reader,
-        modeller: Modeller,
-        log: Logger,
-    ) -> None:
-        self._settings, self._account, self._store, self._log = settings, account, store, log
-        self._reader, self._modeller = reader, modeller
+    def __init__(self, reader: Reader, modeller: Modeller, log: Logger) -> None:
+        self._settings, self._account, self._store = modeller.settings, modeller.account, modeller.store
+        self._reader, self._modeller, self._log = reader, modeller, log
         self._reviewed = (-1, -1)  # the lessons' revision
         self._guarded_at, self._logged_at = 0.0, time.time()
         self.has_more = False  # lessons are left to read
@@ -77,10 +67,9 @@ class Tutor:
         for name, waiting in store.messages.to_review().items():
             self._revise(review_folder(store, self._reader, get_model(), name, waiting))
         if (latest := store.messages.latest_gesture()) != self._guarded_at:
-            # The starter has the say, since the gesture may be undoing what the lessons got wrong.
-            if slips := guard(
-                store, get_model if settings.starter == "none" else lambda: load_starter(settings)
-            ):
+            # The starter judges, since the gesture may be undoing what the lessons got wrong.
+            get_judge = get_model if settings.starter == "none" else lambda: load_starter(settings)
+            if slips := find_slips(store, get_judge):
                 self._revise(slips)
                 self._log.warning("held back %s that you moved at once", counted(len(slips), "message"))
             self._guarded_at = 0 if self.has_more else latest
@@ -98,17 +87,14 @@ class Tutor:
     def _read_slice(self, tried: set[bytes], tries: int, is_hurried: bool) -> int:
         """Read messages that have no clues, then those with older ones. Return how many."""
         store, is_urgent = self._store, is_hurried or self._reader.allowance() <= 0
-        unread = (
-            store.lessons.unread(CLUE_VERSION, tries, LESSON_SLICE + len(tried), is_urgent=is_urgent) - tried
-        )
+        unread = store.lessons.unread(CLUE_VERSION, tries, LESSON_SLICE + len(tried), is_urgent) - tried
         tried |= unread
         get_model = cache(self._modeller.loaded)
         for batch in self._reader.read(unread, tries, is_past=True):
             with store.transaction():
                 for read in batch:
-                    store.lessons.save_features(
-                        read.identity, read.features, get_model().category_of(read.features)
-                    )
+                    category = get_model().category_of(read.features)
+                    store.lessons.save_features(read.identity, read.features, category)
                     store.messages.save_author(read.identity, read.envelope.author)
                     tried.remove(read.identity)
         return len(unread)

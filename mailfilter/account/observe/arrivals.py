@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mailfilter.account.observe.whereabouts import Arrival
 from mailfilter.domain.durations import DAY
@@ -30,13 +31,12 @@ class Sight:
 
     @property
     def is_late(self) -> bool:
-        """The top Received header is the provider's own, so no sender can fake this."""
+        """Whether it was stored days after delivery, as an import is. No sender can fake the top Received."""
         delivered = self.envelope.delivered
         return delivered is not None and self.received - delivered > RECENT_SECONDS
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     """What happened to a folder between two looks."""
 
     before: Folder
@@ -49,14 +49,13 @@ class Change:
 
     @property
     def skipped(self) -> int:
-        """At most so many came and went unseen. Some servers skip UIDs for no reason."""
+        """The most messages that can have come and gone unseen. Some servers also skip UIDs."""
         used = self.after.summary.uidnext - self.before.summary.uidnext
         return max(0, used - self.arrivals) if self.before.summary.uidnext else 0
 
 
-@dataclass(frozen=True, slots=True)
-class Interval:
-    """The time between two looks. A date alone proves no move, and neither does a gap in the UIDs."""
+class Interval(NamedTuple):
+    """What changed between two looks. A move shows only in dates and gaps in the UIDs together."""
 
     changes: Mapping[str, Change]
     now: float

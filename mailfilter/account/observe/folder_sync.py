@@ -9,9 +9,8 @@ from mailfilter.config import Folders
 from mailfilter.domain.places import Folder, Role, Summary
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.errors import RefusedError
-from mailfilter.imap.fetching import fetch
 from mailfilter.imap.folders import FolderMap, Listed, map_folders
-from mailfilter.imap.server import Server
+from mailfilter.imap.server import Server, fetch
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.store.state import Store
 
@@ -61,7 +60,7 @@ def _follow_renames(server: Server, store: Store, listing: Sequence[Listed], log
     if not (vanished := [folder for name, folder in known.items() if name not in names]):
         return
     newcomers = {}
-    for name in sorted(map_folders(listing, Folders()).roles.keys() - known.keys()):
+    for name in sorted(map_folders(listing, Folders(), {}).roles.keys() - known.keys()):
         with suppress(RefusedError):
             newcomers[name] = server.summary(name)
     validities = [folder.summary.uidvalidity for folder in known.values()]

@@ -3,57 +3,54 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from logging import Logger
+from typing import NamedTuple
 
 from mailfilter.account.observe.arrivals import BULK_LATE, PUNCTUAL_PROOF, RECENT_SECONDS, Interval, Sight
 from mailfilter.account.observe.survey import Reach, Survey, Surveyor
 from mailfilter.account.observe.whereabouts import Arrival, Situation, Whereabouts
-from mailfilter.config import Account
+from mailfilter.domain.decision import Rule
 from mailfilter.domain.durations import DAY
 from mailfilter.domain.places import Flags, Role
 from mailfilter.domain.record import Record
-from mailfilter.domain.rule import Rule
 from mailfilter.imap.errors import RefusedError
-from mailfilter.imap.fetching import fetch
 from mailfilter.imap.folders import FolderMap
-from mailfilter.imap.server import Server
+from mailfilter.imap.server import Server, fetch
 from mailfilter.mail.envelope import OWN_ADDRESS
 from mailfilter.store.state import Store
 from mailfilter.text import counted
 
+Spot = tuple[str, int]  # a folder and a UID
 
-@dataclass(frozen=True, slots=True)
-class Observation:
+
+class Observation(NamedTuple):
     """One look at the mailbox. It is recorded whole or not at all."""
 
     survey: Survey
     sights: Mapping[bytes, list[Sight]]
     messages: Mapping[bytes, Whereabouts]
-    dropped: list[tuple[str, int]]  # the folder and UID of each place to forget
+    dropped: list[Spot]  # the places to forget
     situation: Situation
     is_restored: bool
 
 
 class Observer:
-    def __init__(
-        self, server: Server, store: Store, account: Account, settle_hours: float, log: Logger
-    ) -> None:
-        self._server, self._store, self._account, self._log = server, store, account, log
-        self._settle_seconds = settle_hours * 3600
+    def __init__(self, server: Server, store: Store, marks_read: bool, hours: float, log: Logger) -> None:
+        self._server, self._store, self._marks_read, self._log = server, store, marks_read, log
+        self._settle_seconds = hours * 3600
         self.surveyor = Surveyor(server, store)
 
     def look(self, folder_map: FolderMap, reach: Reach) -> Observation:
         store = self._store
         found, now = self.surveyor.survey(folder_map, reach), time.time()
         sights, not_mail = self._by_identity(found.sights)
-        ripe = store.messages.ripe(now - self._settle_seconds) if reach.opens_pass else []
-        concerned = dict.fromkeys([*sights, *found.reflagged, *store.messages.unfinished(), *ripe])
+        settling = store.messages.due_to_settle(now - self._settle_seconds) if reach.opens_pass else []
+        concerned = dict.fromkeys([*sights, *found.reflagged, *store.messages.unfinished(), *settling])
         records, before = store.messages.records(concerned), {i: store.folders.places(i) for i in concerned}
         unreadable = store.folders.unreadable() if reach.is_thorough else []
-        checked = self._check(
-            [*((p.folder, p.uid) for ps in before.values() for p in ps), *unreadable], folder_map
-        )
+        remembered = [(one.folder, one.uid) for places in before.values() for one in places]
+        checked = self._check(remembered + unreadable, folder_map)
 
         # On Gmail, new mail may show in All Mail a moment before it shows in the inbox.
         known = {one for one, record in records.items() if any(s.role is not Role.ALL for s in record.stays)}
@@ -67,9 +64,7 @@ class Observer:
         def whereabouts(identity: bytes) -> Whereabouts:
             seen, stored = sights.get(identity, []), records.get(identity)
             record = stored or Record(seen[0].received, seen[0].envelope.delivered is not None)
-            flags = [
-                (place, checked.get((place.folder, place.uid), place.flags)) for place in before[identity]
-            ]
+            flags = [(one, checked.get((one.folder, one.uid), one.flags)) for one in before[identity]]
             still = [replace(place, flags=now_set) for place, now_set in flags if now_set is not None]
             return Whereabouts(
                 record,
@@ -88,7 +83,7 @@ class Observer:
             self._settle_seconds,
             store.folders.all() | {name: change.after for name, change in found.changes.items()},
             can_expunge=self._server.can("UIDPLUS"),
-            marks_read=self._account.mark_read,
+            marks_read=self._marks_read,
             junk_had_visitors=interval.skipped({Role.JUNK}) > 0,
             own_folders=folder_map.own_folders(),
         )
@@ -96,8 +91,8 @@ class Observer:
         dropped = not_mail + [place for place, flags in checked.items() if flags is None]
         return Observation(found, sights, messages, dropped, situation, interval.is_restored)
 
-    def _by_identity(self, sights: Iterable[Sight]) -> tuple[dict[bytes, list[Sight]], list[tuple[str, int]]]:
-        """And the places of what is not mail: our own notes, and on Gmail what the owner wrote."""
+    def _by_identity(self, sights: Iterable[Sight]) -> tuple[dict[bytes, list[Sight]], list[Spot]]:
+        """Also return where things lie that are no mail: our notes, and on Gmail what the owner wrote."""
         grouped, not_mail = dict[bytes, list[Sight]](), []
         for sight in sights:
             envelope, role, identity = sight.envelope, sight.place.role, sight.envelope.identity
@@ -111,14 +106,12 @@ class Observer:
             grouped.setdefault(identity, []).append(sight)
         return grouped, not_mail
 
-    def _check(
-        self, places: Iterable[tuple[str, int]], folder_map: FolderMap
-    ) -> dict[tuple[str, int], Flags | None]:
-        """None for what is gone. Leaves out what the server will not say: that is no sign of a departure."""
+    def _check(self, places: Iterable[Spot], folder_map: FolderMap) -> dict[Spot, Flags | None]:
+        """The flags of each, or None if it is gone. What the server will not tell is left out."""
         uids_in = defaultdict(set)
         for name, uid in places:
             uids_in[name].add(uid)
-        checked: dict[tuple[str, int], Flags | None] = {}
+        checked: dict[Spot, Flags | None] = {}
         for name, uids in uids_in.items():
             try:
                 self._server.open(name, self._store.folders.uidvalidity(name))

@@ -1,6 +1,7 @@
 """Decide what became of the moves that we intended, whenever and however we were interrupted. Pure."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from mailfilter.account.observe.whereabouts import Situation, Whereabouts
 from mailfilter.domain.durations import DAY
@@ -11,8 +12,7 @@ RETRY_SECONDS = 3 * DAY  # for a move that the server keeps refusing
 LAG_SECONDS = 600  # for a server that shows a move late
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
+class Progress(NamedTuple):
     pending: tuple[Intent, ...] = ()
     is_ours: bool = False  # its being in the target, now or a moment ago, is our doing
     is_certain: bool = False
@@ -23,9 +23,8 @@ def progress_of_move(message: Whereabouts, situation: Situation) -> Progress:
     first = message.intents[0]
     age = situation.now - first.planned_at
     originals = {(place.folder, place.uid): place for place in message.places}
-    copies = [
-        p for p in message.places if p.is_live and p.folder == first.target and p.uid > first.target_mark
-    ]
+    in_target = [place for place in message.places if place.is_live and place.folder == first.target]
+    copies = [place for place in in_target if place.uid > first.target_mark]
     uidnext = situation.folders[first.target].summary.uidnext
     target_grew = uidnext == 0 or uidnext - 1 > first.target_mark
     # The owner put it somewhere, perhaps straight back from where we had moved it.
@@ -40,21 +39,15 @@ def progress_of_move(message: Whereabouts, situation: Situation) -> Progress:
     is_left = any(source and source.is_live for source in sources)
     is_overdue = situation.latest_arrival - first.planned_at > RETRY_SECONDS
     if any(steps) and not is_overdue and not (was_placed and not copies):
-        return Progress(
-            tuple(
-                replace(one, step=step or one.step) for one, step in zip(message.intents, steps, strict=True)
-            )
-        )
+        pairs = zip(message.intents, steps, strict=True)
+        return Progress(tuple(replace(one, step=step or one.step) for one, step in pairs))
     # In any other folder, the owner may as well have been quicker than we were.
     if copies or (was_placed and target_grew and Role.INBOX in message.arrived):
         return Progress(is_ours=True, is_certain=True)
     if is_left or message.live - {Role.ALL}:
         return Progress()
-    return (
-        Progress(message.intents)
-        if not target_grew and age < LAG_SECONDS
-        else Progress((), True, target_grew)
-    )
+    may_still_show = not target_grew and age < LAG_SECONDS
+    return Progress(message.intents) if may_still_show else Progress((), True, target_grew)
 
 
 def _next_step(

@@ -9,11 +9,9 @@ from dataclasses import dataclass, field, replace
 from mailfilter.account.observe.arrivals import Change, Sight
 from mailfilter.domain.places import LISTING, Folder, Place, Role, Summary
 from mailfilter.imap.errors import RefusedError
-from mailfilter.imap.fetching import fetch
 from mailfilter.imap.folders import FolderMap
-from mailfilter.imap.server import PAGE, Fetched, Server
-from mailfilter.mail.authorship import answers_invitation
-from mailfilter.mail.envelope import read_envelope
+from mailfilter.imap.server import PAGE, Fetched, Server, fetch
+from mailfilter.mail.envelope import answers_invitation, read_envelope
 from mailfilter.store.memos import Upkeep
 from mailfilter.store.state import Store
 
@@ -120,7 +118,7 @@ class Surveyor:
         return found
 
     def _has_news(self, folder: Folder, summary: Summary, found: Survey, is_thorough: bool) -> bool:
-        """Flags wait for a thorough look where the modseq is missing, or is one for the whole account."""
+        """Whether to open it. Without a modseq of its own, flags are read only in thorough looks."""
         name, known = folder.name, folder.summary
         is_same = summary == known or self._last_seen.get(name) == (summary, known)
         is_shared = found.modseqs == {summary.modseq} and folder.role not in _URGENT_FLAGS
@@ -176,9 +174,8 @@ class Surveyor:
         if folder.role is Role.SENT:
             for uid, one in fetch(server, list(sights)[-SENT_TEXTS:], "body").found.items():
                 if answers_invitation(one.data or b""):
-                    sights[uid] = replace(
-                        sights[uid], envelope=replace(sights[uid].envelope, is_automatic=True)
-                    )
+                    automatic = replace(sights[uid].envelope, is_automatic=True)
+                    sights[uid] = replace(sights[uid], envelope=automatic)
         after = replace(folder, summary=summary, mark=max(arrivals, default=folder.mark), looked_at=now)
         found.changes[name] = Change(folder, after, len({*arrivals} & {*sights, *failed}))
         found.sights += sights.values()

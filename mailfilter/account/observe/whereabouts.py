@@ -1,8 +1,8 @@
 """What is remembered and what is observed of one message."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from mailfilter.domain.intent import Intent
 from mailfilter.domain.places import JUNKED, KEPT, Flags, Folder, Place, Role
@@ -19,8 +19,7 @@ class Arrival(Enum):
     JUNKED_BY_OWNER = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Situation:
+class Situation(NamedTuple):
     """What holds for all the messages of one look."""
 
     now: float
@@ -33,8 +32,7 @@ class Situation:
     own_folders: frozenset[str] = frozenset()  # what these are for shows only in what they hold
 
 
-@dataclass(frozen=True, slots=True)
-class Whereabouts:
+class Whereabouts(NamedTuple):
     record: Record  # it has no stays if we have never seen it
     before: tuple[Place, ...]  # as remembered
     places: tuple[Place, ...]  # as just observed
@@ -62,7 +60,7 @@ class Whereabouts:
 
     @property
     def home(self) -> Role | None:
-        """None if it lies on both sides, and no clear move explains that."""
+        """The role of its main folder. None if it lies in Junk and among good mail, with no clear move."""
         roles = self.live
         if roles & JUNKED and roles & KEPT:
             came, left = (JUNKED, KEPT) if self.fresh & JUNKED else (KEPT, JUNKED)

@@ -134,6 +134,4 @@ def _require(*command: str, log_command: str, tries: int = 1) -> None:
     while (result := _run(*command)).returncode and (tries := tries - 1):
         time.sleep(1)
     if result.returncode:
-        raise MailfilterError(
-            f"{shlex.join(command)} failed: {result.stderr.strip()}\nThe log: {log_command}"
-        )
+        raise MailfilterError(f"{shlex.join(command)} failed: {result.stderr.strip()}\nSee: {log_command}")

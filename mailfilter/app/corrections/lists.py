@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from mailfilter.account.judge.blocks import blocked_firm, spares_notices
 from mailfilter.account.judge.policy import policy_of
 from mailfilter.account.judge.reputation import allowed_firm
+from mailfilter.account.judge.rules import blocked_firm, spares_notices
 from mailfilter.config import Account, Settings
 from mailfilter.domain.author import Placing
 from mailfilter.mail.domains import domain_of

@@ -5,15 +5,13 @@ from itertools import chain
 
 from mailfilter.account.judge.filing import folder_for
 from mailfilter.account.judge.waiting import Judged
-from mailfilter.account.passes import Sorter
-from mailfilter.account.visits import glance, visit
+from mailfilter.account.passes import Sorter, glance, visit
 from mailfilter.config import Account, Settings
-from mailfilter.domain.category import Category
-from mailfilter.domain.decision import Decision
+from mailfilter.domain.decision import Category, Decision
 from mailfilter.domain.intent import Purpose
 from mailfilter.domain.places import Role
 from mailfilter.errors import MailfilterError
-from mailfilter.imap.fetching import fetch
+from mailfilter.imap.server import fetch
 from mailfilter.store.folders import TRIES
 from mailfilter.store.journal import Entry
 
@@ -32,7 +30,7 @@ def preview(settings: Settings, account: Account, since: float, purpose: Purpose
 def find_movable(sorter: Sorter, since: float, purpose: Purpose) -> Iterator[tuple[Entry, Decision]]:
     untouched = _untouched(sorter, since, purpose)
     sorter.modeller.refresh()
-    store, folder_map, judge = sorter.store, sorter.folder_map, sorter.judge_with(sorter.modeller.model())
+    store, folder_map, judge = sorter.store, sorter.folder_map, sorter.judge()
     for read in chain.from_iterable(sorter.reader.read(untouched, TRIES)):
         decision = judge.decide(read.envelope.author, read.features)
         goes = decision.verdict == "spam"

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from mailfilter.account.learn.models import Modeller
-from mailfilter.account.passes import Sorter
-from mailfilter.account.visits import visit
+from mailfilter.account.passes import Sorter, visit
 from mailfilter.config import Account, Settings
 from mailfilter.domain.intent import Purpose
 from mailfilter.domain.places import FOLLOWED, TOUCHED, Role
@@ -37,10 +36,7 @@ def put_back(
         elif entry.identity in pending:
             yield entry, "is not back yet. See mailfilter status"
         elif named and not entry.undone_at:
-            yield (
-                entry,
-                "has been moved or deleted since" if entry.moved_at else "was not moved by mailfilter",
-            )
+            yield entry, "has moved or gone since" if entry.moved_at else "was not moved by mailfilter"
 
 
 def _intend_undo(sorter: Sorter, entry: Entry) -> None:

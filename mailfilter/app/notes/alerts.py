@@ -1,6 +1,5 @@
 """Run the owner's `alert_command` when an account's health changes, and only then."""
 
-import logging
 import re
 import subprocess
 import threading
@@ -12,10 +11,10 @@ from typing import NamedTuple
 
 from mailfilter.children import program
 from mailfilter.config import Account, Settings
-from mailfilter.credentials.errors import CredentialError
+from mailfilter.errors import CredentialError
 from mailfilter.files import xdg_folder
 from mailfilter.imap.errors import CertificateError, LoginRefusedError
-from mailfilter.logs import describe
+from mailfilter.logs import account_log, describe
 from mailfilter.store.database import StateError
 from mailfilter.text import printable
 
@@ -32,7 +31,7 @@ class Condition(IntEnum):
     STOPPED = 2
 
 
-class Spell(NamedTuple):
+class AlertState(NamedTuple):
     told: Condition = Condition.WELL  # what the owner last heard
     failing_since: int = 0
 
@@ -42,13 +41,15 @@ def needs_the_owner(error: Exception) -> bool:
     return is_lasting or isinstance(error, LoginRefusedError | CertificateError)
 
 
-def next_spell(spell: Spell, outcome: Outcome, now: int) -> Spell:
+def next_alert_state(state: AlertState, outcome: Outcome, now: int) -> AlertState:
     """An alert is due whenever `told` changes."""
     if not isinstance(outcome, Exception):
-        return Spell(Condition.HINDERED if outcome else Condition.WELL)
-    since = min(spell.failing_since or now, now)
+        return AlertState(Condition.HINDERED if outcome else Condition.WELL)
+    since = min(state.failing_since or now, now)
     is_urgent = needs_the_owner(outcome) or isinstance(outcome, StateError | OSError)
-    return Spell(Condition.STOPPED if is_urgent or now - since >= PATIENCE_SECONDS else spell.told, since)
+    return AlertState(
+        Condition.STOPPED if is_urgent or now - since >= PATIENCE_SECONDS else state.told, since
+    )
 
 
 def alert_text(name: str, outcome: Outcome) -> str:
@@ -62,24 +63,24 @@ def alert_text(name: str, outcome: Outcome) -> str:
 
 
 class Alerts:
-    """One account's. It remembers in the name of an empty file, which can be made on a full disk too."""
+    """One account's alerts. Their state is kept in the name of an empty file, which a full disk allows."""
 
     def __init__(self, settings: Settings, account: Account) -> None:
         self._command, self._name = settings.alert_command, account.name
-        self._log = logging.getLogger(f"mailfilter.{account.name}")
+        self._log = account_log(account.name)
         own = settings.account_dir(account)
         # The second is for a state folder that cannot be written at all.
         self._folders = own, xdg_folder("XDG_CACHE_HOME", ".cache") / "mailfilter" / own.name
-        self._spell = max(self._marks().values(), default=Spell())
+        self._state = max(self._marks().values(), default=AlertState())
         self._sending: threading.Thread | None = None
 
     def report(self, outcome: Outcome, *, wait: bool = False) -> None:
         """Call after every attempt. It never fails, and unless told to `wait` it returns at once."""
-        before, self._spell = self._spell, next_spell(self._spell, outcome, int(time.time()))
-        if not self._command or self._spell == before:
+        before, self._state = self._state, next_alert_state(self._state, outcome, int(time.time()))
+        if not self._command or self._state == before:
             return
         self._remember()
-        if self._spell.told != before.told:
+        if self._state.told != before.told:
             arguments = self._command, alert_text(self._name, outcome)
             self._sending = threading.Thread(target=self._send, args=arguments, daemon=True)
             self._sending.start()
@@ -91,23 +92,23 @@ class Alerts:
         if self._sending:
             self._sending.join()
 
-    def _marks(self) -> dict[Path, Spell]:
+    def _marks(self) -> dict[Path, AlertState]:
         marks = {}
         for folder in self._folders:
             with suppress(OSError):
                 for path in folder.iterdir():
                     if found := re.fullmatch(r"alert-([012])-(\d+)", path.name):
-                        marks[path] = Spell(Condition(int(found[1])), int(found[2]))
+                        marks[path] = AlertState(Condition(int(found[1])), int(found[2]))
         return marks
 
     def _remember(self) -> None:
         for path in self._marks():
             with suppress(OSError):
                 path.unlink()
-        for folder in self._folders if any(self._spell) else ():
+        for folder in self._folders if any(self._state) else ():
             with suppress(OSError):
                 folder.mkdir(0o700, parents=True, exist_ok=True)
-                (folder / f"alert-{self._spell.told:d}-{self._spell.failing_since}").touch(0o600)
+                (folder / f"alert-{self._state.told:d}-{self._state.failing_since}").touch(0o600)
                 return
 
     def _send(self, command: str, text: str) -> None:

@@ -58,24 +58,21 @@ def _topics(sorter: Sorter, since: float, scams: Sequence[Entry] | None = None) 
             places = [one for one in store.folders.places(entry.identity) if one.is_live and one.role is role]
             return any(not one.flags & (Flags.VALUED | Flags.PHISHING) for one in places)
 
-        return [
-            entry for entry in entries if not entry.is_correction and not entry.undone_at and is_there(entry)
-        ]
+        return [one for one in entries if not one.is_correction and not one.undone_at and is_there(one)]
 
     decided = sorted(store.journal.decided(since), key=lambda entry: entry.score or 0)
     spam = [entry for entry in decided if entry.verdict == "spam"]
     unsure = [entry for entry in reversed(decided) if entry.verdict == "unsure"]
     returned = [entry for entry in decided if entry.in_junk and not entry.undone_at and entry.label != "spam"]
-    good = [
-        e for e in store.journal.not_returned(since) if e.verdict == "ham" and (e.rule or (e.score or 0) < 0)
-    ]
+    good = [entry for entry in store.journal.not_returned(since) if entry.verdict == "ham"]
+    good = lying_in(Role.JUNK, (one for one in good if one.rule or (one.score or 0) < 0))
     junked = [entry for entry in spam if entry.rule != "blocked"]
     # A message that was deleted outright keeps its place for a while, so the folder's own count is the limit.
     held = sum(one.summary.count for one in store.folders.all().values() if one.role is Role.UNSURE)
     waiting = store.journal.lying_in(Role.UNSURE)[:held]
     move, your = (f"ask {ward} to move", "their") if ward else ("move", "your")
     rescue, junk = f"If one is good, {move} it to the inbox.", f"If one is spam, {move} it to Junk."
-    junked_by_host = f"{your.title()} provider junked these"
+    by_host = f"{your.title()} provider junked these"
     in_inbox = [
         Topic("Spam left in the inbox", "These would have been junked.", True, lying_in(Role.INBOX, spam)),
         Topic("Doubtful, and left in the inbox", junk, True, lying_in(Role.INBOX, unsure)),
@@ -84,22 +81,17 @@ def _topics(sorter: Sorter, since: float, scams: Sequence[Entry] | None = None) 
         advice = f"Warn {ward} not to pay, open or answer anything in these. {junk}"
         in_inbox = [Topic("Likely scams still in the inbox", advice, True, scams)]
     return [
-        Topic(
-            "Worth a look in Junk",
-            f"{junked_by_host}, but they look good. {rescue}",
-            False,
-            lying_in(Role.JUNK, good),
-        ),
+        Topic("Worth a look in Junk", f"{by_host}, but they look good. {rescue}", False, good),
         Topic("Junked, the least sure first", rescue, True, lying_in(Role.JUNK, junked)),
         *in_inbox,
         Topic(f"Waiting in {your} Unsure folder", f"{rescue} {junk}", True, waiting),
-        Topic("Returned from Junk", f"{junked_by_host}. They are back in the inbox.", False, returned),
+        Topic("Returned from Junk", f"{by_host}. They are back in the inbox.", False, returned),
     ]
 
 
 def _likely_scams(sorter: Sorter, since: float) -> dict[Entry, Decision]:
-    """What the inbox holds that is doubted now, or was when it came: reading a scam can teach it as good."""
-    journal, judge = sorter.store.journal, sorter.judge_with(sorter.modeller.model())
+    """Inbox mail that is doubted now or was on arrival. Both count, since reading a scam can teach it."""
+    journal, judge = sorter.store.journal, sorter.judge()
     recent = [one for one in journal.lying_in(Role.INBOX) if one.received >= since]
     doubted = [one for one in recent if one.verdict in ("spam", "unsure")]
     entries = {one.identity: one for one in doubted[:JUDGED_AGAIN] + recent[:JUDGED_AGAIN]}
@@ -114,10 +106,8 @@ def _likely_scams(sorter: Sorter, since: float) -> dict[Entry, Decision]:
 
 def gather_digest(sorter: Sorter, since: float, now: float, *, is_first: bool) -> Digest:
     store, account, ward = sorter.store, sorter.account, ward_name(sorter.account)
-    tally, before = (
-        store.journal.tally(since, now),
-        store.journal.tally(since - PERIODS[account.digest], since),
-    )
+    tally = store.journal.tally(since, now)
+    before = store.journal.tally(since - PERIODS[account.digest], since)
     is_compared = any(before) or not is_first
     figures = [
         Figure(title.replace("you", "them") if ward else title, number, earlier if is_compared else None)
@@ -169,15 +159,8 @@ def _sender_sections(sorter: Sorter, since: float, now: float) -> list[Section]:
 def _by_sender(title: str, advice: str, entries: Sequence[Entry], remark: Callable[[str], str]) -> Section:
     """`entries` are the newest first. Each sender is shown by their newest."""
     counts, newest = Counter(entry.sender for entry in entries), {e.sender: e for e in reversed(entries)}
-    mentions = [
-        Mention(
-            short_id(newest[one].identity),
-            one,
-            newest[one].subject,
-            f"{counted(n, 'message')}. {remark(one)}",
-        )
-        for one, n in counts.most_common(NAMED)
-    ]
+    shown = [(newest[one], f"{counted(n, 'message')}. {remark(one)}") for one, n in counts.most_common(NAMED)]
+    mentions = [Mention(short_id(entry.identity), entry.sender, entry.subject, text) for entry, text in shown]
     return Section(title, advice, mentions, len(counts))
 
 

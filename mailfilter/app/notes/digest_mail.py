@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
 
@@ -37,8 +36,7 @@ class Section(NamedTuple):
         return self.total - len(self.mentions)
 
 
-@dataclass(frozen=True, slots=True)
-class Digest:
+class Digest(NamedTuple):
     since: float
     until: float
     is_weekly: bool
@@ -50,12 +48,10 @@ class Digest:
 
 def compose_digest(digest: Digest) -> Note:
     figures = ", ".join(f"{title[0].lower()}{title[1:]} {number:,}" for title, number, _ in digest.figures)
-    summary = figures or (
-        "some mail is worth a look" if digest.sections else "nothing was caught or corrected"
-    )
+    no_figures = "some mail is worth a look" if digest.sections else "nothing was caught or corrected"
     text, page = "\n".join(_plain(digest)) + "\n", "\n".join(_page(digest))
     about = f" for {digest.ward}" if digest.ward else ""
-    return Note(f"mailfilter digest{about}: {summary}", text, digest.until, page)
+    return Note(f"mailfilter digest{about}: {figures or no_figures}", text, digest.until, page)
 
 
 def _heading(digest: Digest) -> tuple[str, str, str]:

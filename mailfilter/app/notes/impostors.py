@@ -36,7 +36,7 @@ class Guise(NamedTuple):
 
 
 def _as_seen(word: str) -> str:
-    """The same for words that a reader takes for one another."""
+    """Reduce a word so that look-alikes, such as "rn" and "m", become equal."""
     bare = "".join(char for char in unicodedata.normalize("NFKD", word) if not unicodedata.combining(char))
     return bare.replace("rn", "m").replace("vv", "w").translate(str.maketrans("iı10", "lllo"))
 
@@ -90,7 +90,7 @@ class Contacts:
         )
 
     def _named_in(self, name: str) -> Contact | None:
-        """One name may add to the other, such as a title or a firm. A first name alone says too little."""
+        """The contact with that name. A title or a firm may be added, but a first name is not enough."""
         for address in _ADDRESS.findall(name.lower()):
             if address in self._by_address:
                 return self._by_address[address]
@@ -101,7 +101,7 @@ class Contacts:
         return None
 
     def _resembled_by(self, address: str) -> list[Contact]:
-        """A well-known domain imitates nobody, and one that only has another number is a neighbour."""
+        """Contacts with a like domain. Well-known domains, and those that differ by a number, are spared."""
         label, mailbox = _label(address), address.partition("@")[0]
         if not label or not firm_of(address) or repute_of(sending_host(address)) in REPUTABLE:
             return []

@@ -7,31 +7,26 @@ holds up the other, and an offline carer loses nothing.
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import ClassVar
 from zlib import crc32
 
 from mailfilter.account.health import DAEMON_SILENCE_SECONDS, lasting_problem
-from mailfilter.account.log import account_log
 from mailfilter.account.passes import Sorter
 from mailfilter.app.notes.digest import PERIODS, gather_digest, has_news
 from mailfilter.app.notes.digest_mail import compose_digest
 from mailfilter.app.notes.impostors import Contacts, impostor_note
 from mailfilter.app.notes.note import Note, ward_name, whose
 from mailfilter.config import Account, Settings
-from mailfilter.credentials.errors import CredentialError
 from mailfilter.domain.durations import DAY
-from mailfilter.errors import MailfilterError
+from mailfilter.errors import CredentialError, MailfilterError
 from mailfilter.files import write_whole
-from mailfilter.imap.connect import open_session
+from mailfilter.imap.connect import connect
 from mailfilter.imap.errors import ImapError, RefusedError, UnreachableError
-from mailfilter.imap.fetching import fetch
-from mailfilter.imap.server import Server
-from mailfilter.logs import describe
+from mailfilter.imap.server import Server, fetch
+from mailfilter.logs import account_log, describe
 from mailfilter.mail.envelope import read_envelope
-from mailfilter.store.memos import Health
+from mailfilter.store.memos import DigestClock, Health
 from mailfilter.store.state import open_store
 from mailfilter.text import counted, printable
 
@@ -40,21 +35,12 @@ IMPOSTORS_A_DAY = 10
 NEWEST_SEARCHED = 200  # messages of the inbox, for a note that may be there already
 
 
-@dataclass(frozen=True)
-class DigestClock:
-    KEY: ClassVar[str] = "digest"
-    sent_at: float | None = None
-    turned_on_at: float | None = None
-
-
 def deliver(server: Server, message: bytes) -> None:
-    server.append("INBOX", message)
-
-
-def _is_delivered(server: Server, message: bytes) -> bool:
+    """Put a note in the inbox, unless a run that was killed has put it there already."""
     newest = fetch(server, server.newest_uids(server.open("INBOX"), 0, NEWEST_SEARCHED), "header").found
     identities = {read_envelope(one.data or b"").identity for one in newest.values()}
-    return read_envelope(message).identity in identities
+    if read_envelope(message).identity not in identities:
+        server.append("INBOX", message)
 
 
 def _send(server: Server | None, folder: Path, note: Note, name: str = "") -> None:
@@ -74,8 +60,7 @@ def waiting_notes(settings: Settings, carer: Account) -> list[Path]:
 def collect_notes(server: Server, settings: Settings, carer: Account) -> None:
     for path in waiting_notes(settings, carer):
         try:
-            if not _is_delivered(server, message := path.read_bytes()):
-                deliver(server, message)
+            deliver(server, path.read_bytes())
             path.unlink()
         except (RefusedError, OSError) as error:
             account_log(carer.name).warning("a note about another account has to wait: %s", error)
@@ -83,7 +68,7 @@ def collect_notes(server: Server, settings: Settings, carer: Account) -> None:
 
 
 def send_notes(sorter: Sorter, before: Health) -> None:
-    """After a pass. A crash never repeats a note. It may lose one, unless that is about an impostor."""
+    """Send what is due after a pass. A crash may lose a note, but none about an impostor."""
     account = sorter.account
     if account.digest == "off":
         return
@@ -100,7 +85,7 @@ def send_notes(sorter: Sorter, before: Health) -> None:
                 mark.unlink(missing_ok=True)
         if digest := _due_digest(sorter, now):
             _send(server, folder, digest)
-        _point_out_impostors(sorter, server, folder, before.at or now, now)
+        _point_out_impostors(sorter, server, folder, before.at or now)
     except RefusedError as error:
         account_log(sorter.account.name).warning("a note to the inbox was left out: %s", error)
 
@@ -119,16 +104,16 @@ def send_failure_note(settings: Settings, account: Account, error: Exception) ->
             try:
                 _tell_once(None, folder, news, problem)
             except OSError:  # on a full disk the note cannot wait
-                with open_session(carer, settings.account_dir(carer)) as session:
+                with connect(carer, settings.account_dir(carer)) as session:
                     _mark(folder, problem).unlink()
                     _tell_once(session, folder, news, problem)
         elif not is_cut_off:
-            with open_session(account, folder) as session:
+            with connect(account, folder) as session:
                 _tell_once(session, folder, news, problem)
 
 
 def _may_be_a_blip(settings: Settings, account: Account, carer: Account) -> bool:
-    """Until the carer's passes have gone on for a while alone, the daemon may just have lost its network."""
+    """Whether our own network may be at fault: the carer's account has not worked much longer."""
     with open_store(settings.account_dir(account), "read") as store:
         last = store.memos.get(Health)
     with open_store(settings.account_dir(carer), "read") as store:
@@ -137,10 +122,9 @@ def _may_be_a_blip(settings: Settings, account: Account, carer: Account) -> bool
 
 
 def _mark(folder: Path, problem: str) -> Path:
-    """An empty file, since the state may be the problem. A growing count makes no new problem."""
-    return (
-        folder / f"noted-{crc32(re.sub(r'[0-9,]+ messages?|[0-9]', '', problem).encode(errors='replace')):x}"
-    )
+    """The empty file that says a problem was told. It is not in the database, which may be the problem."""
+    without_counts = re.sub(r"[0-9,]+ messages?|[0-9]", "", problem)
+    return folder / f"noted-{crc32(without_counts.encode(errors='replace')):x}"
 
 
 def _tell_once(server: Server | None, folder: Path, news: str, problem: str) -> None:
@@ -154,11 +138,7 @@ def _tell_once(server: Server | None, folder: Path, news: str, problem: str) -> 
 def _outage_note(owners: str, since: float, now: float, problem: str | None) -> Note:
     hours = round((now - since) / 3600)
     span = counted(hours, "hour") if hours < 48 else counted(round(hours / 24), "day")
-    cause = (
-        f"The trouble was: {printable(problem)}"
-        if problem
-        else "It was not running, or its machine was asleep."
-    )
+    cause = printable(f"The trouble was: {problem}" if problem else "It was stopped, or its machine asleep.")
     day = time.strftime("%A %-d %B", time.localtime(since))
     text = (
         f"From {day}, {owners} mail was not sorted for {span}.\n\n"
@@ -169,7 +149,7 @@ def _outage_note(owners: str, since: float, now: float, problem: str | None) -> 
 
 
 def _due_digest(sorter: Sorter, now: float) -> Note | None:
-    """The first comes as soon as there is something to tell, and a daily one only then."""
+    """The first digest comes as soon as there is news. A daily one comes only when there is."""
     store, period = sorter.store, PERIODS[sorter.account.digest]
     clock = store.memos.get(DigestClock)
     began, is_first = clock.sent_at or clock.turned_on_at, clock.sent_at is None
@@ -187,10 +167,8 @@ def _due_digest(sorter: Sorter, now: float) -> Note | None:
     return None
 
 
-def _point_out_impostors(
-    sorter: Sorter, server: Server | None, folder: Path, last_pass: float, now: float
-) -> None:
-    store, cleared = sorter.store, []
+def _point_out_impostors(sorter: Sorter, server: Server | None, folder: Path, last_pass: float) -> None:
+    store, cleared, now = sorter.store, [], time.time()
     contacts = cache(lambda: Contacts(store.impostors.contacts(sorter.account.user.lower())))
     for entry in store.impostors.unchecked(last_pass - DAY, last_pass):
         author = store.messages.author(entry.identity)
@@ -198,9 +176,7 @@ def _point_out_impostors(
             store.impostors.is_new(author.address) and store.impostors.count(now - DAY) < IMPOSTORS_A_DAY
         )
         if may_tell and (guise := contacts().guise_of(author, entry.category)):
-            note = impostor_note(author, entry, guise, ward_name(sorter.account))
-            if not (server and _is_delivered(server, note.as_message())):  # as by a pass killed just here
-                _send(server, folder, note)
+            _send(server, folder, impostor_note(author, entry, guise, ward_name(sorter.account)))
             store.impostors.record([entry.identity], is_impostor=True)
         else:
             cleared.append(entry.identity)

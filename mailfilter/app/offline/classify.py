@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 from mailfilter.account.judge.judge import Judge
 from mailfilter.app.choosing import Choice, chosen_judge
-from mailfilter.clues.extraction import study
 from mailfilter.clues.keys import extract
-from mailfilter.clues.tokens import tokenize
+from mailfilter.clues.tokens import study, tokenize
 from mailfilter.clues.world.register import the_register
 from mailfilter.clues.world.source import Acquaintance
 from mailfilter.domain.decision import Decision
@@ -47,9 +46,8 @@ def judge_all(choice: Choice, paths: Iterable[str], texts: Iterable[str]) -> Ite
         yield from on_all_cores(partial(_judge_batch, choice), chain.from_iterable(map(_messages, paths)))
         for message in map(text_message, texts):
             decision = judge.decide(message.envelope.author, extract(tokenize(message)), 0)
-            yield _judgement(
-                "--text", replace(message.envelope, subject=message.text[:MAX_FIELD_LENGTH]), decision
-            )
+            envelope = replace(message.envelope, subject=message.text[:MAX_FIELD_LENGTH])
+            yield _judgement("--text", envelope, decision)
     finally:
         _opened.close()
         _judge_for.cache_clear()

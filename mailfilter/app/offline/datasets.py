@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Lesson
 from mailfilter.errors import MailfilterError
 from mailfilter.model.file import save_model
@@ -46,7 +46,7 @@ def train_starter(
     new, own = fit([], with_reference(trained.model)).calibration, trained.model.calibration
     levels = replace(own, thresholds=new.thresholds, unsure_thresholds=new.unsure_thresholds)
     save_model(output.resolve(), model := replace(trained.model, calibration=levels))
-    return replace(trained, model=model)
+    return trained._replace(model=model)
 
 
 def evaluate(
@@ -68,10 +68,8 @@ def evaluate(
             "--report needs matplotlib, which comes with the extra imap-mailfilter[report]. "
             "Install mailfilter again with it. In a checkout, that is: pipx install --force '.[report]'"
         )
-    given, examples = (
-        fit([], starter_from(model)) if model else EMPTY,
-        progress(read_examples(sources), "Reading"),
-    )
+    given = fit([], starter_from(model)) if model else EMPTY
+    examples = progress(read_examples(sources), "Reading")
     learner = Textbook(examples) if textbook else Product(examples, keep_words=bool(report), model=given)
     if online:
         result = on_all(learner, progress(learner.online_scores(), "Scoring", total=len(learner.labels)))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mailfilter.account.judge.judge import Judge
 from mailfilter.account.judge.policy import policy_of
 from mailfilter.account.learn.models import load_starter
-from mailfilter.account.visits import glance
+from mailfilter.account.passes import glance
 from mailfilter.app.corrections.sweep import find_movable
 from mailfilter.config import Account, Settings
 from mailfilter.domain.decision import Decision
@@ -46,9 +46,8 @@ def replay(
 
         def trial(past: Iterable[bytes], held_out: Iterable[bytes]) -> tuple[Trials, bool]:
             judge = Judge(fit([lessons[one] for one in past], starter, settings.budget), policy)
-            decisions = {
-                one: judge.decide(store.messages.author(one), lessons[one].features, 0) for one in held_out
-            }
+            cases = {one: (store.messages.author(one), lessons[one].features) for one in held_out}
+            decisions = {one: judge.decide(*case, 0) for one, case in cases.items()}
             return decisions, judge.model.calibration.calibrated
 
         newer: Trials = {}
@@ -59,22 +58,18 @@ def replay(
         kept = [one for one, it in lessons.items() if not it.is_spam and it.evidence.grade is Grade.LEFT]
         tried = [*trial((), kept)[0].items(), *trial(newer, set(kept) - set(newer))[0].items()]
         likely = {one: decision for one, decision in tried if decision.verdict == "spam"}
-        ham, spam = (
-            {one: it for one, it in newer.items() if lessons[one].is_spam == side} for side in (False, True)
-        )
+        spam = {one: it for one, it in newer.items() if lessons[one].is_spam}
+        ham = {one: it for one, it in newer.items() if one not in spam}
         missed = {one: it for one, it in spam.items() if it.verdict != "spam"}
         doubted = likely | {one: it for one, it in ham.items() if it.verdict != "ham"}
         doubtful = [(store.journal.find(one)[0], it) for one, it in (doubted | missed).items()]
         if with_unread:
-            store.lessons.forget(
-                likely
-            )  # or opened spam would vouch for its like. This store is a scratch one.
+            store.lessons.forget(likely)  # in our scratch store, or opened spam would vouch for its like
             doubtful += [it for it in find_movable(sorter, 0, Purpose.SORT) if it[0].identity not in doubted]
     doubtful.sort(key=lambda it: (1, it[1].score) if it[0].label == "spam" else (0, -it[1].score))
     junked = sum(it.verdict == "spam" for it in ham.values())
-    return Backtest(
-        account.name, len(lessons), calibrated, len(ham), junked, len(spam), len(missed), doubtful
-    )
+    counts = len(ham), junked, len(spam), len(missed)
+    return Backtest(account.name, len(lessons), calibrated, *counts, doubtful)
 
 
 def _splits(lessons: Mapping[bytes, Lesson]) -> Iterator[tuple[list[bytes], list[bytes]]]:

@@ -2,7 +2,7 @@
 
 import time
 
-from mailfilter.account.visits import glance
+from mailfilter.account.passes import glance
 from mailfilter.config import Account, Settings
 from mailfilter.text import counted
 

@@ -6,9 +6,8 @@ from typing import BinaryIO, NamedTuple
 
 from mailfilter.account.judge.judge import Judge
 from mailfilter.account.learn.models import judge_of
-from mailfilter.account.passes import Sorter
+from mailfilter.account.passes import Sorter, glance
 from mailfilter.account.reading import acquaintance_of
-from mailfilter.account.visits import glance
 from mailfilter.app.reports.reasons import Reason, reasons_for
 from mailfilter.clues.keys import extract, names_of, unpack
 from mailfilter.clues.tokens import tokenize
@@ -16,7 +15,7 @@ from mailfilter.clues.world.source import Acquaintance
 from mailfilter.config import Account, Settings
 from mailfilter.domain.decision import Decision
 from mailfilter.errors import MailfilterError
-from mailfilter.imap.fetching import fetch
+from mailfilter.imap.server import fetch
 from mailfilter.mail.message import Message, read_message
 from mailfilter.model.scoring import EMPTY
 from mailfilter.store.journal import Entry, short_id
@@ -73,9 +72,8 @@ def explain_past(settings: Settings, account: Account, entry: Entry) -> Grounds:
         if decision := store.journal.decision(entry.identity):
             names = names_of(tokenize(message, acquaintance)) if message else {}
             notes += _remarks(judge_of(settings, account, store, EMPTY), message, decision) if message else []
-            grounds = Grounds(
-                entry.sender, entry.subject, decision, message, names, entry.category, [], entry
-            )
+            said = entry.sender, entry.subject
+            grounds = Grounds(*said, decision, message, names, entry.category, [], entry)
         elif message:
             notes.append("No decision is on record. This is what the model says of it now.")
             grounds = explain_now(message, judge_of(settings, account, store), acquaintance)

@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from mailfilter.clues.keys import GROUP_SHIFT, Group
+from mailfilter.clues.keys import GROUP_SHIFT
 from mailfilter.clues.world.sentences import in_words
-from mailfilter.domain.decision import Clue, Decision
-from mailfilter.domain.rule import Rule
+from mailfilter.domain.decision import Clue, Decision, Rule
 from mailfilter.mail.message import Message
 
 MOST_SENTENCES = 5
@@ -27,58 +26,27 @@ RULES = {
     Rule.NEAR_COPY: "It is nearly the same as a message that you junked.",
     Rule.HOUSEHOLD: "Someone in your household junked this message, or one nearly the same.",
 }
-THEMES = {
-    Group.WORDS: "wording",
-    Group.PAIRS: "wording",
-    Group.SUBJECT: "wording",
-    Group.SENDER: "sender",
-    Group.HEADERS: "headers",
-    Group.LAYOUT: "layout",
-    Group.WORLD: "domains and form",
-}
+THEMES = ("wording", "wording", "wording", "sender", "headers", "layout", "domains and form")  # by Group
 # Tokens are a stored format, so those that read badly are reworded here.
 _REWORDED = {
     r"subject:0 in 4 letters.*": "few capitals in the subject",
-    r"subject:[12] in 4 letters.*": "many capitals in the subject",
-    r"subject:[34] in 4 letters.*": "a subject mostly in capitals",
-    r"subject:(\S+) characters": r"a subject of \1 characters",
+    r"subject:[1-4] in 4 letters.*": "many capitals in the subject",
     r"style:0 in 16 words.*": "few words in capitals",
-    r"style:(\S+) in 16 words.*": r"capitals for \1 of every 16 words",
-    r"form:sent by a code@": "sender's address does not begin with a word",
-    r"form:sent by (.*)@": r"sender's address begins with “\1”",
-    r"address:starts like (.*)": r"sender's address begins like \1 (a is any letter, 9 any digit)",
-    r"(?:id:|date:ends like).*": "a habit of the program that wrote its headers",
-    r"agreement:name (?!missing)(?:is )?(.*)": r"sender's name is \1",
-    r"agreement:(.*) (in|outside) sender's domain": r"\1: \2 the sender's domain",
+    r"style:\S+ in 16 words.*": "many words in capitals",
+    r"form:sent by (.*)@": r"sender's address begins with \1",
+    r"(?:id:|date:ends like|address:starts like).*": "a habit of the program that wrote its headers",
 }
 _KIND_NAMES = {
     "": "the word “{}”",
     "pair": "the words “{}”",
     "capitals": "“{}” in capitals",
     "number": "a number like {}",
-    "mark": "the marks {}",
-    "style": "text with {}",
     "subject": "in the subject: {}",
-    "from": "from {}",
     "relay": "handed over by {}",
-    "signer": "signed by {}",
     "auth": "your provider's check: {}",
     "name": "in the sender's name: {}",
-    "address": "sender's address: {}",
-    "agreement": "{}",
     "header": "has the header {}",
-    "domain": "domain in {}",
-    "to": "addressed to {}",
-    "part": "has a part: {}",
-    "mailer": "mail program: {}",
-    "list": "mailing list {}",
-    "date": "sender's clock: {}",
-    "route": "travelled by {}",
-    "link": "links: {}",
-    "image": "pictures: {}",
-    "html": "has the HTML element {}",
-    "world": "{}",
-    "form": "{}",
+    **dict.fromkeys(["agreement", "world", "form", "style"], "{}"),
 }
 
 
@@ -96,12 +64,12 @@ def readable(token: str) -> str:
 
 
 def theme_of(clue: Clue) -> str:
-    return THEMES[Group(clue.key >> GROUP_SHIFT)]
+    return THEMES[clue.key >> GROUP_SHIFT]
 
 
 def theme_weights(decision: Decision) -> dict[str, float]:
     weights: dict[str, float] = defaultdict(float)
-    for theme, weight in zip(THEMES.values(), decision.group_weights, strict=False):
+    for theme, weight in zip(THEMES, decision.group_weights, strict=False):
         weights[theme] += weight
     return weights
 

@@ -4,10 +4,9 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from mailfilter.account.health import find_problem
-from mailfilter.account.judge.caution import is_cautious
+from mailfilter.account.health import find_problem, is_cautious
 from mailfilter.config import Account, Settings
-from mailfilter.domain.category import BY_NAME, Category
+from mailfilter.domain.decision import BY_NAME, Category
 from mailfilter.domain.durations import DAY
 from mailfilter.model.parameters import CAUTIOUS_MARGIN
 from mailfilter.store.database import StateError
@@ -47,22 +46,14 @@ def _activity(store: Store, now: float) -> dict[str, Any]:
 
 def _model(store: Store, settings: Settings) -> dict[str, object]:
     pending = store.lessons.revision()[0] - store.memos.get(LastFit).revision
-    report: dict[str, object] = {
-        "budget": settings.budget,
-        "cautious": is_cautious(store),
-        "pending": pending,
-    }
+    report: dict[str, Any] = {"budget": settings.budget, "cautious": is_cautious(store), "pending": pending}
     report |= {"calibrated": False, "starter_weight": float(settings.starter != "none"), "refused": False}
-    if levels := store.memos.get(ModelInForce).calibration:
-        report |= {
-            key: getattr(levels, key) for key in ("calibrated", "starter_weight", "ham_count", "spam_count")
-        }
-        for key, values in {
-            "threshold": levels.thresholds,
-            "unsure_threshold": levels.unsure_thresholds,
-        }.items():
-            report |= {key: values[Category.LETTER], f"{key}s": dict(zip(BY_NAME, values, strict=True))}
-        report |= {"cautious_threshold": levels.thresholds[Category.LETTER] + CAUTIOUS_MARGIN}
+    if levels := store.memos.get(ModelInForce).levels:
+        report |= {key: levels[key] for key in ("calibrated", "starter_weight", "ham_count", "spam_count")}
+        for key in ("threshold", "unsure_threshold"):
+            by_category = dict(zip(BY_NAME, levels[f"{key}s"], strict=True))
+            report |= {key: by_category["letter"], f"{key}s": by_category}
+        report |= {"cautious_threshold": levels["thresholds"][Category.LETTER] + CAUTIOUS_MARGIN}
         report |= {"expected_ham_junked": None, "expected_spam_missed": None}
     return report
 

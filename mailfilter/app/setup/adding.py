@@ -14,7 +14,7 @@ from mailfilter.config.load import parse_settings
 from mailfilter.config.settings import SECRET_SOURCES
 from mailfilter.config.write import new_config, with_account, with_key
 from mailfilter.credentials.oauth import Authority, Grant
-from mailfilter.credentials.secret import Credential, obtain, store_in_keyring
+from mailfilter.credentials.secret import Credential, store_in_keyring
 from mailfilter.credentials.tokens import save_grant
 from mailfilter.errors import MailfilterError
 from mailfilter.files import write_whole
@@ -62,9 +62,9 @@ class ConfigFile:
         if account.password_keyring and draft.password is None:
             ask_password(draft)
         typed = Credential("password", draft.password) if draft.password else None
-        with connect(account, typed or obtain(account, settings.account_dir(account))) as session:
+        with connect(account, typed or settings.account_dir(account)) as session:
             listing = session.list_folders()
-        return map_folders(listing, account.folders), [folder.leaf for folder in listing]
+        return map_folders(listing, account.folders, {}), [folder.leaf for folder in listing]
 
     def set_carers(self, draft: Draft, looked_after_by: str | None, looks_after: Collection[str]) -> None:
         self._carers = {}

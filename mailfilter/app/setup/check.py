@@ -42,11 +42,10 @@ def try_everything(config_path: Path | None, name: str | None) -> Iterator[tuple
 
 
 def describe_folders(folder_map: FolderMap) -> str:
-    found = {role: folder_map.first(role) for role in Role} | dict.fromkeys(
-        [Role.INBOX, Role.OTHER, Role.ALL]
-    )
+    found = {role: folder_map.first(role) for role in Role}
     found[Role.FILING] = " and ".join(name for name, role in folder_map.roles.items() if role is Role.FILING)
     found |= {role: f"{name} (to be created)" for role, name in folder_map.missing.items()}
+    found |= dict.fromkeys([Role.INBOX, Role.OTHER, Role.ALL])  # these go without saying
     return ", ".join(f"{role}: {name}" for role, name in found.items() if name)
 
 

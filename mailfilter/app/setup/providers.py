@@ -1,10 +1,9 @@
 """What `setup` knows about the common providers. docs/providers.md names the sources."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Provider:
+class Provider(NamedTuple):
     title: str
     host: str
     domains: str  # separated by spaces; exact, so that a password never goes to a look-alike's provider
@@ -15,18 +14,13 @@ class Provider:
     takes_password: bool = True
     user_is_local_part: bool = False
     self_signed: bool = False
-    caution: str = ""  # stays true after setup, so `check` shows it too
+    caution: str = ""  # follows the advice, and `check` shows it too
 
 
 def _under(name: str, endings: str) -> str:
     return "".join(f"{name}.{ending} " for ending in endings.split())
 
 
-GMAIL_CAUTION = "On Gmail, a move to Spam is also a spam report to Google, and Spam is emptied after 30 days."
-MICROSOFT_CAUTION = (
-    "Outlook.com has IMAP off until you turn it on: Settings, Mail, Forwarding and IMAP, "
-    '"Let devices and apps use IMAP".'
-)
 GMX_ADVICE = "First allow POP3 and IMAP in the settings of GMX's web mail."
 PROVIDERS = {
     "gmail": Provider(
@@ -34,9 +28,8 @@ PROVIDERS = {
         "imap.gmail.com",
         "gmail.com googlemail.com",
         "Gmail needs an app password, not your usual one. Turn on 2-Step Verification, then make one at\n"
-        "https://myaccount.google.com/apppasswords (or use OAuth: run setup with --client-id).\n"
-        + GMAIL_CAUTION,
-        caution=GMAIL_CAUTION,
+        "https://myaccount.google.com/apppasswords (or use OAuth: run setup with --client-id).",
+        caution="On Gmail, a move to Spam is also a spam report to Google. Spam is emptied after 30 days.",
         oauth="google",
     ),
     "microsoft": Provider(
@@ -49,8 +42,9 @@ PROVIDERS = {
         "Microsoft takes no password over IMAP, only OAuth with a client id of your own. To get one,\n"
         "register an app at https://entra.microsoft.com for your kind of account, and under\n"
         'Authentication turn on "Allow public client flows". A personal account needs an Azure tenant\n'
-        "for that, which you get by signing up at https://azure.microsoft.com.\n" + MICROSOFT_CAUTION,
-        caution=MICROSOFT_CAUTION,
+        "for that, which you get by signing up at https://azure.microsoft.com.",
+        caution="Outlook.com has IMAP off until you turn it on: Settings, Mail, Forwarding and IMAP, "
+        '"Let devices and apps use IMAP".',
         oauth="microsoft",
         takes_password=False,
     ),
@@ -88,12 +82,7 @@ PROVIDERS = {
         self_signed=True,
     ),
 }
-OTHER_NAMES = {
-    "google": "gmail",
-    "outlook": "microsoft",
-    "office365": "microsoft",
-    "microsoft365": "microsoft",
-}
+OTHER_NAMES = {"google": "gmail"} | dict.fromkeys(["outlook", "office365", "microsoft365"], "microsoft")
 
 
 def by_address(address: str) -> Provider | None:

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from mailfilter.app.offline import datasets
 from mailfilter.cli.options import FILE, json_option
-from mailfilter.domain.category import Category
+from mailfilter.domain.decision import Category
 from mailfilter.text import counted, printable
 from mailfilter.training.datasets import Sources
 
@@ -39,9 +39,8 @@ def _takes_sources(command: Callable[..., None]) -> Callable[..., None]:
 def progress(items: Iterable[Any], title: str, unit: str = "messages", total: int = 0) -> Iterable[Any]:
     """Count `items` on standard error, if that is a terminal."""
     width, height = shutil.get_terminal_size()  # tqdm draws nothing on a terminal that reports no size
-    return tqdm(
-        items, title, total or None, False, ncols=width - 1, nrows=height, unit=f" {unit}", disable=None
-    )
+    bar = partial(tqdm, leave=False, ncols=width - 1, nrows=height, disable=None)
+    return bar(items, title, total, unit=f" {unit}")
 
 
 @click.command()
@@ -98,9 +97,7 @@ def evaluate(sources: Sources, as_json: bool, **options: Any) -> None:
       mailfilter evaluate --spam Junk.mbox --ham ~/Maildir
     """
     if options["model"] and (options["textbook"] or options["online"]):
-        raise click.UsageError(
-            "--model tests a finished model. It goes with neither --textbook nor --online."
-        )
+        raise click.UsageError("--model tests a finished model, so leave out --textbook and --online.")
     name, result = datasets.evaluate(sources, progress, **options)
     if options["online"] and len(result.labels) > 20 and sum(result.labels[1:] != result.labels[:-1]) == 1:
         click.echo("Note: the messages are sorted by label, so online figures say little.", err=True)

@@ -1,13 +1,11 @@
 """`mailfilter backtest`"""
 
-import json
-
 import click
 from tqdm import tqdm
 
 from mailfilter.app.reports.backtest import Backtest, replay
 from mailfilter.cli.options import Accounts, for_accounts, json_option
-from mailfilter.cli.terminal import SCORES, iso, local, say
+from mailfilter.cli.terminal import SCORES, iso, local, say, say_json
 from mailfilter.config import Account, Settings
 from mailfilter.text import counted, printable
 
@@ -35,9 +33,7 @@ def backtest(settings: Settings, accounts: Accounts, limit: int, as_json: bool) 
       mailfilter backtest --json
     """
     if as_json:
-        click.echo(
-            json.dumps({"accounts": [_as_json(run_backtest(settings, one)) for one in accounts]}, indent=2)
-        )
+        say_json({"accounts": [_as_json(run_backtest(settings, one)) for one in accounts]})
     for account in () if as_json else accounts:
         show_backtest(run_backtest(settings, account), limit)
 

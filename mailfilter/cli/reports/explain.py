@@ -1,6 +1,5 @@
 """`mailfilter explain`"""
 
-import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from mailfilter.app.choosing import Choice, chosen_judge, find_messages, is_id
 from mailfilter.app.reports.explain import Grounds, explain_now, explain_past, load_message
 from mailfilter.app.reports.reasons import readable, theme_of, theme_weights
 from mailfilter.cli.options import FILE, account_option, config_option, json_option
-from mailfilter.cli.terminal import local, on_terminal
+from mailfilter.cli.terminal import local, on_terminal, say_json
 from mailfilter.config import load_settings
 from mailfilter.mail.message import text_message
 from mailfilter.text import printable
@@ -51,9 +50,10 @@ def explain(name: str | None, text: str | None, clues: int | None, as_json: bool
         message = load_message(name or "-", sys.stdin.buffer) if text is None else text_message(text)
         with chosen_judge(choice) as (judge, acquaintance):
             grounds = explain_now(message, judge, acquaintance)
-    click.echo(
-        json.dumps(_as_json(grounds, clues or CLUES), indent=2) if as_json else _as_text(grounds, clues or 0)
-    )
+    if as_json:
+        say_json(_as_json(grounds, clues or CLUES))
+    else:
+        click.echo(_as_text(grounds, clues or 0))
 
 
 def _as_json(grounds: Grounds, limit: int) -> dict[str, Any]:

@@ -1,13 +1,12 @@
 """`mailfilter history`"""
 
-import json
 from typing import Any
 
 import click
 
 from mailfilter.app.reports.history import Event, find_events
 from mailfilter.cli.options import Accounts, Moment, for_accounts, json_option
-from mailfilter.cli.terminal import iso, local, say
+from mailfilter.cli.terminal import iso, local, say, say_json
 from mailfilter.config import Settings
 from mailfilter.store.journal import short_id
 from mailfilter.text import printable
@@ -37,16 +36,15 @@ def history(settings: Settings, accounts: Accounts, limit: int, as_json: bool, *
     search |= {"since": search["since"] or 0, "only": "ham" if search["only"] == "good" else search["only"]}
     events = find_events(settings, accounts, **search)
     if as_json:
-        click.echo(json.dumps(list(map(_as_json, events[-limit:])), indent=2))
+        say_json(list(map(_as_json, events[-limit:])))
         return
     if len(events) > limit:
         click.echo(f"These are the latest {limit:,}. For more, raise --limit.", err=True)
     for event in events[-limit:]:
         entry, name = event.entry, f"{event.account.name}  " if len(accounts) > 1 else ""
         what = f"{printable(name + (entry.sender or '(no sender)'), 80)}: {printable(entry.subject, 60)}"
-        click.echo(
-            f"{short_id(entry.identity)}  {local(event.time)}  {printable(_summary(event), 60):38}  {what}"
-        )
+        summary = printable(_summary(event), 60)
+        click.echo(f"{short_id(entry.identity)}  {local(event.time)}  {summary:38}  {what}")
     say(not events and "Nothing to show.")
 
 

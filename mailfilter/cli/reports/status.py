@@ -1,6 +1,5 @@
 """`mailfilter status`"""
 
-import json
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +8,7 @@ import click
 
 from mailfilter.app.reports.status import held_back_advice, status_of, week_in_a_line
 from mailfilter.cli.options import UNITS, Accounts, for_accounts, json_option
-from mailfilter.cli.terminal import iso
+from mailfilter.cli.terminal import iso, say_json
 from mailfilter.config import Settings
 from mailfilter.files import running_pid
 from mailfilter.text import counted, printable
@@ -34,14 +33,12 @@ def status(settings: Settings, accounts: Accounts, check: bool, as_json: bool) -
     is_healthy = all(one["healthy"] for one in reports)
     if as_json:
         dated = [one | {"last_pass": one["last_pass"] and iso(one["last_pass"])} for one in reports]
-        whole = {"running": pid is not None, "pid": pid, "healthy": is_healthy, "accounts": dated}
-        click.echo(json.dumps(whole, indent=2))
+        say_json({"running": pid is not None, "pid": pid, "healthy": is_healthy, "accounts": dated})
     else:
         for one in reports:
-            click.echo(
-                printable(one["name"]) + (f"\n  {week_in_a_line(one['week'])}" if "week" in one else "")
-            )
-            lines = [("Health", one["problem"] or "working"), *(_details(one) if "week" in one else ())]
+            week = f"\n  {week_in_a_line(one['week'])}" if "week" in one else ""
+            click.echo(printable(one["name"]) + week)
+            lines = [("Health", one["problem"] or "working"), *(_details(one) if week else ())]
             click.echo("".join(f"  {title:12} {printable(text)}\n" for title, text in lines if text))
         click.echo(f"mailfilter is running (process {pid})." if pid else "mailfilter is not running.")
     if (check and not is_healthy) or not all("week" in one for one in reports):

@@ -25,12 +25,7 @@ _KEY = re.compile(
     r"|(?:^folders\.|(?<= )(?=password_))(?P<bare>\w+)"
 )
 # What to call a config key before someone who has never seen the config. The others go by their flags.
-PLAIN_NAMES = {
-    "host": "the server's name",
-    "port": "the port",
-    "security": "the security",
-    "oauth": "the OAuth client",
-}
+PLAIN_NAMES = {"host": "server's name", "port": "port", "security": "security", "oauth": "OAuth client"}
 
 
 class SetupOptions(SimpleNamespace):
@@ -45,7 +40,8 @@ class SetupOptions(SimpleNamespace):
 def without_keys(error: BaseException) -> str:
     def named(found: re.Match[str]) -> str:
         key, value = found["key"] or found["bare"], found["value"] or ""
-        return (not value and PLAIN_NAMES.get(key)) or f"--{key.replace('_', '-')}{value}"
+        is_plain = key in PLAIN_NAMES and not value
+        return f"the {PLAIN_NAMES[key]}" if is_plain else f"--{key.replace('_', '-')}{value}"
 
     return _KEY.sub(named, str(error))
 
@@ -160,9 +156,8 @@ def _set_server(draft: Draft, host: str, port: int, security: str) -> None:
     server: dict[str, object] = {"host": host}
     server |= {"port": port} if port != 993 or security != "tls" else {}
     server |= {"security": security} if security != "tls" else {}
-    draft.keys = server | {
-        key: it for key, it in draft.keys.items() if key not in ("host", "port", "security")
-    }
+    others = draft.keys.keys() - {"host", "port", "security"}
+    draft.keys = server | {key: value for key, value in draft.keys.items() if key in others}
     title = f" ({draft.provider.title})" if draft.provider and draft.provider.host == host else ""
     protection = "unencrypted" if security == "none" else security.upper()
     say(f"Server: {host}, port {port}, {protection}{title}")
@@ -192,7 +187,7 @@ def choose_login(draft: Draft, flags: SetupOptions) -> None:
     if len(chosen) + bool(flags.client_id) > 1:
         raise MailfilterError(f"Give only one of --client-id, --keyring, {PASSWORD_FLAGS}.")
     if provider and not flags.client_id:
-        click.echo(provider.advice)
+        say(*provider.advice.splitlines(), provider.caution)
     if provider and provider.self_signed and not flags.ca_file and flags.security != "none":
         ask_certificate(draft)
     if flags.client_id or (provider and not provider.takes_password):
@@ -244,6 +239,5 @@ def ask_login_again(draft: Draft) -> None:
 def _as_meant(draft: Draft, password: str) -> str:
     """Google shows an app password in four groups; the spaces are not part of it."""
     is_google = draft.provider is providers.PROVIDERS["gmail"]
-    return (
-        "".join(password.split()) if is_google and re.fullmatch(r"([a-z]{4}\s?){4}", password) else password
-    )
+    is_grouped = is_google and re.fullmatch(r"([a-z]{4}\s?){4}", password)
+    return "".join(password.split()) if is_grouped else password

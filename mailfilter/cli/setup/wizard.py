@@ -16,7 +16,7 @@ from mailfilter.cli.corrections import sweep
 from mailfilter.cli.options import FILE, config_option
 from mailfilter.cli.reports.backtest import run_backtest, show_backtest
 from mailfilter.cli.setup import questions
-from mailfilter.cli.setup.login import consent_by, flow_option
+from mailfilter.cli.setup.access import consent_by, flow_option
 from mailfilter.cli.setup.questions import SetupOptions
 from mailfilter.cli.terminal import confirm, on_terminal, say
 from mailfilter.config import Settings, load_settings
@@ -85,9 +85,8 @@ def setup(yes: bool, password: str | None, **options: Any) -> None:
             "A password is never taken as an argument, which others on this machine can see. "
             "Let setup ask, or use --password-file, --password-command or --password-env."
         )
-    flags = SetupOptions(
-        **options | {key: True for key in ("add", "service") if yes and options[key] is None}
-    )
+    options |= {key: True for key in ("add", "service") if yes and options[key] is None}
+    flags = SetupOptions(**options)
     path = config_path_of(flags.config_path)
     question = printable(f"There is a config at {path}. Add an account to it?")
     if path.exists() and flags.add is None and not confirm(question, "--add"):

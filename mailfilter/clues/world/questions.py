@@ -72,9 +72,8 @@ def _names_itself(source: Source) -> bool:
 
 def _fits_domain(source: Source) -> bool:
     words, label = [word.lower() for word in latin_words(source.name)], name_in(source.domain)
-    return (len(label) > 1 and label in "".join(words)) or any(
-        word in label for word in words if len(word) > 3
-    )
+    is_whole = len(label) > 1 and label in "".join(words)
+    return is_whole or any(word in label for word in words if len(word) > 3)
 
 
 def _bears_its_name(account: str, source: Source) -> bool:
@@ -138,14 +137,12 @@ def _claim(source: Source, acquaintance: Acquaintance) -> str:
 def _replies(source: Source) -> str:
     """A site writes for its visitors, and a club for its members. Both then say which domain they are."""
     said = f"{source.name} {source.message.text[-_SEARCHED:]}".lower()
-    is_owners = source.is_at_home or (
-        source.has_own_domain and source.message.envelope.sender in source.owners
-    )
-    writes_for_others = is_owners or (source.has_own_domain and source.domain in said)
+    is_from_owner = source.message.envelope.sender in source.owners
+    for_others = source.has_own_domain and (source.is_at_home or is_from_owner or source.domain in said)
     if not source.reply_host or registered_domain(source.reply_host) == source.domain:
         is_another = bool(source.reply_host) and source.repute is Repute.FREE_MAIL
         return Answer.REPLIES_TO_FREE_MAIL if is_another else Answer.REPLIES_HOME
-    if writes_for_others:
+    if for_others:
         return Answer.REPLIES_HOME
     is_own = _bears_its_name(source.message.envelope.author.behind.partition("@")[0], source)
     is_free = repute_of(source.reply_host) is Repute.FREE_MAIL and not is_own

@@ -70,10 +70,6 @@ def firm_of(address: str) -> str:
     return "" if repute_of(host) in _SHARED else registered_domain(host)
 
 
-def is_free_mail(address: str) -> bool:
-    return repute_of(sending_host(address)) is Repute.FREE_MAIL
-
-
 @lru_cache(maxsize=2048)
 def repute_of(host: str) -> Repute:
     """A service that anyone can use is a class of its own, since its fame says nothing of its users."""

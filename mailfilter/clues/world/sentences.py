@@ -54,16 +54,9 @@ def in_words(token: str, message: Message) -> str:
         if token == naming(source.repute, is_named=False):
             return f"Apart from links and addresses, nothing in it is named like its domain, {source.domain}."
     described = f"{source.domain}, {_DESCRIBED[source.repute]}" if source.domain else "no proper address"
-    if token in (
-        sent_from(source.repute),
-        naming(source.repute, is_named=True),
-        naming(source.repute, is_named=False),
-    ):
-        if source.repute not in REPUTABLE:
-            return f"It came from {described}."
-        return (
-            f"It {'really came' if source.is_signed else 'claims, without proof, to come'} from {described}."
-        )
+    if token in (sent_from(source.repute), *(naming(source.repute, is_named=it) for it in (True, False))):
+        verb = "really came" if source.is_signed else "claims, without proof, to come"
+        return f"It {verb if source.repute in REPUTABLE else 'came'} from {described}."
     return _about_another_host(token, source) or _SENTENCES.get(token, "").format(
         name=source.name,
         domain=source.domain,

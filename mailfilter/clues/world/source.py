@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mailfilter.clues.wording import lower_words
 from mailfilter.clues.world.repute import REPUTABLE, Repute, repute_of, sending_host
-from mailfilter.mail.domains import domain_of, registered_domain
+from mailfilter.mail.domains import domain_of, registered_domain, same_owner
 from mailfilter.mail.message import Message
 
 MOST_LINKS = 40
@@ -58,11 +58,8 @@ class Source(NamedTuple):
 
     def linked_hosts(self) -> set[str]:
         """Not those of a list's footer, or of the owner's own site."""
-        hosts, home = (
-            {link.host for link in self.message.links[:MOST_LINKS]},
-            registered_domain(self.recipient_host),
-        )
-        return {host for host in hosts if host and registered_domain(host) != home}
+        hosts = {link.host for link in self.message.links[:MOST_LINKS]}
+        return {host for host in hosts if host and not same_owner(host, self.recipient_host)}
 
     def other_signers(self) -> list[str]:
         signers = self.message.envelope.origin.signers[:_MOST_SIGNERS]
@@ -77,10 +74,7 @@ def source_of(message: Message, own_addresses: frozenset[str] = frozenset()) -> 
         name, host, is_signed, reply_host = name.rpartition(" via ")[0] or name, reply_host, False, ""
     recipient_host = sending_host(envelope.list_address or "".join(envelope.recipients[:1]))
     owners = own_addresses | _delivered_to(message)
-    has_failed, repute = (
-        envelope.origin.authenticity == "fail" and not envelope.list_address,
-        repute_of(host),
-    )
+    has_failed, repute = envelope.origin.authenticity == "fail" and not envelope.list_address, repute_of(host)
     if has_failed and repute in REPUTABLE:  # a forger has no share in a domain's good name
         repute = Repute.UNKNOWN
     domain = registered_domain(host)

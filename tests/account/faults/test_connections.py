@@ -9,7 +9,7 @@ import time
 import pytest
 
 from mailfilter.imap.errors import UnreachableError
-from mailfilter.service.backoff import pause_after
+from mailfilter.service.worker import pause_after
 from tests.support.proxy import BODY_FETCH, hang_up
 from tests.support.servers import Dovecot, wait_for
 
@@ -17,13 +17,12 @@ PRELUDE = """
 import signal, time
 from unittest.mock import patch
 from mailfilter.cli.main import main
-from mailfilter.imap import waiting, wire
-from mailfilter.service import backoff
+from mailfilter.imap import wire
+from mailfilter.service import worker
 """
 SHORT_TIMEOUTS = """
-patch.multiple(wire, CONNECT_SECONDS=1, SILENCE_SECONDS=1).start()
-patch.multiple(waiting, ANSWER_SECONDS=1).start()
-patch.multiple(backoff, FIRST_SECONDS=0.1).start()
+patch.multiple(wire, CONNECT_SECONDS=1, SILENCE_SECONDS=1, ANSWER_SECONDS=1).start()
+patch.multiple(worker, FIRST_PAUSE_SECONDS=0.1).start()
 """
 # After real sleep, too, the wall clock has jumped and the monotonic one has not.
 HOUR_OF_SLEEP = """
@@ -36,7 +35,7 @@ def start_patched(owner, *patches):
 
 
 def first_retry(seconds):
-    return f"patch.multiple(backoff, FIRST_SECONDS={seconds}).start()"
+    return f"patch.multiple(worker, FIRST_PAUSE_SECONDS={seconds}).start()"
 
 
 def assert_sorts(owner):

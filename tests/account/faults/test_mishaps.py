@@ -28,7 +28,7 @@ def test_an_unsure_folder_that_refuses_stops_no_sorting(proxied, letters, refuse
     owner.file_history(ham=100, spam=50)
     owner.configure(account={"folders": {"unsure": "Unsure"}})
     owner.proxy.refuse(refused, "NO Permission denied", times=None)
-    with patch("mailfilter.account.judge.judge.Judge.decide", decided_as("unsure")):
+    with patch("mailfilter.account.judge.judge.Judge.apply_rules", decided_as("unsure")):
         doubtful = owner.keep()
     owner.junk()
     assert (owner.where(doubtful), "Unsure" in owner.problem()) == (["INBOX"], True)

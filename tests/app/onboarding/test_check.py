@@ -1,7 +1,6 @@
 """`check` names the first step that fails, and its fix."""
 
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -46,7 +45,7 @@ def test_the_first_failure_is_the_last_line(owner, keys, step, fix):
 
 @pytest.mark.parametrize(("keys", "failed"), [({}, []), ({"password": "wrong"}, ["login"])])
 def test_a_providers_caution_is_shown_whether_or_not_the_login_works(owner, monkeypatch, keys, failed):
-    monkeypatch.setitem(PROVIDERS, "gmail", replace(PROVIDERS["gmail"], host=owner.account["host"]))
+    monkeypatch.setitem(PROVIDERS, "gmail", PROVIDERS["gmail"]._replace(host=owner.account["host"]))
     owner.configure(account=keys)
     output = owner.cli("check", exit_code=len(failed)).output
     assert (steps(output, "note"), steps(output, "FAIL")) == (["provider"], failed)

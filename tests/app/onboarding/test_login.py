@@ -52,7 +52,7 @@ def test_a_flow_that_the_provider_lacks(oauth_owner):
 
 def test_only_a_working_password_goes_into_the_keyring(owner, stored_passwords):
     owner.configure(account={"password": None, "password_keyring": True})
-    assert "run mailfilter login" in owner.cli("check", exit_code=1).output
+    assert "Run mailfilter login" in owner.cli("check", exit_code=1).output
     owner.cli("login", input="wrong\n", exit_code=1)
     assert stored_passwords == {}
     assert owner.password not in owner.cli("login", input=f"{owner.password}\n").output

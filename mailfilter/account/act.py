@@ -1,22 +1,27 @@
-"""Record each decision with the intent that it calls for, and send the moves."""
+"""Record each decision with the move that it calls for, and send it. Only the next look shows the result."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from logging import Logger
 
-from mailfilter.account.act.moves import BATCH, Refusals, carry_out
 from mailfilter.account.judge.waiting import Judged
 from mailfilter.config import Account
-from mailfilter.domain.intent import Intent, Purpose
-from mailfilter.domain.places import TOUCHED, Role
+from mailfilter.domain.intent import Intent, Purpose, Step
+from mailfilter.domain.places import TOUCHED, Flags, Role
 from mailfilter.domain.record import Task
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.folders import FolderMap
-from mailfilter.imap.server import Server
+from mailfilter.imap.server import Server, fetch
 from mailfilter.store.folders import TRIES
 from mailfilter.store.journal import short_id
 from mailfilter.store.state import Store
+
+BATCH = 100
+SINGLE_TRIES = 3  # after a refused batch; if as many single moves fail in a row, the folder is at fault
+
+Refusals = dict[tuple[str, int], str]  # the server's reasons, by folder and UID
 
 
 class Actor:
@@ -24,9 +29,7 @@ class Actor:
         self._server, self._store, self._account, self._log = server, store, account, log
         self.forecast: dict[bytes, str] = {}  # a dry run's targets, which may have yet to be made
 
-    def plan(
-        self, batches: Iterable[Sequence[Judged]], folder_map: FolderMap, purpose: Purpose = Purpose.SORT
-    ) -> None:
+    def plan(self, batches: Iterable[Sequence[Judged]], folder_map: FolderMap, purpose: Purpose) -> None:
         store = self._store
         for batch in batches:
             with store.transaction():
@@ -44,9 +47,8 @@ class Actor:
         if decision is None:
             return
         store.journal.record(identity, decision, time.time(), in_junk=judged.in_junk)
-        self._log.debug(
-            "%s is %s (%s)", short_id(identity), decision.verdict, decision.rule or f"{decision.score:.1f}"
-        )
+        why = decision.rule or f"{decision.score:.1f}"
+        self._log.debug("%s is %s (%s)", short_id(identity), decision.verdict, why)
         targets = {"spam": folder_map.target(Role.JUNK), "unsure": folder_map.target(Role.UNSURE)}
         target = judged.folder or targets.get(decision.verdict)
         if judged.returns and self._account.rescue:
@@ -55,26 +57,59 @@ class Actor:
             self.intend(identity, Role.INBOX, target, purpose)
 
     def intend(self, identity: bytes, source: Role, target: str, purpose: Purpose) -> None:
-        """A folder that has never opened is no target."""
+        """Nothing is planned if the target has never been opened, since its next UID is unknown."""
         store, now = self._store, time.time()
         store.messages.finish_task(identity)
         if self._is_allowed(purpose) and self._server.is_read_only:
             self.forecast[identity] = target
         if self._is_allowed(purpose) and (mark := store.folders.last_uid(target)) is not None:
             places = [one for one in store.folders.places(identity) if one.role is source and one.is_live]
-            store.intents.save(
-                identity, [Intent(one.folder, one.uid, target, mark, now, purpose) for one in places]
-            )
+            intents = [Intent(one.folder, one.uid, target, mark, now, purpose) for one in places]
+            store.intents.save(identity, intents)
 
     def _is_allowed(self, purpose: Purpose) -> bool:
         return purpose is Purpose.UNDO or not self._account.watch_only
 
     def send(self, refused: Refusals) -> bool:
         """Return whether anything was sent. What is in `refused` is skipped, and new refusals are added."""
-        due = [one for one in self._store.intents.next_steps() if self._is_allowed(one.purpose)]
-        if was_sent := carry_out(self._server, self._store, due, refused, marks_read=self._account.mark_read):
-            self._store.renew_seal()
-        return was_sent
+        server, store, groups = self._server, self._store, defaultdict(list)
+        for intent in store.intents.next_steps():
+            if self._is_allowed(intent.purpose) and (intent.folder, intent.uid) not in refused:
+                groups[intent.folder, intent.target, intent.step, intent.purpose].append(intent)
+        for (name, *_), intents in groups.items():
+            try:
+                server.open(name, store.folders.uidvalidity(name), write=True)
+                for at in range(0, len(intents), BATCH):
+                    self._send_batch(intents[at], [one.uid for one in intents[at : at + BATCH]], refused)
+            except RefusedError as error:
+                refused.update({(name, intent.uid): str(error) for intent in intents})
+        if groups:
+            store.renew_seal()
+        return bool(groups)
+
+    def _send_batch(self, intent: Intent, uids: list[int], refused: Refusals) -> None:
+        """All of `uids` have an intent like this one."""
+        server, store, name = self._server, self._store, intent.folder
+        is_undo_from_junk = intent.purpose is Purpose.UNDO and store.folders.all()[name].role is Role.JUNK
+        if self._account.mark_read and is_undo_from_junk:  # or it would pass for mail that the owner read
+            server.mark_read(uids, is_read=False)
+        found = fetch(server, uids, "flags").found  # the owner may have touched some since we decided
+        if not server.is_open_for_writing:  # the fetch had to reconnect
+            server.open(name, store.folders.uidvalidity(name), write=True)
+        stops = Flags.NONE if intent.step is Step.REMOVING else intent.purpose.stopped_by
+        uids = [uid for uid in uids if uid in found and not found[uid].flags & stops]
+
+        def transfer(some: Sequence[int]) -> None:
+            can_move = server.can("MOVE")
+            left_out = server.transfer("MOVE" if can_move else "COPY", some, intent.target)
+            with store.transaction():
+                store.intents.drop(name, left_out)
+                store.intents.mark_copied(name, () if can_move else some)
+
+        if uids and intent.step is Step.REMOVING:
+            server.remove(uids)
+        elif uids:
+            _all_or_singly(transfer, uids, name, refused)
 
     def finish(self, refused: Refusals) -> None:
         """Mail is marked read only once it is in Junk, so that it stays unread if its move fails."""
@@ -94,3 +129,21 @@ class Actor:
         with store.transaction():
             for identity in due:
                 store.messages.finish_task(identity)
+
+
+def _all_or_singly(send: Callable[[list[int]], None], uids: list[int], name: str, refused: Refusals) -> None:
+    """A refused COPY copies nothing, and a refused MOVE leaves each message in one folder (RFC 6851)."""
+    try:
+        send(uids)
+    except RefusedError:
+        if len(uids) == 1:
+            raise
+        failures = 0
+        for uid in uids:
+            try:
+                send([uid])
+                failures = 0
+            except RefusedError as error:
+                refused[name, uid] = str(error)
+                if (failures := failures + 1) >= SINGLE_TRIES:
+                    raise

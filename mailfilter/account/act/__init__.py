@@ -1,1 +1,0 @@
-"""Decisions to moves, intent first."""
