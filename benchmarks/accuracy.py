@@ -81,7 +81,7 @@ def with_bogofilter(past, batches, scratch):
 def with_textbook(past, batches):
     textbook, known = Textbook(Example(*row) for rows in (past, *batches) for row in rows), len(past)
     for batch in batches:
-        if textbook.labels[:known].any():
+        if len(set(textbook.labels[:known])) == 2:
             textbook.learn(np.arange(known))
             yield from textbook.scores(np.arange(known, known + len(batch))) > 0
         else:
