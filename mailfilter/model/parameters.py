@@ -1,4 +1,4 @@
-"""The tuned numbers of the model and its trainer. docs/model.md explains the steps.
+"""The tuned numbers of the model and its trainer. docs/dev/model.md explains the steps.
 
 Scores are on the fit's own scale: it aims to put good mail below -1 and spam above 1.
 """

@@ -1,4 +1,4 @@
-"""What can be checked of the image without building it. docs/service.md says how it was tried."""
+"""What can be checked of the image without building it. docs/dev/guarantees.md says what was tried."""
 
 import pkgutil
 import re

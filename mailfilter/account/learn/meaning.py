@@ -1,4 +1,4 @@
-"""What a message's record means: a lesson, a block or allowance, a placing. Pure. See docs/learning.md."""
+"""What a message's record means: a lesson, a block or allowance, a placing. Pure. See docs/dev/rules.md."""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""One suite for every real server. Set MAILFILTER_TEST_CYRUS to add Cyrus (see docs/guarantees.md)."""
+"""One suite for every real server. Set MAILFILTER_TEST_CYRUS to add Cyrus (docs/dev/guarantees.md)."""
 
 import os
 
