@@ -57,6 +57,7 @@ class Commands(click.Group):
             return None
         gc.disable()  # importing makes many objects, and all of them stay
         module = importlib.import_module(f"mailfilter.cli.{COMMANDS[cmd_name][0]}")
+        gc.freeze()
         gc.enable()
         return cast(click.Command, getattr(module, cmd_name))
 

@@ -1,6 +1,7 @@
 """One account's thread: connect, make a pass, wait for news, and start over after any failure."""
 
 import ctypes
+import gc
 import random
 import threading
 import time
@@ -187,6 +188,7 @@ class Worker(threading.Thread):
 
 def _return_free_memory() -> None:
     """glibc keeps what a large pass freed, unless it is told not to. Other C libraries have no such call."""
+    gc.collect()  # a judge and its caches refer to each other, and hold a whole model
     with suppress(AttributeError, OSError):
         ctypes.CDLL(None).malloc_trim(0)
 
