@@ -140,7 +140,8 @@ def forget(
             if len(chosen) > ASKS_ABOVE and not yes and on_terminal():
                 click.confirm(f"{account.name}: drop {len(chosen):,} lessons for good?", abort=True)
             count = drop_lessons(settings, account, store, chosen, sender if since is None else None)
-        say(f"{account.name}: forgot {counted(count, 'lesson')}.")
+        hint = " Nothing had been learned from that. To take a move back, use mailfilter undo." * (not count)
+        say(f"{account.name}: forgot {counted(count, 'lesson')}.{hint}")
 
 
 @click.command()

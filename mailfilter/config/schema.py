@@ -172,6 +172,6 @@ def _with_carers(accounts: tuple[Account, ...]) -> tuple[Account, ...]:
             chain.append(carers[chain[-1]])
         if chain[-1] == account.name:
             circle = ", looked after by ".join(chain)
-            raise Invalid(f"this makes a circle: {circle}. Name another account, or remove this line", place)
+            raise Invalid(f"this makes a circle: {circle}. Name another account, or none", place)
         carers[account.name] = found[0]
     return tuple(replace(one, looked_after_by=carers.get(one.name)) for one in accounts)

@@ -107,11 +107,10 @@ def _log_in(client: Client, account: Account, credential: Credential) -> None:
     except RefusedError as error:
         if _TEMPORARY.search(str(error)):
             raise UnreachableError(str(error)) from None
-        remedy = (
-            "To sign in again, run mailfilter login."
-            if credential.kind == "oauth"
-            else "Check the user and password. Many providers need an app password, and IMAP turned on."
-        )
+        where = f" in {account.password_file}" if account.password_file else ""
+        remedy = f"Check the user, and the password{where}. Many providers need an app password, and IMAP on."
+        if credential.kind == "oauth":
+            remedy = "To sign in again, run mailfilter login."
         raise LoginRefusedError(f"{error} {remedy}") from None
     with translated(account.host, "list its capabilities"):
         link.untagged_responses.pop("CAPABILITY", None)  # those from before the login may be fewer

@@ -22,9 +22,18 @@ def test_a_past_decision_is_explained_as_it_was_made(taught, letters, history, t
     assert "no longer" in taught.cli("explain", event["id"]).output
 
 
+def test_explain_says_that_a_move_was_undone(owner, letters, history):
+    owner.put(letters.blocked())
+    owner.run_once()
+    [event] = history()
+    assert "undone" not in owner.cli("explain", event["id"]).output
+    owner.cli("undo", event["id"])
+    assert "You have undone that move." in owner.cli("explain", event["id"]).output
+
+
 def test_explain_names_the_rule_and_takes_text_and_standard_input(owner, letters):
     assert "block list" in owner.cli("explain", input=letters.blocked()).output
-    assert "Verdict  ham" in owner.cli("explain", "--text", "See you at noon").output
+    assert "Verdict  good" in owner.cli("explain", "--text", "See you at noon").output
     assert "neither a file nor an id" in owner.cli("explain", "missing.eml", exit_code=1).output
 
 

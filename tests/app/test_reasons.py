@@ -9,6 +9,8 @@ from click.testing import CliRunner
 from mailfilter.app.reports.reasons import RULES, THEMES, readable, reasons_for
 from mailfilter.cli.main import mailfilter
 from mailfilter.clues.keys import Group, keys_of, names_of
+from mailfilter.clues.world.answers import sent_from
+from mailfilter.clues.world.repute import Repute
 from mailfilter.clues.world.sentences import in_words
 from mailfilter.domain.decision import Clue, Decision, Rule
 from mailfilter.mail.message import read_message
@@ -25,6 +27,15 @@ def sentences(clues, rule=None, **group_weights):
 
 def test_every_rule_and_group_has_its_words():
     assert (set(RULES), len(THEMES)) == (set(Rule), len(set(Group) - {Group.CROSSED}))
+
+
+@pytest.mark.parametrize(("weight", "count"), [(0.4, 1), (-0.4, 0)])
+def test_a_warning_is_never_given_as_a_good_sign(weight, count):
+    token = sent_from(Repute.THROW_AWAY)
+    clue = Clue(int(keys_of([token])[0]), weight, 1, 1)
+    message = read_message(b"From: a@qzxvbwq.shop\n\nHello")
+    decision = Decision("ham", 0.0, 0.5, None, 0.0, (clue,), 0, ())
+    assert len(reasons_for(decision, message, names_of([token]))) == count
 
 
 def test_words_and_likenesses_are_no_reasons():

@@ -9,7 +9,7 @@ def test_status_counts_the_mistakes_and_says_when_they_exceed_the_budget(taught,
     taught.move(unwanted, "INBOX", "Junk")
     taught.run_once()
     output, status = taught.cli("status").output, taught.status()
-    assert "you rescued 1 of 2 junked, and junked 1 of 5 kept" in output
+    assert "it wrongly junked 1 and missed 1, among 7 messages" in output
     assert "1 in 5 of the mail that you wanted was junked, and the budget is 1 in 1,000" in output
     assert status["counted"] == {"junked": 2, "rescued": 1, "kept": 5, "missed": 1}
     assert status["model"]["expected_ham_junked"] is status["model"]["expected_spam_missed"] is None

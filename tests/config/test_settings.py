@@ -79,7 +79,7 @@ def test_the_example_loads_and_its_comments_show_the_defaults(monkeypatch):
 
 def test_the_docs_have_every_key():
     docs = (ROOT / "docs" / "configuration.md").read_text()
-    assert [key for keys in KEYS.values() for key in keys if f"`{key}`" not in docs] == []
+    assert [key for keys in KEYS.values() for key in keys if not re.search(f"`{key}[`:]", docs)] == []
 
 
 def test_the_comments_of_a_new_config_work_when_uncommented():

@@ -79,7 +79,8 @@ def explain_past(settings: Settings, account: Account, entry: Entry) -> Grounds:
             grounds = explain_now(message, judge_of(settings, account, store), acquaintance)
         else:
             raise MailfilterError(f"No decision is on record for {short_id(entry.identity)}. {notes[0]}")
-    lesson = f"It is now a {'correction' if entry.is_correction else 'settled lesson'}: {entry.label}."
+    label = "good" if entry.label == "ham" else entry.label
+    lesson = f"It was learned as {label}, from {'your move' if entry.is_correction else 'where it was left'}."
     return grounds._replace(notes=notes + [lesson] * bool(entry.label))
 
 

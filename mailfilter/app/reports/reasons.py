@@ -6,12 +6,15 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from mailfilter.clues.keys import GROUP_SHIFT
+from mailfilter.clues.world.answers import WARNINGS, sent_from
+from mailfilter.clues.world.repute import DISPOSABLE
 from mailfilter.clues.world.sentences import in_words
 from mailfilter.domain.decision import Clue, Decision, Rule
 from mailfilter.mail.message import Message
 
 MOST_SENTENCES = 5
 SLIGHTEST_WEIGHT = 0.05
+_ALARMING = WARNINGS.union(map(sent_from, DISPOSABLE))  # no owner would take these for good signs
 
 RULES = {
     Rule.BLOCKED: "The sender is on your block list.",
@@ -78,7 +81,8 @@ def reasons_for(decision: Decision, message: Message | None, names: Mapping[int,
     """A rule, then the signs that the owner can check, the weightiest first. `names` gives the tokens."""
     weights: dict[str, float] = defaultdict(float)
     for clue in decision.clues:
-        if message and (sentence := in_words(names.get(clue.key, ""), message)):
+        token = names.get(clue.key, "")
+        if message and (clue.weight > 0 or token not in _ALARMING) and (sentence := in_words(token, message)):
             weights[sentence] += clue.weight
     reasons = [Reason(*pair) for pair in weights.items() if abs(pair[1]) >= SLIGHTEST_WEIGHT]
     reasons.sort(key=lambda reason: -abs(reason.weight or 0))

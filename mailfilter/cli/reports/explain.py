@@ -79,9 +79,9 @@ def _as_text(grounds: Grounds, limit: int) -> str:
         "Sender": grounds.sender,
         "Subject": grounds.subject,
         "Category": grounds.category,
-        "Verdict": decision.verdict,
+        "Verdict": "good" if decision.verdict == "ham" else decision.verdict,
         "Score": f"{decision.score:+.2f}; the threshold for spam is {decision.threshold:+.2f}",
-        "Made of": ", ".join(f"{theme} {weight:+.2f}" for theme, weight in parts if round(weight, 2)),
+        "Parts": ", ".join(f"{theme} {weight:+.2f}" for theme, weight in parts if round(weight, 2)),
         "Rule": decision.rule and f"{decision.rule}. This overrides the score.",
     }
     lines = [f"{title:8} {printable(text, 200)}" for title, text in details.items() if text] + [""]
@@ -115,5 +115,9 @@ def _notes(grounds: Grounds, limit: int) -> list[str]:
     outcome = f"moved it to {past.moved_to}" if past.moved_to else "left it in place"
     origin, kept = "It came straight to Junk. " if past.in_junk else "", len(grounds.decision.clues)
     notes = [f"{origin}mailfilter judged it on {local(past.decided_at or 0)}, and {outcome}.", *grounds.notes]
+    if past.undone_at:
+        notes.append("You have undone that move.")
+    elif past.moved_to and past.verdict == "ham" and not past.in_junk:
+        notes.append("Good mail goes where you last put its like. Any other mailing goes to Later.")
     is_cut = limit > kept and grounds.decision.rest_count > 0
     return notes + [f"A past decision keeps only {kept} of its clues."] * is_cut

@@ -55,8 +55,8 @@ def _details(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
     unsure = report["unsure_last_day"]
     yield "Unsure", unsure and f"{unsure:,} in the last day. See mailfilter history --only unsure"
     junked, rescued, kept, missed = report["counted"].values()
-    text = f"in 90 days you rescued {rescued:,} of {junked:,} junked, and junked {missed:,} of {kept:,} kept"
-    yield "Counted", (junked or kept) and text
+    text = f"it wrongly junked {rescued:,} and missed {missed:,}, among {counted(junked + kept, 'message')}"
+    yield "Mistakes", (junked or kept) and f"{text} in 90 days, going by your corrections"
     if rescued > model["budget"] * (wanted := kept - missed + rescued):
         rate = f"1 in {wanted / rescued:,.0f} of the mail that you wanted was junked"
         yield "Over budget", f"{rate}, and the budget is 1 in {1 / model['budget']:,.0f}"
@@ -68,7 +68,7 @@ def _details(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
     learning = f"still learning, so {moves}. Keep moving spam to Junk"
     yield "Model", "learned from your mail" if model["calibrated"] else learning
     pending = model["pending"]
-    yield "Pending", pending and f"{counted(pending, 'change')} to the lessons, not yet in the model"
+    yield "Pending", pending and f"{counted(pending, 'lesson')} still to learn, which needs nothing from you"
     if model["cautious"]:
         yield "Caution", "sorting is cautious after several rescues, until the model has learned more"
 

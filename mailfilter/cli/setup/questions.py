@@ -87,8 +87,9 @@ def ask_carers(config: ConfigFile, draft: Draft, flags: SetupOptions) -> None:
         click.echo(notice)
         say(f"The other accounts are: {', '.join(one.name for one in config.others)}")
         while True:
-            carer = ask("Which of them looks after this one? (Enter for none)", "--looked-after-by", "")
-            typed = ask("Which does this one look after? (a, b; Enter for none)", "--looks-after", "")
+            carer = ask("Which looks after the new account? (Enter for none)", "--looked-after-by", "")
+            question = "Which does the new account look after? (Use commas, or Enter for none)"
+            typed = "" if carer and len(config.others) == 1 else ask(question, "--looks-after", "")
             try:
                 config.set_carers(draft, carer, [name.strip() for name in typed.split(",") if name.strip()])
                 return

@@ -168,5 +168,6 @@ def _offer_service(settings: Settings, flags: SetupOptions) -> None:
     else:
         say(f"With no service manager here, start it after each boot: mailfilter run --detach{suffix}")
     click.echo("To correct it, move mail into or out of Junk in any mail client.")
-    click.echo("Once a week, a note in your inbox says what it did.")
+    whose = "the carer's" if settings.accounts[-1].looked_after_by else "your"
+    click.echo(f"Once a week, a note in {whose} inbox says what it did.")
     say(f"To see it work now: mailfilter status{suffix}")
