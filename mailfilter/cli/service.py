@@ -30,7 +30,7 @@ def service() -> None:
 @click.option("--print", "print_only", is_flag=True, help="Print the unit, and change nothing.")
 @config_option
 def install(start: bool, print_only: bool, config_path: Path | None) -> None:
-    """Write a systemd user unit, or on macOS a launchd agent, and start it."""
+    """Set up the systemd or launchd service, and start it."""
     settings = load_settings(config_path)
     if print_only:
         click.echo(service_definition(settings), nl=False)
@@ -47,7 +47,7 @@ def install(start: bool, print_only: bool, config_path: Path | None) -> None:
 @service.command()
 @config_option
 def reload(config_path: Path | None) -> None:
-    """Have the running daemon read its config again, however it was started."""
+    """Have the daemon read its config again."""
     if not (pid := signal_daemon(load_settings(config_path).state_dir)):
         raise MailfilterError("mailfilter is not running. It reads the config when it starts.")
     click.echo(f"Told mailfilter (pid {pid}) to read its config again.")

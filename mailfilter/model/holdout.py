@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.clues.keys import LOCAL_GROUPS, Group
+from mailfilter.clues.keys import CLUE_VERSION, GROUP_SHIFT, LOCAL_GROUPS, Group
 from mailfilter.domain.decision import Calibration, Category
 from mailfilter.domain.lesson import Evidence, Features, Lesson
 from mailfilter.model import parameters as p
@@ -35,6 +36,8 @@ def learn_and_hold_out(
 
     given = np.append((table.cells @ starter.weights_of(table.keys))[is_own] + starter.bias, reference.scores)
     prior = Prior((given * levels.starter_weight).astype(np.float32), levels.starter_weight)
+    say = np.where(np.arange(len(Group)) < Group.WORLD, 1, _share_up_to_date(own)).astype(np.float32)
+    table.scale(np.tile(say, (len(lessons), 1)))
     beliefs = beliefs_in(table, lessons, prior, is_own)
     is_correction = [x.is_correction for x in lessons]
     costs = beliefs * np.where(is_correction, p.SAID_COST, np.where(is_own, 1, p.REFERENCE_COST))
@@ -46,7 +49,8 @@ def learn_and_hold_out(
     with ThreadPoolExecutor(_THREADS) as pool:  # sparse products release the interpreter's lock
         weights = pool.submit(learn, table, costs, prior)
         scores = prior.scores + np.sum(list(pool.map(hold_out, _folds(table, reference.sources))), axis=0)
-    model = _with_starter(_model(table, weights.result()), starter, levels.starter_weight)
+    learned = weights.result()._replace(tokens=weights.result().tokens * say[table.keys >> GROUP_SHIFT])
+    model = _with_starter(_model(table, learned), starter, levels.starter_weight)
     return model, scores, beliefs[is_own]
 
 
@@ -54,6 +58,12 @@ def learn_all(lessons: Sequence[Lesson]) -> Model:
     """The weights alone, with every lesson believed."""
     table = tabulate(lessons)
     return _with_starter(_model(table, learn(table, np.ones(len(lessons), np.float32))), EMPTY, 0)
+
+
+def _share_up_to_date(lessons: Sequence[Lesson]) -> float:
+    """Of the label that has less. An outdated lesson lacks newer world clues, which would mark the other."""
+    sides = ([x.features.version == CLUE_VERSION for x in lessons if x.is_spam == it] for it in (True, False))
+    return min(map(fmean, sides))
 
 
 def _folds(table: Table, sources: NDArray[np.uint8]) -> Iterator[Mask]:

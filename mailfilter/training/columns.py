@@ -13,9 +13,10 @@ Row = Sequence[str]
 _SPAM = "spam junk 1 true yes"
 _HAM = "ham good legit legitimate notspam nonspam letter notice mailing 0 false no"
 _LABELS = dict.fromkeys(_SPAM.split(), True) | dict.fromkeys(_HAM.split(), False)
-_LABEL_NAMES = "prediction label labels labelnum isspam spam/ham v1 spam class category target type y"
+_SURE_LABEL_NAMES = {"prediction", "label", "labels", "labelnum", "isspam", "spam/ham", "spam"}
+_LABEL_NAMES = _SURE_LABEL_NAMES | {"v1", "class", "category", "target", "type", "y"}
 _TEXT_NAMES = {"text", "message", "body", "sms", "content", "email", "emailtext", "msg", "v2"}
-_TITLES = _TEXT_NAMES.union(_LABEL_NAMES.split()) - {"spam"}
+_TITLES = (_TEXT_NAMES | _LABEL_NAMES) - {"spam"}
 _NUMBER = re.compile(r"\s*\+?\d+([.,]\d+)?([eE][+-]?\d+)?\s*")
 
 
@@ -56,7 +57,8 @@ def find_columns(rows: Sequence[Row]) -> Columns:
     label = _label_column(names, cells)
     numeric = [at for at, column in enumerate(cells) if _mostly(_NUMBER.fullmatch, column)]
     sizes = {at: len("".join(cells[at])) for at in {*range(len(names))} - {label, *numeric}}
-    text = max(sizes, key=lambda at: (names[at] in _TEXT_NAMES, names[at] != "subject", sizes[at]), default=0)
+    named = [at for at in sizes if any(word in names[at] for word in _TEXT_NAMES)]
+    text = max(named or sizes, key=lambda at: (names[at] != "subject", sizes[at]), default=0)
     # "Unnamed: 0" and "Email No." number the rows, and are no words.
     is_word = re.compile(r"\s*[\w']+\s*").fullmatch
     words = tuple(at for at in numeric if at != label and header and is_word(header[at]))
@@ -72,16 +74,18 @@ def find_columns(rows: Sequence[Row]) -> Columns:
 def _find_header(rows: Sequence[Row]) -> tuple[Row, int]:
     """With the position of the first message. Whatever stands above the header is a title."""
     header: Row = ()
+    start = 0
     for at, (row, below) in enumerate(pairwise([*rows, ()])):
-        if len(list(filter(None, names := list(map(plain, row))))) < 2:
+        names, is_above_header = list(map(plain, row)), len(_TITLES.intersection(map(plain, below))) > 1
+        if len(list(filter(None, names))) < 2 or is_above_header:
             continue
         # A column may be called "spam", and a message may be just "text".
-        heads_numbers = "spam" in compress(names, map(_NUMBER.fullmatch, below))
+        heads_numbers = {"spam", "ham"}.intersection(compress(names, map(_NUMBER.fullmatch, below)))
         if heads_numbers or (_TITLES.intersection(names) and ("ham" not in names or len(names) > 10)):
             return row, at + 1
         if is_labelled(row) or get_close_matches(names[0], ["spam", "ham"], 1, 0.75):  # a typo is reported
-            return header, at
-        header = row
+            return header, start or at
+        header, start = row, at + 1
     return header, len(rows)
 
 
@@ -89,13 +93,17 @@ def _label_column(names: Row, cells: Sequence[Row]) -> int:
     def rank(at: int) -> tuple[bool, ...]:
         """A count table has many columns of 0 and 1, and may count the word "label" too."""
         has_words = not {"spam", "ham"}.isdisjoint(map(plain, set(cells[at])))
-        is_named, is_outer = names[at] in _LABEL_NAMES.split(), at in (0, len(names) - 1)
+        is_named, is_outer = names[at] in _LABEL_NAMES, at in (0, len(names) - 1)
         return has_words, names[at] == "prediction", is_named and is_outer, is_named
 
     found = [at for at, column in enumerate(cells) if _mostly(lambda it: label_of(it) is not None, column)]
     if not found:
         raise TableError("no message has a label such as spam or ham, or 1 or 0")
     best, *rest = sorted(found, key=rank, reverse=True)
+    if not any(rank(best)) and (headings := _SURE_LABEL_NAMES.intersection(names)):
+        return names.index(min(headings))  # its cells are no labels, which the reader will say
+    if not any(rank(best)) and label_of(names[best].removeprefix("is")) is False:
+        raise TableError(f'column {best + 1} marks the good mail. Mark the spam instead, and head it "spam"')
     for rival in takewhile(lambda at: rank(at) == rank(best), rest):
         if list(map(label_of, cells[rival])) != list(map(label_of, cells[best])):
             raise TableError(f'columns {best + 1} and {rival + 1} could both be the labels. Head one "label"')

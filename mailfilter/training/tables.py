@@ -37,7 +37,7 @@ def read_table(file: TextFile) -> Iterator[Example]:
             raise past_limit(file.name, f"{MESSAGE_LIMIT:,} messages")
         words = tuple(columns.header[column].strip().lower() for column in columns.words)
         for number, row in islice(read(), columns.first_message, None):  # noqa: B007  an error names it
-            if row != columns.header and (is_labelled(row) or not row[0].startswith(("#", "```"))):
+            if row != columns.header and (is_labelled(row) or not row[0].startswith(("# ", "```"))):
                 is_spam = _label(row, columns)
                 content = _counts(row, columns, words) if words else _text(row, columns, separator)
                 yield Example(is_spam, content, BY_NAME.get(plain(row[columns.label])))

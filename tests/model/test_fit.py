@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from mailfilter.clues.keys import FIRST_KEYS, Group, names_of
-from mailfilter.domain.lesson import Evidence
+from mailfilter.clues.keys import CLUE_VERSION, FIRST_KEYS, Group, names_of, unpack
+from mailfilter.domain.lesson import Evidence, Features
 from mailfilter.model.fit import fit
 from mailfilter.training.learners import online_scores
 from tests.model.mailboxes import verdicts
@@ -19,6 +19,19 @@ def past():
 @pytest.fixture(scope="module")
 def model(past):
     return fit(past)
+
+
+@pytest.mark.parametrize("is_spam", [True, False])
+def test_world_clues_that_outdated_lessons_lack_are_not_learned_as_the_other_label(model, past, is_spam):
+    def outdated(one):
+        keys = unpack(one.features.tokens)
+        kept = keys[keys < FIRST_KEYS[Group.WORLD]].tobytes()
+        return replace(one, features=Features(kept, one.features.sketch, CLUE_VERSION - 1))
+
+    upgraded = fit([outdated(one) if one.is_spam == is_spam else one for one in past])
+    assert model.weights[model.keys >= FIRST_KEYS[Group.WORLD]].any()
+    assert not upgraded.weights[upgraded.keys >= FIRST_KEYS[Group.WORLD]].any()
+    assert verdicts(upgraded, [Letters(seed=6).spam()]) == {"spam"}
 
 
 def test_mail_from_new_senders_is_sorted(model, letters):

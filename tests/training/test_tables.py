@@ -171,3 +171,31 @@ def test_limits_are_refused_by_name(saved, monkeypatch):
         read(saved(zipped({"a.csv": large})))
     with pytest.raises(MailfilterError, match="is past the limit of 1 MB"):
         read(saved(large))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("body,label,urls\nHi there,safe,1\nWin now,phishing,0\n", 'row 2: the label is "safe"'),
+        ("text,spam,read\nHi there,,yes\nWin now,x,no\n", "row 2: the label is missing"),
+        ("text,is_ham\nHi there,1\nWin now,0\n", "column 2 marks the good mail"),
+        ("text,ham\nHi there,1\nWin now,0\n", "column 2 marks the good mail"),
+        ("unsure,see you\n,hello there\nham,Hi there\nspam,Win now\n", "row 2: the label is missing"),
+        ("text,label\nHi there,ham\nWin now,spam\n#1 offer,\n", "row 4: the label is missing"),
+    ],
+)
+def test_no_other_column_or_row_stands_in_for_labels_that_cannot_be_read(saved, content, cause):
+    with pytest.raises(MailfilterError, match=cause):
+        read(saved(content))
+
+
+@pytest.mark.parametrize("title", ["SMS, collected in March", "Spam, collected in March", "Version,1"])
+def test_a_title_that_looks_like_a_header_or_a_message_is_skipped(saved, title):
+    assert read(saved(f"{title}\n{table()}")) == MESSAGES
+
+
+def test_a_column_of_addresses_is_not_the_text(saved):
+    content = table(
+        ("Email", "Message Body", "Label"), shape=lambda label, text: ["a@b.example", text, label]
+    )
+    assert read(saved(content)) == MESSAGES

@@ -47,7 +47,7 @@ def progress(items: Iterable[Any], title: str, unit: str = "messages", total: in
 @_takes_sources
 @click.option("--output", "-o", type=FILE, required=True, help="The model file to write.")
 @click.option("--favour", multiple=True, type=_SOURCE, help="A data set that counts three times. Repeatable.")
-@click.option("--min-count", type=click.IntRange(1), default=1, help="Leave out tokens of fewer messages.")
+@click.option("--min-count", type=click.IntRange(1), default=1, help="Skip words that fewer messages have.")
 @click.option("--headers", is_flag=True, help="Also learn headers and link hosts. Only for your own mail.")
 def train(sources: Sources, output: Path, favour: Sequence[Path], min_count: int, headers: bool) -> None:
     """Make a starter model from labelled data sets.
@@ -78,7 +78,7 @@ def train(sources: Sources, output: Path, favour: Sequence[Path], min_count: int
 @click.option("--textbook", is_flag=True, help="Measure plain multinomial Naive Bayes, for comparison.")
 @click.option("--online", is_flag=True, help="No split: score each message in order, then learn from it.")
 @click.option("--model", type=FILE, help="No split: test this model file on every message.")
-@click.option("--test-size", type=_SHARE, default=0.25, metavar="SHARE", help="To hold out. Default: 0.25.")
+@click.option("--test-size", type=_SHARE, default=0.25, metavar="SHARE", help="To test on. Default: 0.25.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=42, help="Picks the split. Default: 42.")
 @click.option("--scores", type=FILE, help="Write one score a line; higher is spammier.")
 @click.option("--report", type=FILE, help="Write one HTML page with charts.")

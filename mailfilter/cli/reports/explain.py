@@ -21,7 +21,9 @@ from mailfilter.text import printable
 @click.argument("name", metavar="[ID | FILE]", required=False)
 @click.option("--text", help="A bare text, such as an SMS.")
 @click.option("--model", type=FILE, help="Use this model file, and no rules.")
-@click.option("--clues", type=click.IntRange(1), is_flag=False, flag_value=CLUES, help="List 10, or so many.")
+@click.option(
+    "--clues", type=click.IntRange(1), is_flag=False, flag_value=CLUES, help="How many clues to list."
+)
 @json_option
 @account_option
 @config_option
@@ -81,7 +83,7 @@ def _as_text(grounds: Grounds, limit: int) -> str:
         "Category": grounds.category,
         "Verdict": "good" if decision.verdict == "ham" else decision.verdict,
         "Score": f"{decision.score:+.2f}; the threshold for spam is {decision.threshold:+.2f}",
-        "Parts": ", ".join(f"{theme} {weight:+.2f}" for theme, weight in parts if round(weight, 2)),
+        "Parts": decision.group_weights and ", ".join(f"{it} {n:+.2f}" for it, n in parts if round(n, 2)),
         "Rule": decision.rule and f"{decision.rule}. This overrides the score.",
     }
     lines = [f"{title:8} {printable(text, 200)}" for title, text in details.items() if text] + [""]

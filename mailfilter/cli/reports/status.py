@@ -59,7 +59,7 @@ def _details(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Mistakes", (junked or kept) and f"{text} in 90 days, going by your corrections"
     if rescued > model["budget"] * (wanted := kept - missed + rescued):
         rate = f"1 in {wanted / rescued:,.0f} of the mail that you wanted was junked"
-        yield "Over budget", f"{rate}, and the budget is 1 in {1 / model['budget']:,.0f}"
+        yield "Over budget", f"{rate}, and the budget is 1 in {1 / model['budget']:,.0f}. Keep rescuing it"
     yield "Corrections", f"you junked {corrections['spam']:,} and rescued {corrections['ham']:,}"
     yield "Lessons", f"{lessons['spam']:,} spam, {lessons['ham']:,} good"
     yield "Reading", report["backlog"] and f"{counted(report['backlog'], 'older message')} still to read"

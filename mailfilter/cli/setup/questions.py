@@ -200,10 +200,8 @@ def choose_login(draft: Draft, flags: SetupOptions) -> None:
 
 def _oauth_keys(provider: Provider | None, flags: SetupOptions) -> dict[str, str]:
     if not provider or not provider.oauth:
-        raise MailfilterError(
-            "--client-id goes with --provider gmail or microsoft. "
-            "Another authorization server needs a config written by hand: see docs/providers.md."
-        )
+        advice = "For another provider, write the `oauth` keys in the config, and run mailfilter login."
+        raise MailfilterError(f"--client-id goes with --provider gmail or microsoft. {advice}")
     keys = {"provider": provider.oauth}
     keys["client_id"] = flags.client_id or ask("Application (client) id", "--client-id")
     if flags.client_secret_file:

@@ -59,7 +59,9 @@ LOGIN_ATTEMPTS = 3  # few enough that a provider does not lock the account
 @click.option("--add/--replace", default=None, help="If there is a config: add to it, or back it up.")
 @click.option("--household/--no-household", default=None, help="Spam junked in one account counts in all.")
 @click.option("--looked-after-by", metavar="NAME", help="That account sees this one's senders and subjects.")
-@click.option("--looks-after", metavar="NAME", multiple=True, help="The reverse. It may be repeated.")
+@click.option(
+    "--looks-after", metavar="NAME", multiple=True, help="This account sees that one's. Repeatable."
+)
 @click.option("--alert-command", metavar="COMMAND", help="Run this when sorting stops or works again.")
 @click.option("--later/--no-later", default=None, help="Move newsletters and promotions to a Later folder.")
 @click.option("--folders/--no-folders", default=None, help="Add an Unsure, a Block and an Allow folder.")
