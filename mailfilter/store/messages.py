@@ -1,6 +1,6 @@
 """Messages: who wrote each, and what happened to it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from mailfilter.domain.author import Author, Way
@@ -84,6 +84,12 @@ class Messages(Queries):
     def lately_moved(self, seconds: float) -> dict[bytes, Record]:
         """Those whose latest stay began with a gesture, at most so long before the latest gesture of all."""
         return self.records(self._by_latest_stay(f"{_GESTURE} AND since >= ({_LATEST_GESTURE}) - ?", seconds))
+
+    def is_picked_out(self, moved: Mapping[bytes, Record]) -> bool:
+        """Whether mail that came between these was left in the inbox, which a select-all does not do."""
+        times = [record.received for record in moved.values()]
+        sql = "SELECT identity FROM messages WHERE home = 'inbox' AND received >= ? AND received < ?"
+        return any(one not in moved for one in self._db.column(sql, min(times), max(times)))
 
     def doubted_in(self, folder: str) -> dict[bytes, Record]:
         return self.records(self._by_latest_stay(f"is_doubted AND folder = ? AND {_LIES_THERE}", folder))

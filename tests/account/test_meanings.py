@@ -107,6 +107,21 @@ def test_select_all_is_held_back_in_an_inbox_that_was_never_read(owner, letters)
     assert (owner.status()["held_back"], blocked(owner)) == (24, [])
 
 
+@pytest.mark.parametrize(("is_picked_out", "held"), [(True, 0), (False, 32)])
+def test_a_few_strangers_flood_teaches_when_it_is_picked_out_of_other_mail(
+    owner, letters, is_picked_out, held
+):
+    for number, sender in enumerate(REGULARS[:4] * 8):
+        owner.put(letters.ham("personal", sender=sender), age_days=2 - number / 100)
+    if is_picked_out:
+        owner.put(letters.ham("work"), age_days=1.9)
+    owner.run_once()
+    owner.imap.select_folder("INBOX")
+    owner.imap.move(owner.imap.search("ALL")[:32], "Junk")
+    owner.run_once()
+    assert (owner.status()["held_back"], owner.corrections()) == (held, (32 - held, 0))
+
+
 def test_moving_all_of_a_fresh_junk_to_the_inbox_is_held_back(owner, letters):
     owner.sorts(*(letters.spam() for _ in range(30)))
     caught = len(owner.messages("Junk"))

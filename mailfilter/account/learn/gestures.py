@@ -53,7 +53,8 @@ def _against_record(
 ) -> Iterator[tuple[bytes, str, float]]:
     """Each message that speaks against the gesture, with its sender and how strongly it does."""
     authors = {identity: store.messages.author(identity) for identity in moved}
-    sent = Counter(author.address for author in authors.values())
+    # A sender of much unread mail may be a spammer, so that counts only if nothing was left out.
+    sent = Counter(() if store.messages.is_picked_out(moved) else (one.address for one in authors.values()))
     read = Counter(authors[one].address for one, record in moved.items() if Flags.SEEN in record.stay.flags)
     placed: set[str] = set()
     for identity, record in moved.items():
