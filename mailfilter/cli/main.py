@@ -1,6 +1,5 @@
 """The `mailfilter` command: finds each subcommand and turns errors into messages."""
 
-import atexit
 import gc
 import importlib
 import os
@@ -141,5 +140,4 @@ def completion(shell: str) -> None:
 def main() -> None:
     # Our arrays are small: BLAS threads would only cost memory and start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    atexit.register(gc.freeze)  # a last collection would only delay the exit
     mailfilter(prog_name="mailfilter")

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from threading import Event
 
 from mailfilter.account import health
@@ -27,8 +28,8 @@ def run_once(settings: Settings) -> None:
     first, *others = settings.accounts
     learned = {one.name: Event() for account in settings.accounts for one in sharers_of(settings, account)}
     with in_charge(settings), ThreadPoolExecutor(len(others) or 1) as threads:
-        outcomes = threads.map(lambda account: pass_once(settings, account, learned), others)
-        problems = list(zip(settings.accounts, [pass_once(settings, first, learned), *outcomes], strict=True))
+        outcomes = threads.map(make_pass := partial(_pass_once, settings, learned=learned), others)
+        problems = list(zip(settings.accounts, [make_pass(first), *outcomes], strict=True))
         for carer, problem in problems:  # last, when every account has written its notes
             if not problem and waiting_notes(settings, carer):
                 with suppress(MailfilterError), connect(carer, settings.account_dir(carer)) as session:
@@ -37,13 +38,12 @@ def run_once(settings: Settings) -> None:
         raise MailfilterError("\n".join(lines))
 
 
-def pass_once(settings: Settings, account: Account, learned: Mapping[str, Event] | None = None) -> str | None:
+def _pass_once(settings: Settings, account: Account, learned: Mapping[str, Event]) -> str | None:
     """Return what went wrong, if anything did."""
     outcome: Outcome
     try:
         with visit(settings, account) as sorter:
-            if learned:
-                _learn_together(sorter, learned)
+            _learn_together(sorter, learned)
             try:
                 sorter.make_whole_pass()
             except RenumberedError:
@@ -51,7 +51,7 @@ def pass_once(settings: Settings, account: Account, learned: Mapping[str, Event]
             send_notes(sorter, health.record_pass(sorter.store, by_daemon=False))
             outcome = health.lasting_problem(sorter.store)
     except (MailfilterError, OSError) as error:
-        if learned and account.name in learned:
+        if account.name in learned:
             learned[account.name].set()
         health.record_problem(settings.account_dir(account), describe(error))
         send_failure_note(settings, account, error)

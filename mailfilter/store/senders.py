@@ -172,11 +172,9 @@ class Senders(Queries):
     def remove_entry(self, name: ListName, entry: str) -> bool:
         return self._db.run("DELETE FROM listed WHERE entry = ? AND list = ?", entry, name) > 0
 
-    def blockers(self) -> list[Placing]:
-        return self._placings("messages_blocking WHERE is_blocking")
-
-    def allowers(self) -> list[Placing]:
-        return self._placings("messages_allowing WHERE is_allowing")
+    def in_folder(self, name: ListName) -> list[Placing]:
+        """The messages by which the owner blocks or allows."""
+        return self._placings(f"messages_{name}ing WHERE is_{name}ing")
 
     def placings(self, address: str, category: Category) -> list[Placing]:
         """The author's mail that the owner put in Later, a filing folder or the inbox. The latest first."""

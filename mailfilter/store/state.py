@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -23,7 +23,7 @@ SEAL_NAME = "seal"
 
 class Store:
     def __init__(self, database: Database) -> None:
-        self.db = database
+        self.db, self.transaction = database, database.transaction
         self.folders = Places(database)
         self.messages = Messages(database)
         self.lessons = Lessons(database)
@@ -33,9 +33,6 @@ class Store:
         self.intents = Intents(database)
         self.memos = Memos(database)
         self._seal = database.path.with_name(SEAL_NAME)
-
-    def transaction(self) -> AbstractContextManager[None]:
-        return self.db.transaction()
 
     def renew_seal(self) -> None:
         """Tie the database to the change time of an empty file, which no backup can bring back."""

@@ -78,7 +78,7 @@ def test_the_first_formats_notes_become_records_and_its_subjects_lose_their_code
 def test_the_second_format_keeps_its_lists_holds_and_returns(unpack):
     with open_store(unpack(2)[0]) as store:
         assert store.senders.listed("allow") == ["shop.example"]
-        assert [blocker.address for blocker in store.senders.blockers()] == ["news@club.example"]
+        assert [blocker.address for blocker in store.senders.in_folder("block")] == ["news@club.example"]
         assert len(store.messages.doubted_in("Phishing")) == 2
         assert store.journal.tally(0, 2**33).returned == 1
 
@@ -86,8 +86,8 @@ def test_the_second_format_keeps_its_lists_holds_and_returns(unpack):
 def test_the_third_format_keeps_its_blocks_allowances_and_categories(unpack):
     folder, rescued = unpack(3)
     with open_store(folder) as store:
-        assert [one.address for one in store.senders.blockers()] == ["news@club.example"]
-        assert [one.address for one in store.senders.allowers()] == ["ann@client.example"]
+        assert [one.address for one in store.senders.in_folder("block")] == ["news@club.example"]
+        assert [one.address for one in store.senders.in_folder("allow")] == ["ann@client.example"]
         decision = load_model(folder / "model.joblib").decide(store.lessons.all()[rescued].features)
         assert decision.category is store.journal.decision(rescued).category
 

@@ -47,8 +47,8 @@ class Judge:
         self._remembered = lru_cache(AUTHORS_REMEMBERED)(self._look_up)
         self._past_mail = lru_cache(AUTHORS_REMEMBERED)(store.senders.past_mail) if store else None
         self._junked_sketches = cache(self._read_junked_sketches)
-        self._blockers = _by_domain(store.senders.blockers() if store else ())
-        self._allowers = _by_domain(store.senders.allowers() if store else ())
+        self._blockers = _by_domain(store.senders.in_folder("block") if store else ())
+        self._allowers = _by_domain(store.senders.in_folder("allow") if store else ())
 
     def decide(self, author: Author, features: Features, clues: int = CLUES) -> Decision:
         return self.apply_rules(author, features, self.score(features, clues))

@@ -6,7 +6,6 @@ from mailfilter.account.judge.policy import policy_of
 from mailfilter.account.judge.reputation import allowed_firm
 from mailfilter.account.judge.rules import blocked_firm, spares_notices
 from mailfilter.config import Account, Settings
-from mailfilter.domain.author import Placing
 from mailfilter.mail.domains import domain_of
 from mailfilter.store.senders import ListName
 from mailfilter.store.state import Store, open_store
@@ -18,7 +17,7 @@ def entries_in_force(settings: Settings, account: Account, name: ListName) -> li
         policy, commanded = policy_of(settings, account, store), store.senders.listed(name)
         entries = set(policy.allow) if name == "allow" else set(policy.block) - set(policy.allow)
         found = {(entry, "by command" if entry in commanded else "in the config") for entry in entries}
-        for one in _in_folder(store, name):
+        for one in store.senders.in_folder(name):
             if name == "allow":
                 reach = f": all of {firm}" if (firm := allowed_firm(one, policy)) else ""
             elif firm := blocked_firm(one, policy):
@@ -43,15 +42,11 @@ def remove_entry(settings: Settings, account: Account, name: ListName, entry: st
         return store.senders.remove_entry(name, entry) | _lift(store, name, entry)
 
 
-def _in_folder(store: Store, name: ListName) -> list[Placing]:
-    return store.senders.allowers() if name == "allow" else store.senders.blockers()
-
-
 def _lift(store: Store, name: ListName, entry: str) -> bool:
     """A domain names all its allowances and the blocks on its mailings, but no block on a person."""
     named = [
         one
-        for one in _in_folder(store, name)
+        for one in store.senders.in_folder(name)
         if entry in (one.address, one.behind)
         or (entry == domain_of(one.address) and (name == "allow" or spares_notices(one)))
     ]

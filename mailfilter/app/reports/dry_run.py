@@ -1,13 +1,14 @@
 """What one pass would do, found by making it on a copy of the state and a read-only connection."""
 
 import time
+from collections.abc import Iterator
 
 from mailfilter.account.passes import glance
 from mailfilter.config import Account, Settings
 from mailfilter.text import counted
 
 
-def forecast_pass(settings: Settings, account: Account) -> list[str]:
+def forecast_pass(settings: Settings, account: Account) -> Iterator[str]:
     started = time.time()
     with glance(settings, account, "copy") as sorter:
         store, journal = sorter.store, sorter.store.journal
@@ -19,20 +20,12 @@ def forecast_pass(settings: Settings, account: Account) -> list[str]:
         moves = [(journal.find(identity)[0], target) for identity, target in targets.items() if target]
         lessons = (set(store.lessons.select()) - known).union(store.lessons.select(since=started))
         scored = counted(len(decided) + len(journal.not_returned(started)), "new message")
-        return [
-            *(
-                f"would create {name}"
-                for name in sorter.folder_map.missing.values()
-                if not account.watch_only
-            ),
-            *(
-                f"would learn as {one.label}: {one.sender}: {one.subject}"
-                for one in journal.corrected(started)
-            ),
-            *(
-                f"would move to {target}{' (return from Junk)' if e.in_junk else ''}: {e.sender}: {e.subject}"
-                for e, target in moves
-            ),
-            f"{account.name}: would take {counted(len(lessons), 'lesson')}, score {scored} "
-            f"and move {len(moves):,}. Nothing was changed.",
-        ]
+        for name in () if account.watch_only else sorter.folder_map.missing.values():
+            yield f"would create {name}"
+        for one in journal.corrected(started):
+            yield f"would learn as {one.label}: {one.sender}: {one.subject}"
+        for one, target in moves:
+            where = f"{target} (return from Junk)" if one.in_junk else target
+            yield f"would move to {where}: {one.sender}: {one.subject}"
+        counts = f"take {counted(len(lessons), 'lesson')}, score {scored} and move {len(moves):,}"
+        yield f"{account.name}: would {counts}. Nothing was changed."
