@@ -42,7 +42,8 @@ LISTS = 10  # that the letters were sent to
 
 
 def lessons_in(path, headers=False):
-    return list(on_all_cores(partial(lesson_of, headers=headers), read_examples(Sources([path]))))
+    study = partial(map, partial(lesson_of, headers=headers))
+    return list(on_all_cores(study, read_examples(Sources([path]))))
 
 
 def folds_of(path):
