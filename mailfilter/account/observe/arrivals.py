@@ -72,11 +72,11 @@ class Interval(NamedTuple):
     def arrivals(self, sights: Sequence[Sight]) -> list[Arrival]:
         """One for each sight of a message that is new to us."""
         moved = [sight.place.role for sight in sights if self._lay_elsewhere(sight)]
-        left_kept, left_junk = self.lost(KEPT) + self.skipped(KEPT), self.skipped({Role.JUNK})
-        is_junking = moved.count(Role.JUNK) <= min(left_kept, BULK_JUNKED)
-        rescues_are_hidden = self.is_restored and moved.count(Role.INBOX) < left_junk
+        kept_gone, junk_gaps = self.lost(KEPT) + self.skipped(KEPT), self.skipped({Role.JUNK})
+        is_junking = moved.count(Role.JUNK) <= min(kept_gone, BULK_JUNKED)
+        rescues_are_hidden = self.is_restored and moved.count(Role.INBOX) < junk_gaps
         # A client that moves by uploading may lose the date, which then shows only in the header.
-        late_ones_fit = left_junk <= sum(one.is_late for one in sights if one.place.role is Role.INBOX)
+        late_ones_fit = junk_gaps <= sum(one.is_late for one in sights if one.place.role is Role.INBOX)
         elsewhere = set(Role) - JUNKED
         any_skipped, any_lost = self.skipped(elsewhere), self.lost(elsewhere)
 
@@ -88,7 +88,7 @@ class Interval(NamedTuple):
                 return Arrival.UNCLEAR
             if role is Role.INBOX:
                 lay_elsewhere |= sight.is_late and late_ones_fit and not sight.is_backlog
-                may_be_rescued = rescues_are_hidden or (lay_elsewhere and left_junk > 0)
+                may_be_rescued = rescues_are_hidden or (lay_elsewhere and junk_gaps > 0)
                 return Arrival.UNCLEAR if may_be_rescued else Arrival.DELIVERED
             if sight.is_backlog or sight.received < self.now - RECENT_SECONDS:
                 return Arrival.UNCLEAR
