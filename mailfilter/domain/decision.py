@@ -6,6 +6,7 @@ from enum import IntEnum, StrEnum
 from typing import Literal, NamedTuple
 
 Verdict = Literal["ham", "unsure", "spam"]
+FOR_OWNERS = {"ham": "good", "unsure": "unsure", "spam": "spam"}  # a verdict or a label, in plain text
 
 
 class Category(IntEnum):

@@ -36,8 +36,8 @@ def learn_and_hold_out(
 
     given = np.append((table.cells @ starter.weights_of(table.keys))[is_own] + starter.bias, reference.scores)
     prior = Prior((given * levels.starter_weight).astype(np.float32), levels.starter_weight)
-    say = np.where(np.arange(len(Group)) < Group.WORLD, 1, _share_up_to_date(own)).astype(np.float32)
-    table.scale(np.tile(say, (len(lessons), 1)))
+    damping = np.where(np.arange(len(Group)) < Group.WORLD, 1, _share_up_to_date(own)).astype(np.float32)
+    table.scale(np.tile(damping, (len(lessons), 1)))  # by group, and after the starter has had its full say
     beliefs = beliefs_in(table, lessons, prior, is_own)
     is_correction = [x.is_correction for x in lessons]
     costs = beliefs * np.where(is_correction, p.SAID_COST, np.where(is_own, 1, p.REFERENCE_COST))
@@ -49,9 +49,9 @@ def learn_and_hold_out(
     with ThreadPoolExecutor(_THREADS) as pool:  # sparse products release the interpreter's lock
         weights = pool.submit(learn, table, costs, prior)
         scores = prior.scores + np.sum(list(pool.map(hold_out, _folds(table, reference.sources))), axis=0)
-    learned = weights.result()._replace(tokens=weights.result().tokens * say[table.keys >> GROUP_SHIFT])
-    model = _with_starter(_model(table, learned), starter, levels.starter_weight)
-    return model, scores, beliefs[is_own]
+    tokens, bias = weights.result()
+    learned = _model(table, Weights(tokens * damping[table.keys >> GROUP_SHIFT], bias))
+    return _with_starter(learned, starter, levels.starter_weight), scores, beliefs[is_own]
 
 
 def learn_all(lessons: Sequence[Lesson]) -> Model:
@@ -61,7 +61,7 @@ def learn_all(lessons: Sequence[Lesson]) -> Model:
 
 
 def _share_up_to_date(lessons: Sequence[Lesson]) -> float:
-    """Of the label that has less. An outdated lesson lacks newer world clues, which would mark the other."""
+    """The lesser of the two labels' shares. Clues that old lessons lack would mark the other label."""
     sides = ([x.features.version == CLUE_VERSION for x in lessons if x.is_spam == it] for it in (True, False))
     return min(map(fmean, sides))
 

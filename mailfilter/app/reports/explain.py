@@ -13,7 +13,7 @@ from mailfilter.clues.keys import extract, names_of, unpack
 from mailfilter.clues.tokens import tokenize
 from mailfilter.clues.world.source import Acquaintance
 from mailfilter.config import Account, Settings
-from mailfilter.domain.decision import Decision
+from mailfilter.domain.decision import FOR_OWNERS, Decision
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.server import fetch
 from mailfilter.mail.message import Message, read_message
@@ -79,7 +79,7 @@ def explain_past(settings: Settings, account: Account, entry: Entry) -> Grounds:
             grounds = explain_now(message, judge_of(settings, account, store), acquaintance)
         else:
             raise MailfilterError(f"No decision is on record for {short_id(entry.identity)}. {notes[0]}")
-    label = "good" if entry.label == "ham" else entry.label
+    label = FOR_OWNERS.get(entry.label or "")
     lesson = f"It was learned as {label}, from {'your move' if entry.is_correction else 'where it was left'}."
     return grounds._replace(notes=notes + [lesson] * bool(entry.label))
 

@@ -13,6 +13,7 @@ from mailfilter.app.reports.reasons import readable, theme_of, theme_weights
 from mailfilter.cli.options import FILE, account_option, config_option, json_option
 from mailfilter.cli.terminal import local, on_terminal, say_json
 from mailfilter.config import load_settings
+from mailfilter.domain.decision import FOR_OWNERS
 from mailfilter.mail.message import text_message
 from mailfilter.text import printable
 
@@ -81,7 +82,7 @@ def _as_text(grounds: Grounds, limit: int) -> str:
         "Sender": grounds.sender,
         "Subject": grounds.subject,
         "Category": grounds.category,
-        "Verdict": "good" if decision.verdict == "ham" else decision.verdict,
+        "Verdict": FOR_OWNERS[decision.verdict],
         "Score": f"{decision.score:+.2f}; the threshold for spam is {decision.threshold:+.2f}",
         "Parts": decision.group_weights and ", ".join(f"{it} {n:+.2f}" for it, n in parts if round(n, 2)),
         "Rule": decision.rule and f"{decision.rule}. This overrides the score.",

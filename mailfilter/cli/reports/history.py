@@ -8,6 +8,7 @@ from mailfilter.app.reports.history import Event, find_events
 from mailfilter.cli.options import Accounts, Moment, for_accounts, json_option
 from mailfilter.cli.terminal import iso, local, say, say_json
 from mailfilter.config import Settings
+from mailfilter.domain.decision import FOR_OWNERS
 from mailfilter.store.journal import short_id
 from mailfilter.text import printable
 
@@ -67,5 +68,5 @@ def _summary(event: Event) -> str:
         return f"returned from Junk ({entry.rule})" + (", undone" if entry.undone_at else "")
     outcome = "undone" if entry.undone_at else f"to {entry.moved_to}" if entry.moved_to else "left"
     category = f"{entry.category}, " if entry.category else ""
-    verdict = "good" if entry.verdict == "ham" else entry.verdict
+    verdict = FOR_OWNERS.get(entry.verdict or "")
     return f"{category}{verdict} ({entry.rule or f'{entry.score:+.1f}'}), {outcome}"
