@@ -73,8 +73,7 @@ def find_columns(rows: Sequence[Row]) -> Columns:
 
 def _find_header(rows: Sequence[Row]) -> tuple[Row, int]:
     """With the position of the first message. Whatever stands above the header is a title."""
-    header: Row = ()
-    start = 0
+    start = 0  # below the last row that could be a header
     for at, (row, below) in enumerate(pairwise([*rows, ()])):
         names, is_above_header = list(map(plain, row)), len(_TITLES.intersection(map(plain, below))) > 1
         if len(list(filter(None, names))) < 2 or is_above_header:
@@ -84,9 +83,9 @@ def _find_header(rows: Sequence[Row]) -> tuple[Row, int]:
         if heads_numbers or (_TITLES.intersection(names) and ("ham" not in names or len(names) > 10)):
             return row, at + 1
         if is_labelled(row) or get_close_matches(names[0], ["spam", "ham"], 1, 0.75):  # a typo is reported
-            return header, start or at
-        header, start = row, at + 1
-    return header, len(rows)
+            return (rows[start - 1], start) if start else ((), at)
+        start = at + 1
+    return (), len(rows)
 
 
 def _label_column(names: Row, cells: Sequence[Row]) -> int:
