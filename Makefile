@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test lint benchmark dovecot
+.PHONY: demo test lint benchmark accuracy starter dovecot
 
 demo: .venv/plain.installed
 	@$(BIN)/mailfilter demo
@@ -18,6 +18,12 @@ lint: .venv/dev.installed
 
 benchmark: .venv/dev.installed dovecot
 	$(BIN)/python -m benchmarks.speed $(CORPUS)
+
+accuracy: .venv/dev.installed
+	$(BIN)/python -m benchmarks.accuracy $(DATA)
+
+starter: .venv/dev.installed
+	$(BIN)/python -m benchmarks.starter $(DATA)
 
 .venv/%.installed: pyproject.toml
 	@echo "Installing the dependencies in .venv, which takes a minute or two."

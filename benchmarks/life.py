@@ -1,6 +1,6 @@
 """Count the mistakes that an owner lives through, with the real command on a real Dovecot.
 
-    python -m benchmarks.accuracy CORPUS --history 1500 --batch 250
+    python -m benchmarks.life CORPUS --history 1500 --batch 250
 
 CORPUS is a folder with an `index` of "spam|ham PATH" lines in order of arrival. Its first messages are the
 mailbox's filed past. The rest come in batches: the filter makes a pass, and the owner corrects every mistake.
