@@ -50,9 +50,8 @@ def life_without_starter(data, life):
     return [report.life_row(life, *play(data, life, starter_from(None)))]
 
 
-def careless_owners(data):
-    starter = starter_without(data, *careless.SOURCES, "letters-es")
-    return [(title, decisions(model, mail)) for title, model, mail in careless.trials(data, starter)]
+def careless_owner(data, trial):
+    return [(title, decisions(model, mail)) for title, model, mail in trial(data)]
 
 
 def load_features(data):
@@ -79,7 +78,7 @@ def main(data, parts):
         strangers = {name: begin("strangers", as_strangers, name) for name in STRANGERS}
         lives = [begin("lives", life_without_starter, life) for life in LIVES_WITHOUT_STARTER]
         lives.insert(0, begin("lives", personal_lives))
-        trials = begin("careless", careless_owners)
+        trials = [begin("careless", careless_owner, trial) for trial in careless.TRIALS]
 
         if "first-day" in parts:
             judged = {name: job.result() for name, job in first_days.items()}
@@ -89,7 +88,7 @@ def main(data, parts):
         if "lives" in parts:
             report.lives([row for job in lives for row in job.result()])
         if "careless" in parts:
-            report.careless(trials.result())
+            report.careless([row for job in trials for row in job.result()])
 
 
 if __name__ == "__main__":

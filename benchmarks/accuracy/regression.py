@@ -22,7 +22,7 @@ FEWEST_MESSAGES = 3
 
 
 def junked_by_regression(data, budget):
-    """Which messages of each source it junks when fitted on the others, at the best threshold in hindsight."""
+    """What it junks of each source when fitted on the others, at the best threshold in hindsight."""
     mail = [one for name in REAL for one in mail_in(data, name)]
     sources = np.array([name for name in REAL for _ in mail_in(data, name)])
     is_spam = np.array([one.lesson.is_spam for one in mail])

@@ -41,7 +41,11 @@ def lives(rows):
 
 def careless(trials):
     rows = [[title, _share(_junked(judged))] for title, judged in trials]
-    _table("After careless lessons, with all their sources left out", ["Lessons", "Good mail junked"], rows)
+    _table(
+        "After careless lessons, with the sources of the good mail left out",
+        ["Lessons", "Good mail junked"],
+        rows,
+    )
 
 
 def _by_source(title, mail, junked):

@@ -1,13 +1,10 @@
 """The public data sets as features, which are cached until the code that makes them changes."""
 
 import pickle
-import re
 from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
-
-import py3langid
 
 import mailfilter
 from benchmarks.starter import CACHE, MODELS, checksum, locate
@@ -15,12 +12,13 @@ from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Lesson
 from mailfilter.parallel import on_all_cores
 from mailfilter.training.datasets import Sources, read_examples
-from mailfilter.training.examples import lesson_of, message_of
+from mailfilter.training.examples import message_of, sample_of
 
 PERSONAL = "personal-2025"
 LETTERS = "letters-2019-2026"
 NOTICES = "good-2019-2026"
 MAILINGS = "mailings-2019-2026"
+SPANISH = "letters-es"
 LISTS = "lists-2019-2026"
 # Real mail of the present day. Only this is measured on the first day.
 REAL = [
@@ -31,14 +29,13 @@ REAL = [
     "gvt-2019-2026",
     LISTS,
     LETTERS,
-    "letters-es",
+    SPANISH,
     NOTICES,
     MAILINGS,
 ]
 LANGUAGES = "en de fr es pt it nl pl ja zh".split()
 
 _FEATURE_CODE = ["clues", "mail", "domain/lesson.py", "training/examples.py", "training/tables.py"]
-_FOOTER_RULE = re.compile(r"^[-_]{20,}$", re.MULTILINE)
 
 
 class Mail(NamedTuple):
@@ -60,21 +57,15 @@ def examples_in(data, name):
 
 
 def _as_it_is_taught(example):
-    return lesson_of(example, headers=False)
+    return sample_of(example, headers=False)
 
 
 def _as_it_arrives(example):
-    message = message_of(example)
-    envelope = message.envelope
-    lesson = lesson_of(example)[0]
+    envelope = message_of(example).envelope
+    sample = sample_of(example)
+    language = sample.language if sample.language in LANGUAGES else "other"
     heading = envelope.sender_name, envelope.subject, envelope.sender
-    return Mail(lesson, example.category, _language_of(message), heading)
-
-
-def _language_of(message):
-    above_footer = _FOOTER_RULE.split(message.text)[0]
-    language, _ = py3langid.classify(f"{message.envelope.subject} {above_footer[:1000]}")
-    return language if language in LANGUAGES else "other"
+    return Mail(sample.lesson, example.category, language, heading)
 
 
 @cache
@@ -95,5 +86,5 @@ def _code_version():
     package = Path(mailfilter.__file__).parent
     files = [Path(__file__)]
     for path in (package / name for name in _FEATURE_CODE):
-        files += [path] if path.is_file() else sorted([*path.rglob("*.py"), *path.rglob("*.tsv")])
+        files += [path] if path.is_file() else sorted([*path.rglob("*.py"), *path.rglob("*.toml")])
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -2,7 +2,7 @@
 
 from benchmarks.accuracy.sources import examples_in
 from benchmarks.starter import MIN_COUNT, manifest
-from mailfilter.training.pool import LessonSet
+from mailfilter.training.pool import SampleSet
 from mailfilter.training.trainer import train
 
 
@@ -13,5 +13,5 @@ def starter_without(data, *left_out, half_of=None):
         if entry.name not in left_out:
             examples = examples_in(data, entry.name)
             end = len(examples) // 2 if entry.name == half_of else None
-            sets.append(LessonSet(examples[:end], entry.favoured))
+            sets.append(SampleSet(examples[:end], entry.favoured))
     return train(sets, MIN_COUNT).model

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mailfilter.domain.lesson import Features
 
 # Stored with each lesson. Raise it when the code gives other clues than before, but not for newer lists.
-CLUE_VERSION = 3
+CLUE_VERSION = 4
 
 
 class Group(IntEnum):
@@ -23,7 +23,7 @@ class Group(IntEnum):
     HEADERS = 4
     LAYOUT = 5
     WORLD = 6
-    CROSSED = 7  # the world's clues again, for one category. They are derived, and never stored.
+    LOOKS = 7
 
 
 # These describe one mailbox's senders and routes. The other groups mean the same in every mailbox.
@@ -37,6 +37,7 @@ GROUP_OF_KIND = {
         Group.HEADERS: "header domain to id mailer list date route",
         Group.LAYOUT: "link image part html layout",
         Group.WORLD: "world form",
+        Group.LOOKS: "look",
     }.items()
     for kind in kinds.split()
 }
@@ -44,6 +45,7 @@ Keys = NDArray[np.uint32]
 KEY = np.dtype("<u4")  # 3 bits of group, then 29 of CRC-32
 GROUP_SHIFT = 29
 FIRST_KEYS = np.array([group << GROUP_SHIFT for group in Group], np.uint32)
+_EXPONENTS = np.array([0 if group is Group.LOOKS else -0.5 for group in Group], np.float32)
 
 SKETCH_CELL = np.dtype("<u2")  # 0 is an empty cell
 SKETCH_CELLS = 64
@@ -88,9 +90,20 @@ def _sketch(keys: Keys) -> bytes:
 
 
 def unit_shares(keys: Keys) -> NDArray[np.float32]:
-    """What a weight of 1 adds to a score, for each key: 1 over the root of the size of its group."""
+    """What a weight of 1 adds to a score, for each key."""
     groups = keys >> GROUP_SHIFT
-    return np.asarray((np.maximum(np.bincount(groups), 1, dtype=np.float32) ** -0.5).take(groups))
+    return np.asarray(shares_by_group(np.bincount(groups, minlength=len(Group))).take(groups))
+
+
+def shares_by_group(sizes: NDArray[np.integer]) -> NDArray[np.float32]:
+    """1 over the root of each group's size. Only the looks count in full, since each is a finding."""
+    return np.asarray(np.maximum(sizes, 1, dtype=np.float32) ** _EXPONENTS)
+
+
+def local_part(keys: Keys) -> Keys:
+    """Those of the sorted `keys` that are in the local groups."""
+    start, end = keys.searchsorted(FIRST_KEYS[[LOCAL_GROUPS[0], LOCAL_GROUPS[-1] + 1]])
+    return keys[start:end]
 
 
 def find(table: Keys, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -13,6 +13,7 @@ from mailfilter.clues.disguises import reveal
 from mailfilter.clues.headers import header_runs
 from mailfilter.clues.keys import features_of, keys_of
 from mailfilter.clues.layout import link_tokens, part_tokens
+from mailfilter.clues.posts import subject_as_written, text_as_written
 from mailfilter.clues.wording import DISGUISED, Runs, body_runs, subject_tokens
 from mailfilter.clues.world.questions import world_runs
 from mailfilter.clues.world.register import the_register
@@ -47,8 +48,8 @@ def token_runs(message: Message, acquaintance: Acquaintance, with_local: bool = 
 
 def wording_runs(message: Message) -> Runs:
     """What was said, without who sent it or how."""
-    yield subject_tokens(message.envelope.subject)
-    text = message.text
+    yield subject_tokens(subject_as_written(message.envelope))
+    text = text_as_written(message)
     if len(text) < _NEXT_TO_NOTHING:  # a picture, or styles that were misread
         captions = [image.text for image in message.images[:_MOST_IMAGES]]
         text = " ".join([text, message.alternative_text, *captions])

@@ -26,6 +26,7 @@ class Author(NamedTuple):
     is_bulk: bool = False  # a mailing, which nobody writes back to
     is_post: bool = False  # to a discussion list
     addresses: tuple[str, ...] = ()  # all in From, if there are several
+    fails_dmarc: bool = False  # and bears no sign of a list or a forwarder, which would explain that
 
 
 def is_mailing(category: Category | None, is_bulk: bool) -> bool:

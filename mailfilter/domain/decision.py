@@ -51,8 +51,8 @@ class Calibration:
 
     thresholds: Sequence[float]
     unsure_thresholds: Sequence[float]
-    local_shares: Sequence[float] = (1.0, 1.0, 1.0)  # how far clues of the sender and the route count
-    calibrated: bool = False  # False: too little of the owner's mail, so the starter scores alone
+    discounts: Sequence[float] = (0.0, 0.0, 0.0)  # how much the lessons hold against strangers' good mail
+    calibrated: bool = False  # it has learned from a fair amount of both the owner's spam and good mail
     ham_count: int = 0
     spam_count: int = 0
     starter_weight: float = 0.0
@@ -71,9 +71,10 @@ class Rule(StrEnum):
     ANOTHER_KIND = "another kind"
     JUNKED_SENDER = "junked sender"
     NEAR_COPY = "near copy"
+    FORGED = "forged"
     HOUSEHOLD = "household"
 
     @property
     def verdict(self) -> Verdict:
-        is_spam = self in (Rule.BLOCKED, Rule.JUNKED_SENDER, Rule.NEAR_COPY, Rule.HOUSEHOLD)
+        is_spam = self in (Rule.BLOCKED, Rule.JUNKED_SENDER, Rule.NEAR_COPY, Rule.FORGED, Rule.HOUSEHOLD)
         return "spam" if is_spam else "ham"

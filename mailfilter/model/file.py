@@ -8,37 +8,48 @@ from typing import Any
 
 import numpy as np
 
-from mailfilter.clues.keys import GROUP_SHIFT, LOCAL_GROUPS
 from mailfilter.domain.decision import Calibration, Category
 from mailfilter.errors import MailfilterError
 from mailfilter.files import replacing
 from mailfilter.model.arrays import read_arrays
-from mailfilter.model.scoring import ALL_LETTERS, COLUMNS, Categorizer, Model, Reference
+from mailfilter.model.earlier_files import up_to_date
+from mailfilter.model.scoring import COLUMNS, Categorizer, Model, Reference
 
-FORMAT = 2
+FORMAT = 3
 SHIPPED_STARTER = Path(__file__).parent.parent / "starter.joblib"
 
-_CATEGORIZER = {"category_keys": "<u4", "category_weights": "<f4", "category_biases": "<f4"}
-_REFERENCE = {
-    "reference_keys": "<u4",  # of all its messages, one after another
+_ABOUT_REFERENCE = {
     "reference_ends": "<u4",
     "reference_categories": "u1",
     "reference_sources": "u1",
     "reference_scores": "<f4",
+    "reference_is_real": "u1",
+}
+_TYPES = {
+    **COLUMNS,
+    "category_keys": "<u4",
+    "category_weights": "<f4",
+    "category_biases": "<f4",
+    "reference_keys": "<u4",  # of all its messages, one after another
+    **_ABOUT_REFERENCE,
 }
 
 
 def save_model(path: Path, model: Model) -> None:
     import joblib  # slow to import, and loading does without
 
-    categorizer, (mail, *about_mail) = model.categorizer, model.reference
-    arrays = (
-        *(getattr(model, name) for name in COLUMNS),
-        *(categorizer.keys, categorizer.weights.ravel(), categorizer.biases),
-        *(np.concatenate([model.keys[:0], *mail]), np.cumsum(list(map(len, mail))), *about_mail),
-    )
-    types = COLUMNS | _CATEGORIZER | _REFERENCE
-    content = {name: np.asarray(values, types[name]) for name, values in zip(types, arrays, strict=True)}
+    arrays = {name: getattr(model, name) for name in COLUMNS} | {
+        "category_keys": model.categorizer.keys,
+        "category_weights": model.categorizer.weights.ravel(),
+        "category_biases": model.categorizer.biases,
+        "reference_keys": np.concatenate([model.keys[:0], *model.reference.mail]),
+        "reference_ends": np.cumsum([len(keys) for keys in model.reference.mail]),
+        "reference_categories": model.reference.categories,
+        "reference_sources": model.reference.sources,
+        "reference_scores": model.reference.scores,
+        "reference_is_real": model.reference.is_real,
+    }
+    content = {name: np.asarray(arrays[name], dtype) for name, dtype in _TYPES.items()}
     plain = {"format": FORMAT, "bias": model.bias, "calibration": asdict(model.calibration)}
     with replacing(path) as file:
         joblib.dump(content | plain, file, compress=1)  # zlib's checksum also exposes damage
@@ -54,7 +65,7 @@ def load_model(path: Path, remedy: str = "Restore it or train it again.") -> Mod
                 )
             content = read_arrays(file)
         if content["format"] <= FORMAT:
-            return _model_from(_from_format_1(content) if content["format"] == 1 else content)
+            return _model_from(up_to_date(content))
     except (MailfilterError, MemoryError):  # a sound file must not be replaced because memory is short
         raise
     except OSError as error:
@@ -65,31 +76,34 @@ def load_model(path: Path, remedy: str = "Restore it or train it again.") -> Mod
     raise MailfilterError(f"The model file {path} was written by a newer mailfilter. Upgrade to use it.")
 
 
-def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
-    """It had one threshold for all mail, and neither categories nor a reference."""
-    old, each = content["calibration"], len(Category)
-    levels = {name: old[name] for name in ("calibrated", "ham_count", "spam_count", "starter_weight")}
-    levels |= {"thresholds": [old["threshold"]] * each, "unsure_thresholds": [old["unsure_threshold"]] * each}
-    has_local_clues = np.isin(content["keys"] >> GROUP_SHIFT, LOCAL_GROUPS).any()
-    levels["local_shares"] = [float(has_local_clues)] * each
-    lacking = dict.fromkeys(_CATEGORIZER | _REFERENCE, ()) | {"category_biases": ALL_LETTERS.biases}
-    return content | lacking | {"calibration": levels}
-
-
 def _model_from(content: dict[str, Any]) -> Model:
-    columns, (category_keys, by_category, biases), (mail, ends, categories, sources, scores) = (
-        [np.asarray(content[name], dtype) for name, dtype in types.items()]
-        for types in (COLUMNS, _CATEGORIZER, _REFERENCE)
-    )
-    (keys, weights, spam_counts, ham_counts), levels = columns, Calibration(**content["calibration"])
-    for_each_category = (levels.thresholds, levels.unsure_thresholds, levels.local_shares, biases)
-    lengths = [*np.shape(columns)[1:], *np.shape([ends, categories, sources, scores])[1:]]
-    if lengths != [len(keys), len(ends)] or np.array(for_each_category).shape[1:] != (len(Category),):
-        raise ValueError("columns of unequal length")
+    """Raises if the parts do not fit together."""
+    arrays = {name: np.asarray(content[name], dtype) for name, dtype in _TYPES.items()}
+    levels = Calibration(**content["calibration"])
     bias = float(content["bias"])
-    numbers = np.concatenate([weights, by_category, scores, *for_each_category, [bias]])
-    if (keys[1:] <= keys[:-1]).any() or not np.isfinite(numbers).all() or (categories >= len(Category)).any():
-        raise ValueError("unsorted keys or impossible numbers")
-    categorizer = Categorizer(category_keys, by_category.reshape(len(category_keys), len(Category)), biases)
-    reference = Reference(np.split(mail, ends)[:-1], categories, sources, scores)
-    return Model(keys, weights, spam_counts, ham_counts, bias, levels, categorizer, reference)
+    by_category = np.array(
+        [levels.thresholds, levels.unsure_thresholds, levels.discounts, arrays["category_biases"]]
+    )
+    for names in (COLUMNS, _ABOUT_REFERENCE):
+        if len({arrays[name].shape for name in names}) > 1:
+            raise ValueError("columns of unequal length")
+    if by_category.shape[1:] != (len(Category),) or (arrays["reference_categories"] >= len(Category)).any():
+        raise ValueError("other categories")
+    if not all(np.isfinite(numbers).all() for numbers in [*arrays.values(), by_category, np.array(bias)]):
+        raise ValueError("impossible numbers")
+    if (arrays["keys"][1:] <= arrays["keys"][:-1]).any():
+        raise ValueError("unsorted keys")
+    categorizer = Categorizer(
+        keys=arrays["category_keys"],
+        weights=arrays["category_weights"].reshape(len(arrays["category_keys"]), len(Category)),
+        biases=arrays["category_biases"],
+    )
+    reference = Reference(
+        mail=np.split(arrays["reference_keys"], arrays["reference_ends"])[:-1],
+        categories=arrays["reference_categories"],
+        sources=arrays["reference_sources"],
+        scores=arrays["reference_scores"],
+        is_real=arrays["reference_is_real"] > 0,
+    )
+    columns = {name: arrays[name] for name in COLUMNS}
+    return Model(**columns, bias=bias, calibration=levels, categorizer=categorizer, reference=reference)

@@ -1,4 +1,4 @@
-"""Make a model from lessons and a starter. scipy is imported only when there is enough to fit."""
+"""Make a model from lessons and a starter. scipy is imported only when there is something to fit."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Lesson
 from mailfilter.model import parameters as p
+from mailfilter.model import thresholds
 from mailfilter.model.scoring import EMPTY, Model, Reference
-from mailfilter.model.thresholds import GoodScores, thresholds_for
+from mailfilter.model.thresholds import GoodScores, scores_of
 
 
 def fit(lessons: Sequence[Lesson], starter: Model = EMPTY, budget: float = p.BUDGET) -> Model:
@@ -19,42 +20,50 @@ def fit(lessons: Sequence[Lesson], starter: Model = EMPTY, budget: float = p.BUD
     lessons = sorted(
         lessons, key=lambda x: (x.received, x.features.tokens, x.sender, x.evidence, str(x.first_score))
     )
-    categories = [starter.category_of(x.features) for x in lessons]
-    spam = sum(lesson.is_spam for lesson in lessons)
-    ham, votes, reference = len(lessons) - spam, _votes(lessons, categories), starter.reference
-    levels = replace(
-        starter.calibration,
-        ham_count=ham,
-        spam_count=spam - sum(lesson.is_shared for lesson in lessons),
-        starter_weight=float(bool(len(starter.keys))),
-    )
-    if spam >= p.FEWEST_SPAM and ham >= p.FEWEST_HAM:
+    spam_count = sum(lesson.is_spam for lesson in lessons)
+    ham_count = len(lessons) - spam_count
+    has_enough = spam_count >= p.FEWEST_SPAM and ham_count >= p.FEWEST_HAM
+    reference = scores_of(starter.reference)
+    has_reference = bool(starter.reference.mail)
+    model = starter
+    levels = thresholds.on_first_day(reference, budget) if has_reference else starter.calibration
+
+    # The reference is the good mail of a mailbox that has none, so a single lesson can teach.
+    if has_enough or (has_reference and lessons):
         from mailfilter.model.holdout import learn_and_hold_out
 
-        senders = np.bincount(categories, votes, len(Category))
-        levels = replace(
-            levels,
-            calibrated=True,
-            starter_weight=levels.starter_weight * p.STARTER_WORTH / (p.STARTER_WORTH + min(spam, ham)),
-            local_shares=np.maximum(levels.local_shares, senders / (senders + p.LOCAL_SENDERS)).tolist(),
-        )
-        model, scores, beliefs = learn_and_hold_out(lessons, categories, starter, levels)
-        votes *= beliefs
-    else:
-        model, own = starter, [starter.decide(x.features).score for x in lessons]
-        scores = np.append(own, reference.scores).astype(np.float32)
-    thresholds, unsure = thresholds_for(
-        GoodScores(scores[: len(lessons)], np.array(categories), votes),
-        GoodScores(scores[len(lessons) :], reference.categories, np.ones(len(reference.scores))),
-        budget,
+        categories = [starter.category_of(lesson.features) for lesson in lessons]
+        line = min(levels.thresholds) - p.LINE_BELOW if has_reference else 0
+        learned = learn_and_hold_out(lessons, categories, starter, line)
+        model = learned.model
+        votes = _votes(lessons, categories) * np.where(learned.beliefs > p.SURE, learned.beliefs, 0)
+        own = GoodScores(learned.by_starter + learned.own, np.array(categories), votes)
+        if has_reference:
+            strangers = GoodScores(learned.reference, reference.categories, np.ones(len(learned.reference)))
+            discounts = thresholds.discounts_for(own._replace(scores=learned.own), strangers)
+            discounted = learned.own.clip(0, np.array(discounts)[categories])
+            levels = thresholds.after_lessons(own._replace(scores=own.scores - discounted), reference, budget)
+            levels = replace(levels, discounts=discounts)
+        else:
+            levels = thresholds.without_reference(own, budget)
+
+    levels = replace(
+        levels,
+        calibrated=has_enough,
+        ham_count=ham_count,
+        spam_count=spam_count - sum(lesson.is_shared for lesson in lessons),
+        starter_weight=float(bool(len(starter.keys))),
     )
-    levels = replace(levels, thresholds=thresholds, unsure_thresholds=unsure)
     return replace(model, calibration=levels, categorizer=starter.categorizer, reference=Reference())
 
 
 def _votes(lessons: Sequence[Lesson], categories: Sequence[Category]) -> NDArray[np.float64]:
     """A sender's good mail of one category shares one vote. Spam has none."""
-    pairs = zip(lessons, categories, strict=True)
-    voters = [(x.sender or x.features.tokens, x.is_spam, category) for x, category in pairs]
+    voters = [
+        (lesson.sender or lesson.features.tokens, lesson.is_spam, category)
+        for lesson, category in zip(lessons, categories, strict=True)
+    ]
     sent = Counter(voters)
-    return np.array([(not voter[1]) / sent[voter] for voter in voters])
+    return np.array(
+        [(not lesson.is_spam) / sent[voter] for lesson, voter in zip(lessons, voters, strict=True)]
+    )

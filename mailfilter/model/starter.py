@@ -10,7 +10,7 @@ from mailfilter.model import parameters as p
 from mailfilter.model.file import SHIPPED_STARTER, load_model
 from mailfilter.model.fit import fit
 from mailfilter.model.scoring import EMPTY, Model
-from mailfilter.model.thresholds import NO_SCORES, GoodScores, thresholds_for
+from mailfilter.model.thresholds import on_first_day, scores_of
 
 
 def starter_from(path: Path | None) -> Model:
@@ -30,12 +30,13 @@ def with_reference(starter: Model) -> Model:
         return starter
     reference = load_model(SHIPPED_STARTER).reference
     scores = np.array([starter.decide(Features(keys.tobytes(), b"", 0)).score for keys in reference.mail])
-    good = GoodScores(scores, reference.categories, np.ones(len(scores)))
-    lacking = np.subtract(starter.calibration.thresholds, thresholds_for(NO_SCORES, good, p.BUDGET)[0])
+    measured = on_first_day(scores_of(reference)._replace(scores=scores), p.BUDGET)
+    lacking = np.subtract(starter.calibration.thresholds, measured.thresholds)
     scores += lacking.clip(0)[reference.categories]
     return replace(starter, reference=reference._replace(scores=scores.astype(np.float32)))
 
 
 def model_without_account(path: Path | None) -> Model:
-    """A file with its own thresholds, or else what a new account begins with."""
-    return with_categories(load_model(path)) if path else fit([], starter_from(SHIPPED_STARTER))
+    """What a new account would begin with. A file without a reference keeps its own thresholds."""
+    model = with_categories(load_model(path or SHIPPED_STARTER))
+    return fit([], model) if model.reference.mail else model

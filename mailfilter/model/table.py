@@ -7,10 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, KEY, Group, Keys, unpack
-from mailfilter.domain.decision import Category
+from mailfilter.clues.keys import GROUP_SHIFT, KEY, Group, Keys, shares_by_group, unpack
 from mailfilter.domain.lesson import Lesson
-from mailfilter.model.scoring import crossed
 
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -43,8 +41,8 @@ class Table:
             cells.data[erased] = 0
 
     def scale(self, factors: Floats) -> None:
-        """Multiply what each group adds to each lesson's score."""
-        self.cells.data *= np.repeat(factors.ravel(), np.diff(self.cells_by_group.indptr))
+        """Multiply what each group adds to a score by its factor."""
+        self.cells.data *= factors[self.keys >> GROUP_SHIFT][self.cells.indices]
 
     def sent_by_same(self, rows: Mask) -> Numbers:
         """For each lesson, how many of `rows` have its sender and its label."""
@@ -52,16 +50,12 @@ class Table:
         return np.bincount(voices[rows], minlength=2 * len(voices))[voices]
 
 
-def tabulate(lessons: Sequence[Lesson], categories: Sequence[Category] = ()) -> Table:
-    """With `categories`, the world's clues are also crossed with each lesson's own."""
+def tabulate(lessons: Sequence[Lesson]) -> Table:
     mail = [unpack(x.features.tokens) for x in lessons]
-    for at, category in enumerate(categories):
-        keys = mail[at]
-        mail[at] = np.append(keys, crossed(keys[keys >= FIRST_KEYS[Group.WORLD]], category))
     runs = np.array([np.bincount(keys >> GROUP_SHIFT, minlength=len(Group)) for keys in mail], np.int32)
     starts = np.concatenate(([0], runs.cumsum())).astype(np.int32)
     keys, columns = _distinct(np.concatenate(mail))
-    values = np.repeat((np.maximum(runs.ravel(), 1) ** -0.5).astype(np.float32), runs.ravel())
+    values = np.repeat(shares_by_group(runs).ravel(), runs.ravel())
     shape, row_starts = (len(lessons), len(keys)), starts[:: len(Group)].copy()
     cells = csr_array((values, columns, row_starts), shape)
     presence = csr_array((np.ones_like(values), columns, row_starts), shape)

@@ -1,13 +1,15 @@
-"""Set each category's threshold from the scores of good mail that the model had not seen."""
+"""Set each category's thresholds from the scores of good mail that the model had not seen."""
 
+from collections.abc import Callable, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.domain.decision import Category
+from mailfilter.domain.decision import Calibration, Category
 from mailfilter.model import parameters as p
+from mailfilter.model.scoring import Reference
 
 
 class GoodScores(NamedTuple):
@@ -21,46 +23,83 @@ class GoodScores(NamedTuple):
         return self._replace(votes=self.votes * (self.categories == category))
 
 
-NO_SCORES = GoodScores(np.empty(0), np.empty(0, np.uint8), np.empty(0))
+def scores_of(reference: Reference) -> GoodScores:
+    return GoodScores(reference.scores, reference.categories, reference.is_real * 1.0)
 
 
-def thresholds_for(own: GoodScores, reference: GoodScores, budget: float) -> tuple[list[float], list[float]]:
-    """The thresholds for spam and for unsure mail, by category."""
-    senders = np.array([own.of(category).votes.sum() for category in Category])
-    # Each category's share of the budget, scaled so that over this owner's mix of mail they add up to it.
-    mean_share = np.average(p.BUDGET_SHARES, weights=senders + p.REFERENCE_WORTH)
-    risks = budget * np.divide(p.BUDGET_SHARES, mean_share)
-
-    def level(category: Category, risk: float, at_first: float) -> float:
-        if not reference.of(category).votes.any():
-            # All the owner's good mail must stand in for strangers', and a little of it proves little.
-            measured, ignorance = _exceeded_by(risk, own), _weight_of_reference(senders.sum())
-            return measured + ignorance * max(0.0, at_first - measured)
-        weight = _weight_of_reference(senders[category])
-        yardsticks = (reference.of(category), weight), (own.of(category), 1 - weight)
-        levels = [_exceeded_by(risk / share, good) for good, share in yardsticks if share > risk]
-        return max(levels, default=0)
-
-    spam = [level(one, risks[one] if len(reference.scores) else budget, p.BLATANT) for one in Category]
-    unsure = [min(spam[one], level(one, budget * p.UNSURE_BUDGETS, p.BLATANT / 2)) for one in Category]
-    return spam, unsure
+def on_first_day(reference: GoodScores, budget: float) -> Calibration:
+    """All categories have the same thresholds, so spam gains no shelter by imitating one."""
+    return _levels(lambda _, risk: exceeded_by(risk, reference), budget)
 
 
-def _weight_of_reference(own_senders: float) -> float:
-    """The share of an owner's next strangers who are expected to be unlike the senders so far."""
-    return p.REFERENCE_WORTH / (p.REFERENCE_WORTH + float(own_senders))
+def after_lessons(own: GoodScores, reference: GoodScores, budget: float) -> Calibration:
+    """The budget of each category is spent on strangers and on usual senders, as far as each will write."""
+
+    def level(category: Category, risk: float) -> float:
+        strangers = _share_of_strangers(own.of(category))
+        yardsticks = (reference, strangers), (own.of(category), 1 - strangers)
+        return max((exceeded_by(risk / share, good) for good, share in yardsticks if share > risk), default=0)
+
+    return _levels(level, budget)
 
 
-def _exceeded_by(share: float, good: GoodScores) -> float:
+def without_reference(own: GoodScores, budget: float) -> Calibration:
+    """All the owner's good mail must stand in for strangers', and a little of it proves little."""
+    ignorance = _share_of_strangers(own)
+
+    def level(_: Category, risk: float) -> float:
+        measured = max(0.0, exceeded_by(risk, own))
+        at_first = p.BLATANT if risk <= budget else p.BLATANT / 2
+        return measured + ignorance * max(0.0, at_first - measured)
+
+    return _levels(level, budget)
+
+
+def discounts_for(own: GoodScores, reference: GoodScores) -> list[float]:
+    """How much the lessons hold against good mail of each category. The scores are the lessons' part alone.
+
+    So much of their word against any message is discounted. However careless the lessons, strangers' good
+    mail then scores much as it did on the first day, and what the starter caught is still caught.
+    """
+    discounts = []
+    for category in Category:
+        known, strangers = own.of(category), reference.of(category)
+        strangers_votes = strangers.votes * p.REFERENCE_WORTH / max(strangers.votes.sum(), 1)
+        votes = np.append(known.votes, strangers_votes)
+        scores = np.append(known.scores, strangers.scores)
+        discounts.append(max(0.0, _quantiles([p.DISCOUNTED_SHARE], scores, votes)[0]))
+    return discounts
+
+
+def _levels(level: Callable[[Category, float], float], budget: float) -> Calibration:
+    """`level` gives the score that a share of good mail exceeds. No threshold is below even odds."""
+    spam = np.array([level(category, budget) for category in Category])
+    unsure = np.array([level(category, budget * p.UNSURE_BUDGETS) for category in Category])
+    return Calibration(spam.clip(0).tolist(), np.minimum(spam, unsure).clip(0).tolist())
+
+
+def _share_of_strangers(own: GoodScores) -> float:
+    """The share of an owner's next senders who are expected to be unlike those so far."""
+    return p.REFERENCE_WORTH / (p.REFERENCE_WORTH + float(own.votes.sum()))
+
+
+def exceeded_by(share: float, good: GoodScores) -> float:
     """No mailbox holds enough mail to count one in a thousand, so a bell curve continues the top scores.
 
-    Only ranks enter, so a few wrong lessons cannot move it far. It is never below even odds.
+    Only ranks enter, so a few wrong labels cannot move it far.
     """
-    order = np.argsort(-good.scores)
-    order = order[good.votes[order] > 0]
-    if not len(order):
-        return 0.0
-    shares = good.votes[order] / good.votes.sum()
-    high, higher = np.interp(p.TAIL_SHARES, shares.cumsum() - shares / 2, good.scores[order])
+    high, higher = _quantiles(p.TAIL_SHARES, good.scores, good.votes)
     near, far, wanted = map(NormalDist().inv_cdf, (*p.TAIL_SHARES, min(share, 0.5)))
-    return max(0.0, float(high + (higher - high) * (wanted - near) / (far - near)))
+    return high + (higher - high) * (wanted - near) / (far - near)
+
+
+def _quantiles(
+    shares: Sequence[float], scores: NDArray[np.floating], votes: NDArray[np.floating]
+) -> list[float]:
+    """The scores that these shares of the votes exceed. With no votes, they are 0."""
+    order = np.argsort(-scores)
+    order = order[votes[order] > 0]
+    if not len(order):
+        return [0.0] * len(shares)
+    each = votes[order] / votes.sum()
+    return list(np.interp(shares, each.cumsum() - each / 2, scores[order]).tolist())

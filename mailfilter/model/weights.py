@@ -63,55 +63,64 @@ class Weights(NamedTuple):
 
 
 class Prior(NamedTuple):
-    """What the starter adds to each lesson's score. The lessons' own Naive Bayes takes over as it fades."""
+    """What the starter says of each lesson. Without one, a share of the lessons' Naive Bayes stands in."""
 
     scores: Floats
-    starter_weight: float
+    has_starter: bool
 
     @property
     def bayes_share(self) -> float:
-        return p.BAYES_SHARE * (1 - self.starter_weight)
+        return 0 if self.has_starter else p.BAYES_SHARE
+
+    @property
+    def bias_reach(self) -> float:
+        """A starter has set the bias, and a learned one would count against every stranger alike."""
+        return 0 if self.has_starter else p.BIAS_REACH
 
 
-_NO_PRIOR = Prior(np.zeros(1, np.float32), 0.0)
+_NO_PRIOR = Prior(np.zeros(1, np.float32), has_starter=False)
 
 
 def learn(table: Table, costs: Floats, prior: Prior = _NO_PRIOR) -> Weights:
-    """Learn what must be added to each lesson's prior score. `costs` says how much each lesson counts.
+    """Learn what must be added to each lesson's prior score. `costs` are the lessons' sample weights.
 
     The aim is every spam above 1 and all good mail below -1, with the least departure from Naive Bayes.
     """
     rows = costs > 0
-    is_spam, cells, groups = table.is_spam, table.cells, table.keys >> GROUP_SHIFT
-    odds, group_weights = log_odds(table, costs), np.array(p.GROUP_WEIGHTS, np.float32)[groups]
-    if is_spam[rows].all() or not is_spam[rows].any():
+    groups = table.keys >> GROUP_SHIFT
+    group_weights = np.array(p.GROUP_WEIGHTS, np.float32)[groups]
+    has_one_label = table.is_spam[rows].all() or not table.is_spam[rows].any()
+    if has_one_label and not prior.has_starter:
         return Weights(np.zeros_like(group_weights), 0.0)
-    reach, spam_reach, ham_reach = (group_weights * np.sqrt(one * one + p.LEAST_REACH**2) for one in odds)
+    odds = log_odds(table, costs)
     first_margins, overall = _start(table, odds, prior)
+    gaps = 1 - first_margins
+    signs = _signs(table)
+    reach = p.TOKEN_REACH * group_weights
 
-    pulls, is_near = np.zeros(len(rows), np.float32), np.zeros_like(rows)
+    duals = np.zeros(len(rows), np.float32)
+    is_near = np.zeros_like(rows)
     token_moves = np.zeros_like(reach)
-    overall_moves = _solve_few(overall[rows], 1 - first_margins[rows], costs[rows])
+    overall_moves = _solve_few(overall[rows], gaps[rows], costs[rows])
     margins = first_margins + overall @ overall_moves
     for _ in range(_ROUNDS):
-        # Lessons that are clear of the line pull on nothing, so the solver is spared them.
+        # Lessons that are clear of the margin are no support vectors, so the solver is spared them.
         if not (rows & ~is_near & (margins < 1 - 2 * _TOLERANCE)).any():
             break
         is_near |= rows & (margins < _NEAR_MARGIN)
         near = np.flatnonzero(is_near)
-        signed = cells[near]
-        in_spam = np.repeat(is_spam[near], np.diff(signed.indptr))
-        signed.data *= np.where(in_spam, spam_reach[signed.indices], -ham_reach[signed.indices])
-        pulls[near] = _solve(signed, overall[near], 1 - first_margins[near], costs[near], pulls[near])
-        token_moves = signed.T @ pulls[near]
-        gains = np.where(is_spam, cells @ (token_moves * spam_reach), cells @ (token_moves * -ham_reach))
+        signed = table.cells[near]
+        signed.data *= reach[signed.indices] * np.repeat(signs[near], np.diff(signed.indptr))
+        duals[near] = _solve(signed, overall[near], gaps[near], costs[near], duals[near])
+        token_moves = reach * (signed.T @ duals[near])
+        gains = signs * (table.cells @ token_moves)
         # What the solver leaves unfinished shifts all scores together, which this takes out.
-        overall_moves = _solve_few(overall[rows], (1 - first_margins - gains)[rows], costs[rows])
+        overall_moves = _solve_few(overall[rows], (gaps - gains)[rows], costs[rows])
         margins = first_margins + gains + overall @ overall_moves
 
     shares = prior.bayes_share + p.SHARE_REACH * overall_moves[:-1]
-    tokens = shares[groups] * group_weights * odds.for_new_mail + token_moves * reach
-    return Weights(tokens, p.BIAS_REACH * float(overall_moves[-1]))
+    by_bayes = shares[groups] * group_weights * odds.for_new_mail
+    return Weights(by_bayes + token_moves, prior.bias_reach * float(overall_moves[-1]))
 
 
 def rough_margins(table: Table, costs: Floats, prior: Prior) -> Floats:
@@ -120,11 +129,16 @@ def rough_margins(table: Table, costs: Floats, prior: Prior) -> Floats:
     return margins + overall @ _solve_few(overall, 1 - margins, costs)
 
 
+def _signs(table: Table) -> Floats:
+    return np.where(table.is_spam, 1, -1).astype(np.float32)
+
+
 def _start(table: Table, odds: Odds, prior: Prior) -> tuple[Floats, Floats]:
     """Each lesson's margin by Naive Bayes, and what a move of each group's share or of the bias adds."""
-    by_group, signs = group_scores(table, odds), np.where(table.is_spam, 1, -1).astype(np.float32)
+    by_group = group_scores(table, odds)
+    signs = _signs(table)
     scores = prior.bayes_share * by_group.sum(axis=1) + prior.scores
-    overall = np.column_stack((p.SHARE_REACH * by_group, np.full_like(signs, p.BIAS_REACH)))
+    overall = np.column_stack((p.SHARE_REACH * by_group, np.full_like(signs, prior.bias_reach)))
     return signs * scores, signs[:, None] * overall
 
 
@@ -145,17 +159,17 @@ def _solve_few(signed: Floats, gaps: Floats, costs: Floats) -> Floats:
 def _solve(
     signed: csr_array, overall: Floats, gaps: Floats, costs: Floats, guess: Floats
 ) -> NDArray[np.float64]:
-    """How hard each lesson pulls in a linear SVM with squared hinge loss (its dual problem).
+    """The dual variables of a linear SVM with squared hinge loss, one for each lesson.
 
     scikit-learn's LinearSVC cannot start from given scores. With them as one more column, it missed twice
     the spam on present-day mail, and 20,000 lessons took 1.7 times as long and twice the memory.
     """
     transposed = signed.T
 
-    def loss_and_slope(pulls: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        single = pulls.astype(np.float32)
-        gains = signed @ (transposed @ single) + overall @ (single @ overall) + pulls / (2 * costs)
-        return float(pulls @ (gains / 2 - gaps)), gains - gaps
+    def loss_and_slope(duals: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        single = duals.astype(np.float32)
+        gains = signed @ (transposed @ single) + overall @ (single @ overall) + duals / (2 * costs)
+        return float(duals @ (gains / 2 - gaps)), gains - gaps
 
     options = {"maxfun": _STEPS, "maxcor": 5, "gtol": _TOLERANCE / 10}
     found = minimize(loss_and_slope, guess, jac=True, method="L-BFGS-B", bounds=Bounds(0), options=options)

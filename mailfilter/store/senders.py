@@ -78,6 +78,17 @@ class Senders(Queries):
         sql = "SELECT 1 FROM messages INDEXED BY messages_taught WHERE sender = ? AND label = 'ham' LIMIT 1"
         return bool(self._db.value(sql, address))
 
+    def ways_of_good_mail(self, address: str, firm: str) -> list[Way]:
+        """How the good mail of this address came, and that of its firm's domain if it has one."""
+        is_of_firm = "?2 > '' AND substr(sender, -length(?2) - 1) IN ('@' || ?2, '.' || ?2)"
+        sql = f"SELECT DISTINCT {WAY} FROM messages WHERE label = 'ham' AND (sender = ?1 OR {is_of_firm})"
+        return [Way(*row) for row in self._db.rows(sql, address, firm)]
+
+    def is_forwarder(self, relay: str) -> bool:
+        """Whether good mail has come through it that failed its check."""
+        sql = "SELECT 1 FROM messages WHERE label = 'ham' AND authenticity = 'fail' AND relay = ? LIMIT 1"
+        return bool(self._db.value(sql, relay))
+
     def welcome(self) -> list[str]:
         """Every address whose mail the owner keeps, reads or allowed, or that they wrote to.
 

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import chain, filterfalse
 from typing import NamedTuple
 
 import numpy as np
+import py3langid
 from numpy.typing import NDArray
 
 from mailfilter.clues.keys import extract
+from mailfilter.clues.posts import subject_as_written, text_as_written
 from mailfilter.clues.tokens import tokenize, wording_runs
 from mailfilter.clues.world.questions import world_runs
 from mailfilter.clues.world.source import NO_ACQUAINTANCE
@@ -23,7 +24,7 @@ _BODY_AFTER_SUBJECT = re.compile(rb"\A(Subject:[^\n]*\n)(?![\w-]+:|\s)")
 _SHORTEST_WHOLE_WORD = 5
 # All nines is the shape of a number, and no one's number.
 _ADDRESS_OR_NUMBER = re.compile(r"@\w|(?!9{5})\d{5}")
-_RULE = re.compile(r"^[-_]{20,}$", re.MULTILINE)
+_ENOUGH_TO_TELL_A_LANGUAGE = 600  # characters
 _NO_MESSAGE = text_message("")
 
 
@@ -44,6 +45,14 @@ class Example(NamedTuple):
     def evidence(self) -> Evidence:
         """A data set may hold a few wrong labels, as a mailbox does."""
         return Evidence.LEFT_BY_US if self.is_spam else Evidence.READ
+
+
+class Sample(NamedTuple):
+    """What the trainer takes from an example."""
+
+    lesson: Lesson
+    category: Category | None  # of good mail, where the data set gives it
+    language: str
 
 
 def require_both_labels(labels: Iterable[bool]) -> None:
@@ -74,27 +83,28 @@ def tokens_of(example: Example, message: Message) -> set[str]:
     return {word if len(word) >= _SHORTEST_WHOLE_WORD else f"letters:{word}" for word in words}
 
 
-def lesson_of(example: Example, *, headers: bool = True) -> tuple[Lesson, Category | None]:
+def sample_of(example: Example, *, headers: bool = True) -> Sample:
     """Without `headers`, it keeps what means the same in any mailbox, and nothing of who wrote to whom."""
     message = message_of(example)
     if headers or isinstance(example.content, WordCounts):
         tokens = tokens_of(example, message)
     else:
-        wording = chain.from_iterable(wording_runs(_before_the_list(message)))
+        wording = chain.from_iterable(wording_runs(message))
         tokens = set(filterfalse(_ADDRESS_OR_NUMBER.search, wording))
         if message.envelope.sender:  # some data sets have blanked it
             tokens.update(*world_runs(message, NO_ACQUAINTANCE))
     author = message.envelope.author
     is_good_post = author.is_post and not example.is_spam
     lesson = Lesson(extract(tokens), example.evidence, f"{author.address} {author.behind}".strip(), 0.0)
-    return lesson, Category.LETTER if is_good_post else example.category
+    category = Category.LETTER if is_good_post else example.category
+    return Sample(lesson, category, _language_of(example, message))
 
 
-def _before_the_list(message: Message) -> Message:
-    """Without a mailing list's name, tag and footer, which would tell the data set and so the label."""
-    name, _, host = map(re.escape, message.envelope.list_address.partition("@"))
-    if not (name and host):
-        return message
-    marks = re.compile(rf"\[{name}\] ?|{name}(?: mailing list|@\S+)?|(?:https?://)?{host}\S*", re.IGNORECASE)
-    subject, text = marks.sub("", message.envelope.subject), marks.sub("", _RULE.sub("", message.text))
-    return replace(message, envelope=replace(message.envelope, subject=subject), text=text)
+def _language_of(example: Example, message: Message) -> str:
+    content = example.content
+    if isinstance(content, WordCounts):
+        text = " ".join(content.words[column] for column in content.columns.tolist())
+    else:
+        text = f"{subject_as_written(message.envelope)} {text_as_written(message)}"
+    language: str = py3langid.classify(text[:_ENOUGH_TO_TELL_A_LANGUAGE])[0]
+    return language

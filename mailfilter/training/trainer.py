@@ -1,4 +1,4 @@
-"""Make a starter from data sets: Naive Bayes on wording, the world's clues, categories and a reference.
+"""Make a starter from data sets: Naive Bayes on wording, the world's signs, categories and a reference.
 
 A starter meets mail unlike its data. The correction that the daemon learns on top of Naive Bayes fits
 the mailbox it is learned on and carries over worse than the plain log-odds, so a starter goes without.
@@ -10,20 +10,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mailfilter.clues.keys import GROUP_SHIFT, LOCAL_GROUPS, Group, unpack
-from mailfilter.domain.decision import Calibration, Category
+from mailfilter.clues.keys import GROUP_SHIFT, Group, find, unpack
+from mailfilter.domain.decision import Category
 from mailfilter.errors import MailfilterError
 from mailfilter.model import parameters as p
-from mailfilter.model.scoring import EMPTY, Model, Reference
+from mailfilter.model.scoring import EMPTY, Categorizer, Model, Reference
 from mailfilter.model.starter import with_categories
-from mailfilter.model.table import Floats, Mask, Numbers, Table
-from mailfilter.model.thresholds import NO_SCORES, GoodScores, thresholds_for
-from mailfilter.training.pool import UNLABELLED, LessonSet, Pool, pooled
-from mailfilter.training.regressions import learn_categories, with_signs
+from mailfilter.model.table import Floats, Mask, Numbers
+from mailfilter.model.thresholds import GoodScores, on_first_day, scores_of, without_reference
+from mailfilter.training.categories import learn_categories
+from mailfilter.training.pool import UNLABELLED, Pool, SampleSet, pooled
+from mailfilter.training.signs import with_signs
+from mailfilter.training.wording import is_taught, wording_weights
 
 _REFERENCE_MIN_COUNT = 10  # a rarer clue could tell whose message it was
-_MOSTLY = 0.75
-_REFERENCE_SAMPLE = 600  # of each category in each data set
+_REAL_SAMPLE = 600  # of each category in each data set
+_TEXT_SAMPLE = 15  # bare texts of each category in each language
+
+Progress = Callable[[Sequence[Mask]], Iterable[Mask]]
 
 
 class Trained(NamedTuple):
@@ -34,89 +38,82 @@ class Trained(NamedTuple):
     ham_junked: int
 
 
-def train(
-    lesson_sets: Sequence[LessonSet], min_count: int = 1, progress: Callable[[range], Iterable[int]] = iter
-) -> Trained:
-    pool = pooled(lesson_sets)
-    table, is_spam = pool.table, pool.table.is_spam
-    taught, folds = ~_is_foreign_spam(table), table.senders % p.FOLDS
+def train(sample_sets: Sequence[SampleSet], min_count: int = 1, progress: Progress = iter) -> Trained:
+    pool = pooled(sample_sets)
+    is_spam = pool.table.is_spam
+    counts = pool.table.counts(np.ones_like(is_spam))
+    own_categorizer = learn_categories(pool, counts >= min_count)
+    categorizer = own_categorizer or with_categories(EMPTY).categorizer
+    categories = _categories_by(categorizer, pool)
 
-    held_out = np.zeros(len(folds), np.float32)
-    for fold in progress(range(p.FOLDS)):
-        held = folds == fold
-        held_out[held] = (table.cells @ _wording_weights(pool, taught & ~held, min_count))[held]
+    model, held_out = _naive_bayes(pool, categories, min_count, progress)
+    model, held_out = with_signs(model, pool, held_out)
+    if own_categorizer:
+        reference = _reference(pool, categories, held_out, counts >= max(min_count, _REFERENCE_MIN_COUNT))
+    else:
+        reference = Reference()
+    if reference.is_real.any():
+        levels = on_first_day(scores_of(reference), p.BUDGET)
+    else:
+        reference = Reference()
+        votes = ~is_spam / pool.table.sent_by_same(np.ones_like(is_spam))
+        levels = without_reference(GoodScores(held_out, categories, votes), p.BUDGET)
+
+    is_junked = held_out > np.array(levels.thresholds)[categories]
+    return Trained(
+        model=replace(model, calibration=levels, categorizer=categorizer, reference=reference),
+        spam_count=int(is_spam.sum()),
+        ham_count=int((~is_spam).sum()),
+        spam_caught=int((is_junked & is_spam).sum()),
+        ham_junked=int((is_junked & ~is_spam).sum()),
+    )
+
+
+def _categories_by(categorizer: Categorizer, pool: Pool) -> Numbers:
+    weights = np.zeros((len(pool.table.keys), len(Category)), np.float32)
+    _, in_table, in_categorizer = np.intersect1d(pool.table.keys, categorizer.keys, return_indices=True)
+    weights[in_table] = categorizer.weights[in_categorizer]
+    return np.asarray((pool.table.cells @ weights + categorizer.biases).argmax(axis=1))
+
+
+def _naive_bayes(pool: Pool, categories: Numbers, min_count: int, progress: Progress) -> tuple[Model, Floats]:
+    """The model of the wording, and each lesson's score when its fold is held out."""
+    table = pool.table
+    taught = is_taught(pool)
+    held_out = np.zeros(len(taught), np.float32)
+    for held in progress(pool.folds()):
+        held_out[held] = table.cells[held] @ wording_weights(pool, taught & ~held, categories, min_count)
 
     spam, ham = table.stored_counts(taught)
-    weights = _wording_weights(pool, taught, min_count)
-    model = replace(EMPTY, keys=table.keys, weights=weights, spam_counts=spam, ham_counts=ham)
-    model = model.keeping((spam.astype(int) + ham >= min_count) & (table.keys >> GROUP_SHIFT != Group.WORLD))
-    if not len(model.keys):
+    weights = wording_weights(pool, taught, categories, min_count)
+    model = Model(table.keys, weights, np.zeros_like(weights), spam, ham, 0.0, EMPTY.calibration)
+    is_kept = (spam.astype(int) + ham >= min_count) & (table.keys >> GROUP_SHIFT < Group.WORLD)
+    if not is_kept.any():
         raise MailfilterError(f"No token is in {min_count:,} messages. Lower --min-count, or add data.")
-
-    counts = table.counts(np.ones_like(is_spam))
-    categorizer = learn_categories(pool, counts >= min_count)
-    model = replace(model, categorizer=categorizer) if categorizer else with_categories(model)
-    categories = np.array([model.category_of(x.features) for x in pool.lessons], np.intp)
-    wording = held_out
-    model, held_out = with_signs(model, pool, categories, wording, folds)
-
-    rows = _reference_rows(pool, categories, has_categories=categorizer is not None)
-    # Some of the reference goes without its words, and so stands for good mail in any other language.
-    is_wordless = (np.arange(len(rows)) % p.WORDLESS_EVERY == 0) & (categorizer is not None)
-    good = GoodScores(held_out[rows] - wording[rows] * is_wordless, categories[rows], np.ones(len(rows)))
-    thresholds, unsure = thresholds_for(*((NO_SCORES, good) if categorizer else (good, NO_SCORES)), p.BUDGET)
-    local = [float(np.isin(model.keys >> GROUP_SHIFT, LOCAL_GROUPS).any())] * len(Category)
-    model = replace(model, calibration=Calibration(thresholds, unsure, local))
-    if categorizer:
-        common = table.keys[counts >= max(min_count, _REFERENCE_MIN_COUNT)]
-        mail = [np.intersect1d(unpack(pool.lessons[row].features.tokens), common) for row in rows]
-        for at in np.flatnonzero(is_wordless):
-            mail[at] = mail[at][mail[at] >> GROUP_SHIFT == Group.WORLD]
-        sources = np.unique(pool.sets[rows], return_inverse=True)[1].astype(np.uint8)
-        kinds, scores = categories[rows].astype(np.uint8), good.scores.astype(np.float32)
-        model = replace(model, reference=Reference(mail, kinds, sources, scores))
-    is_moved = held_out > np.array(thresholds)[categories]
-    counted = is_spam, ~is_spam, is_moved & is_spam, is_moved & ~is_spam
-    return Trained(model, *(int(rows.sum()) for rows in counted))
+    return model.keeping(is_kept), held_out
 
 
-def _reference_rows(pool: Pool, categories: Numbers, *, has_categories: bool) -> Numbers:
-    """One good message for each sender and category. Sets that mostly give categories are the yardstick."""
+def _reference(pool: Pool, categories: Numbers, held_out: Floats, is_common: Mask) -> Reference:
+    """Good mail whose category the data gives. Bare texts supply the languages that real mail lacks."""
     table = pool.table
-    is_wanted = ~table.is_spam
-    if has_categories:
-        labelled, good = (np.bincount(pool.sets, rows) for rows in (pool.categories != UNLABELLED, is_wanted))
-        is_wanted &= (labelled > _MOSTLY * good.clip(1))[pool.sets]
-    order = np.random.default_rng(0).permutation(np.flatnonzero(is_wanted))
+    order = np.random.default_rng(0).permutation(np.flatnonzero(pool.categories != UNLABELLED))
     voters = table.senders * len(Category) + categories
     order = order[np.sort(np.unique(voters[order], return_index=True)[1])]
-    kinds = (pool.sets * len(Category) + categories)[order]
-    return np.concatenate([order[kinds == kind][:_REFERENCE_SAMPLE] for kind in np.unique(kinds)])
+    real = _first_of_each(order[pool.is_mail[order]], pool.sets * len(Category) + categories, _REAL_SAMPLE)
+    texts = _first_of_each(
+        order[~pool.is_mail[order]], pool.languages * len(Category) + categories, _TEXT_SAMPLE
+    )
+    rows = np.array([*real, *texts])
+    common = table.keys[is_common]
+    mail = [unpack(pool.lessons[row].features.tokens) for row in rows]
+    return Reference(
+        mail=[keys[find(common, keys)[0]] for keys in mail],
+        categories=categories[rows].astype(np.uint8),
+        sources=np.unique(pool.sets[rows], return_inverse=True)[1].astype(np.uint8),
+        scores=held_out[rows],
+        is_real=pool.is_mail[rows],
+    )
 
 
-def _is_foreign_spam(table: Table) -> Mask:
-    """Spam in a language that the good mail lacks. Its words would teach that the language is spam."""
-    is_word, is_ham = table.keys >> GROUP_SHIFT == Group.WORDS, ~table.is_spam
-    is_familiar = is_word & (table.counts(is_ham) > p.FAMILIAR_WORD * is_ham.sum())
-    words, familiar = (table.presence @ columns.astype(np.float32) for columns in (is_word, is_familiar))
-    has_enough_to_tell = p.FAMILIAR_WORD * is_ham.sum() >= 1
-    return np.asarray(table.is_spam & (familiar < np.mean(p.FAMILIAR_SHARES) * words) & has_enough_to_tell)
-
-
-def _wording_weights(pool: Pool, rows: Mask, min_count: int) -> Floats:
-    """Log-odds from how much of the spam's wording, and of the good mail's, each token makes up."""
-    table, groups = pool.table, pool.table.keys >> GROUP_SHIFT
-    is_common, voices = table.counts(rows) >= min_count, pool.voices(rows)
-
-    def by_group(values: Floats) -> Floats:
-        return np.asarray(np.bincount(groups, values)[groups].clip(1e-9), np.float32)
-
-    # A token of a short text counts for more, and both sides get the same total, so length is no clue.
-    spam, ham = (table.cells.T @ pool.voices(rows & side) for side in (table.is_spam, ~table.is_spam))
-    to_shares = by_group(table.counts(voices)) / by_group(table.cells.T @ voices)
-    spam, ham = spam * to_shares, ham * to_shares
-    balance = np.sqrt((by_group(ham * is_common) + 1) / (by_group(spam * is_common) + 1))
-    floor = p.SHARE_FLOOR + 1 / len(rows)
-    scale = np.where(groups == Group.WORDS, p.WORD_SCALE, p.OTHER_SCALE) * (groups != Group.WORLD)
-    odds = (spam * balance + floor) / (ham / balance + floor)
-    return np.asarray(np.log(odds) * scale * is_common, np.float32)
+def _first_of_each(rows: Numbers, kinds: Numbers, most: int) -> list[int]:
+    return [row for kind in np.unique(kinds[rows]) for row in rows[kinds[rows] == kind][:most]]

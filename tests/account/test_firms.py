@@ -9,7 +9,7 @@ OFFERS = [
     "Spring sale: 20% off all bulbs until Sunday.\nShop the new collection, with free delivery.",
     "Our summer range is here.\nDiscover deals on garden furniture, and save up to 40% this weekend only.",
     "Last chance! Members get double points on tools.\nBrowse this week's bestsellers and gift ideas.",
-    "Autumn sale: new arrivals.\nExplore this season's lights and planters, now 50% off. Shop the range!",
+    "Autumn inspiration for your home.\nExplore cosy lights and planters, now at half price. Shop now!",
 ]
 FOOTER = "\nYou get this because you have an account with us. Garden Shop Ltd, 4 Mill Lane. Privacy policy."
 NOTICES = {

@@ -20,13 +20,13 @@ from tests.support.lessons import tokens_in
 
 def sentences(clues, rule=None, **group_weights):
     listed = tuple(Clue(int(keys_of([token])[0]), *figures) for token, figures in clues.items())
-    weights = tuple(group_weights.get(group.name, 0.0) for group in list(Group)[:-1]) if group_weights else ()
+    weights = tuple(group_weights.get(group.name, 0.0) for group in Group) if group_weights else ()
     decision = Decision("spam", 1.0, 0.5, rule, 0.0, listed, 90, weights)
     return [reason.sentence for reason in reasons_for(decision, None, names_of(clues))]
 
 
 def test_every_rule_and_group_has_its_words():
-    assert (set(RULES), len(THEMES)) == (set(Rule), len(set(Group) - {Group.CROSSED}))
+    assert (set(RULES), len(THEMES)) == (set(Rule), len(Group))
 
 
 @pytest.mark.parametrize(("weight", "count"), [(0.4, 1), (-0.4, 0)])

@@ -14,6 +14,7 @@ from mailfilter.clues.keys import CLUE_VERSION, GROUP_OF_KIND, GROUP_SHIFT, Grou
 from mailfilter.clues.tokens import tokenize
 from mailfilter.clues.world import claims, repute
 from mailfilter.clues.world.answers import Answer
+from mailfilter.clues.world.looks import Look
 from mailfilter.clues.world.register import ListKind
 from mailfilter.clues.world.repute import Repute
 from mailfilter.clues.world.source import Acquaintance, name_key
@@ -145,11 +146,11 @@ def test_the_messages_give_every_group_and_kind_of_token():
     tokens = set().union(*tokens_of_all())
     kinds = {token.partition(":")[0] for token in tokens if ":" in token}
     assert kinds >= {*GROUP_OF_KIND, "number", "capitals", "mark", "style"}
-    assert set((unpack(extract(tokens).tokens) >> GROUP_SHIFT).tolist()) == set(Group) - {Group.CROSSED}
+    assert set((unpack(extract(tokens).tokens) >> GROUP_SHIFT).tolist()) == set(Group)
 
 
 def test_tokens_change_only_with_their_version():
     lessons = [(features.tokens.hex(), features.sketch.hex()) for features in map(extract, tokens_of_all())]
-    meanings = sorted(map(str, [*Answer, *Repute]))  # no few messages could show every answer
+    meanings = sorted(map(str, [*Answer, *Repute, *Look]))  # no few messages could show every answer
     assert sha256(repr([lessons, meanings]).encode()).hexdigest()[:16] == FINGERPRINTS[CLUE_VERSION]
     assert max(FINGERPRINTS) == CLUE_VERSION

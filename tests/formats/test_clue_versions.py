@@ -52,7 +52,7 @@ def test_past_the_days_allowance_the_reading_waits_and_sorting_does_not(upgrader
     assert set(versions(upgrader).values()) == {1, CLUE_VERSION}
 
 
-@pytest.mark.parametrize("name", ["starter-1", "starter-2"])
+@pytest.mark.parametrize("name", ["starter-1", "starter-2", "starter-3"])
 def test_a_starter_of_each_format_still_sorts(new_owner, dovecot, letters, tmp_path, name):
     starter = Path(shutil.copy(STORED / name / "starter.joblib", tmp_path))
     starter.chmod(0o600)

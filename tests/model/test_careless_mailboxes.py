@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mailfilter.clues.keys import FIRST_KEYS, Group, extract, unpack
-from mailfilter.domain.lesson import Evidence, Features, Lesson
+from mailfilter.clues.keys import FIRST_KEYS, Group, unpack
+from mailfilter.domain.lesson import Evidence, Features
 from mailfilter.model.fit import fit
 from tests.model.mailboxes import junked, taught
 from tests.support.lessons import features_of, history, lesson, tokens_in
@@ -149,18 +149,6 @@ def test_a_signed_sign_in_code_stays_after_junked_phishing(past, starter, letter
     assert (junked(model, [code]), junked(model, phishing[3:])) == (0, 1)
 
 
-def test_a_language_that_only_spam_has_used_says_little():
-    random = np.random.default_rng(0)
-
-    def written_in(language):
-        return extract({f"{language}{n}" for n in random.choice(1500, 150)} | {"auth:none"})
-
-    kinds = [("native", Evidence.READ), ("foreign", Evidence.JUNKED)] * 60
-    model = fit([Lesson(written_in(language), evidence, "", 0.0) for language, evidence in kinds])
-    assert model.decide(written_in("native")).score < -0.8
-    assert model.decide(written_in("foreign")).verdict != "spam"
-
-
 def test_a_clue_that_old_lessons_could_not_have_had_is_not_absent_from_them(past, starter, letters):
     def as_first_read(one):
         keys = unpack(one.features.tokens)
@@ -178,21 +166,6 @@ def test_the_owners_lessons_adjust_the_worlds_weights(past, starter, letters):
     models = fit(past, starter), fit(past + [lesson(hidden(n), False) for n in range(40)], starter)
     before, after = (one.decide(features_of(hidden(99))) for one in models)
     assert after.group_weights[Group.WORLD] < before.group_weights[Group.WORLD] - 0.03
-
-
-def test_padding_with_good_words_counts_for_little():
-    random = np.random.default_rng(0)
-
-    def words(start):
-        return {f"w{n}" for n in start + random.choice(1500, 150)}
-
-    model = fit(
-        [Lesson(extract(words(0) | {"auth:pass"}), Evidence.READ, "", 0.0) for _ in range(60)]
-        + [Lesson(extract(words(1200) | {"auth:fail"}), Evidence.JUNKED, "", 0.0) for _ in range(60)]
-    )
-    padded = extract({f"w{n}" for n in range(600)} | {"auth:fail"})
-    unlimited = replace(model, calibration=replace(model.calibration, calibrated=False))
-    assert model.decide(padded).score > unlimited.decide(padded).score / 2
 
 
 def test_opening_missed_spam_is_not_approving_it(starter, letters):

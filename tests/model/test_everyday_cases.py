@@ -91,11 +91,8 @@ def test_good_mail_stays(any_day, letters, kind):
 
 
 @pytest.mark.parametrize("kind", FRAUD)
-def test_fraud_is_caught_on_the_first_day_and_never_passes_for_good(any_day, letters, kind):
-    verdicts = {decide(any_day, letters, home, **FRAUD[kind]).verdict for home in HOMES}
-    # Lessons that hold no such fraud weaken the starter's warnings, so it may then be only unsure.
-    is_lenient = any_day.calibration.calibrated
-    assert verdicts <= ({"spam", "unsure"} if is_lenient else {"spam"})
+def test_fraud_is_caught_at_first_sight(any_day, letters, kind):
+    assert {decide(any_day, letters, home, **FRAUD[kind]).verdict for home in HOMES} == {"spam"}
 
 
 PITCH = {"subject": "Your account is limited", "body": "Confirm your details now to restore your access."}

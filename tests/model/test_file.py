@@ -9,6 +9,7 @@ import joblib
 import numpy as np
 import pytest
 
+from mailfilter.clues.keys import FIRST_KEYS, Group
 from mailfilter.errors import MailfilterError
 from mailfilter.model.arrays import MOST_BYTES
 from mailfilter.model.file import FORMAT, SHIPPED_STARTER, load_model, save_model
@@ -88,7 +89,7 @@ def test_categories_and_the_reference_come_back_whole(starter, path):
         return [array.tolist() for array in arrays]
 
     save_model(path, starter)
-    assert joblib.load(path)["format"] == 2
+    assert joblib.load(path)["format"] == 3
     assert starter.reference.mail
     assert (content_of(load_model(path)), rest_of(load_model(path))) == (
         content_of(starter),
@@ -102,6 +103,17 @@ def test_a_file_of_format_1_keeps_its_weights_and_its_threshold(path):
     assert old["format"] == 1
     assert (model.keys.tolist(), model.weights.tolist()) == (old["keys"].tolist(), old["weights"].tolist())
     assert list(model.calibration.thresholds) == [old["calibration"]["threshold"]] * 3
+
+
+def test_a_file_of_format_2_keeps_its_wording_its_categories_and_its_reference(path):
+    shutil.copyfile(Path(__file__).parents[1] / "formats" / "starter-2" / "starter.joblib", path)
+    old, model = joblib.load(path), load_model(path)
+    wording = old["keys"] < FIRST_KEYS[Group.WORLD]
+    assert old["format"] == 2
+    assert model.weights_of(old["keys"][wording]).tolist() == old["weights"][wording].tolist()
+    assert model.categorizer.weights.ravel().tolist() == old["category_weights"].tolist()
+    assert (model.reference.scores <= old["reference_scores"]).all()
+    assert list(model.calibration.thresholds) == old["calibration"]["thresholds"]
 
 
 def test_a_lack_of_memory_is_not_called_damage(path, monkeypatch):

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from mailfilter.clues.keys import CLUE_VERSION, FIRST_KEYS, Group, names_of, unpack
@@ -69,9 +70,11 @@ def test_one_correction_outweighs_settled_mail_like_it(model, past, letters):
     assert verdicts(fit([*past, lesson(first, True, True)]), [second]) == {"spam"}
 
 
-def test_the_starter_fades_as_lessons_grow(starter, letters):
-    weights = [fit(history(letters, size, size), starter).calibration.starter_weight for size in (2, 20, 300)]
-    assert weights[0] == 1 > weights[1] > 2 * weights[2] > 0
+def test_the_starter_never_fades(starter, letters):
+    model = fit(history(letters, 300, 300), starter)
+    assert (model.weights - model.learned)[np.isin(model.keys, starter.keys)] == pytest.approx(
+        starter.weights, abs=1e-5
+    )
 
 
 def test_an_online_score_owes_nothing_to_its_own_or_later_labels(letters):
@@ -103,16 +106,9 @@ def test_a_decision_adds_up_by_group_and_lists_the_worlds_clues(model, letters):
     decision = model.decide(features, 1)
     assert decision.bias + sum(decision.group_weights) == pytest.approx(model.decide(features).score)
     of_world = [clue.weight for clue in decision.clues if clue.key >= FIRST_KEYS[Group.WORLD]]
-    assert sum(of_world) == pytest.approx(decision.group_weights[Group.WORLD])
+    assert sum(of_world) == pytest.approx(sum(decision.group_weights[Group.WORLD :]))
     assert len(decision.clues) <= len(of_world) + 1
     assert len(decision.clues) + decision.rest_count == len(model.decide(features, 10_000).clues)
-
-
-def test_while_the_owner_rescues_much_a_near_case_is_only_unsure(model, letters):
-    features = features_of(letters.spam())
-    just_under = [model.decide(features).score - 0.01] * 3
-    near = replace(model, calibration=replace(model.calibration, thresholds=just_under))
-    assert [near.decide(features, is_cautious=x).verdict for x in (False, True)] == ["spam", "unsure"]
 
 
 @pytest.mark.parametrize("is_spam", [True, False])

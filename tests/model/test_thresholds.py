@@ -8,7 +8,7 @@ import pytest
 from mailfilter.clues.keys import extract
 from mailfilter.domain.decision import Category
 from mailfilter.model.fit import fit
-from mailfilter.model.thresholds import NO_SCORES, GoodScores, thresholds_for
+from mailfilter.model.thresholds import GoodScores, after_lessons, on_first_day, without_reference
 from tests.support.lessons import features_of, tokens_in
 from tests.training.verdicts import day_one_mail
 
@@ -22,18 +22,23 @@ def good(count=3000, shift=0.0, seed=0, more=()):
 
 
 def for_letters(own, reference, budget=0.001):
-    return thresholds_for(own, reference, budget)[0][Category.LETTER]
+    if own is None:
+        return on_first_day(reference, budget).thresholds[Category.LETTER]
+    levels = without_reference(own, budget) if reference is None else after_lessons(own, reference, budget)
+    return levels.thresholds[Category.LETTER]
 
 
 @pytest.mark.parametrize("budget", [0.01, 0.001, 0.0001])
 def test_the_budget_is_kept_and_used(budget):
-    found = [for_letters(NO_SCORES, good(seed=seed), budget) for seed in range(5)]
+    found = [for_letters(None, good(seed=seed), budget) for seed in range(5)]
     assert budget / 5 < np.mean([1 - GOOD.cdf(level) for level in found]) < 2 * budget
 
 
-def test_the_risk_goes_to_mailings():
-    (letter, notice, mailing), unsure = thresholds_for(NO_SCORES, good(), 0.001)
-    assert min(letter, notice) > mailing > max(unsure)
+def test_no_category_shelters_spam():
+    scores, categories, votes = good()
+    levels = on_first_day(GoodScores(scores + (categories == Category.NOTICE), categories, votes), 0.001)
+    assert len(set(levels.thresholds)) == 1
+    assert min(levels.thresholds) > max(levels.unsure_thresholds)
 
 
 def test_a_few_wrong_lessons_hardly_move_it():
@@ -44,17 +49,17 @@ def test_the_owners_scores_prevail_as_they_grow():
     reference = good(shift=1.5)
     none, few, many = (for_letters(good(count), reference) for count in (0, 5, 5000))
     assert few == pytest.approx(none, abs=0.2)
-    assert many == pytest.approx(for_letters(NO_SCORES, good(5000)), abs=0.4)
+    assert many == pytest.approx(for_letters(None, good(5000)), abs=0.4)
     assert many < none - 1
 
 
 def test_a_category_that_the_owner_never_had_keeps_the_references_threshold():
     mailings = GoodScores(np.full(500, -5.0), np.full(500, Category.MAILING), np.ones(500))
-    assert for_letters(mailings, good()) >= for_letters(NO_SCORES, good())
+    assert for_letters(mailings, good()) >= for_letters(None, good())
 
 
 def test_with_no_reference_it_comes_down_only_as_good_senders_grow():
-    few, more, many = (for_letters(good(count, shift=-5), NO_SCORES) for count in (3, 30, 300))
+    few, more, many = (for_letters(good(count, shift=-5), None) for count in (3, 30, 300))
     assert few > 1 > more > many > 0
 
 

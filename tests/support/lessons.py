@@ -30,7 +30,7 @@ def history(letters, ham, spam):
 
 
 def content_of(model):
-    columns = (model.keys, model.weights, model.spam_counts, model.ham_counts)
+    columns = (model.keys, model.weights, model.learned, model.spam_counts, model.ham_counts)
     return [column.tobytes() for column in columns], model.bias, model.calibration
 
 
@@ -39,4 +39,5 @@ def body_tokens(text):
 
 
 def world_tokens(message, acquaintance):
-    return list(chain.from_iterable(world_runs(message, acquaintance)))
+    tokens = chain.from_iterable(world_runs(message, acquaintance))
+    return [token for token in tokens if not token.startswith("look:")]

@@ -1,17 +1,19 @@
 """The shipped starter, on an empty mailbox."""
 
+import csv
 import json
 from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mailfilter.clues.keys import GROUP_SHIFT, Group, keys_of
 from mailfilter.clues.world.answers import SIGNS
+from mailfilter.clues.world.looks import Look
 from mailfilter.domain.decision import Category
 from mailfilter.model.file import SHIPPED_STARTER
 from mailfilter.model.fit import fit
-from mailfilter.model.scoring import crossed
 from mailfilter.model.starter import starter_from
 from tests.support.lessons import features_of
 from tests.support.letters import HAM
@@ -34,15 +36,14 @@ def test_it_is_small_and_holds_no_rare_token(starter):
     assert SHIPPED_STARTER.stat().st_size <= 3_000_000
     wording = starter.keys >> GROUP_SHIFT <= Group.SUBJECT
     assert (starter.spam_counts.astype(int) + starter.ham_counts)[wording].min() >= 10
-    signs = keys_of(SIGNS)
-    assert set(starter.keys[~wording]) <= set(signs).union(*(crossed(signs, one) for one in Category))
+    assert set(starter.keys[~wording]) <= set(keys_of([*SIGNS, *Look]))
 
 
 def test_its_reference_has_each_category_and_no_clue_of_a_sender_or_a_route():
     reference = starter_from(SHIPPED_STARTER).reference
     assert np.bincount(reference.categories, minlength=len(Category)).min() >= 50
     groups = np.unique(np.concatenate(reference.mail) >> GROUP_SHIFT).tolist()
-    assert groups == [Group.WORDS, Group.PAIRS, Group.SUBJECT, Group.WORLD]
+    assert groups == [Group.WORDS, Group.PAIRS, Group.SUBJECT, Group.WORLD, Group.LOOKS]
 
 
 @pytest.mark.parametrize("dress", DRESSES)
@@ -107,3 +108,18 @@ def test_a_disguise_raises_the_score(starter, letters):
     pitch = "Claim your cash prize today and send your bank details to our agent"
     plain, disguised = (letters.write(body=text) for text in (pitch, pitch.replace("a", "a\u2066")))
     assert score_of(starter, disguised) > score_of(starter, plain)
+
+
+def test_it_learned_no_text_of_the_tests():
+    def texts_in(folder):
+        tables = (
+            csv.DictReader(path.read_text().splitlines(), delimiter="\t") for path in folder.glob("*.tsv")
+        )
+        return [f"{row['subject']} {row['text']}" for table in tables for row in table]
+
+    tested, written = (
+        texts_in(Path(__file__).parent),
+        texts_in(Path(__file__).parents[2] / "models" / "written"),
+    )
+    vectors = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True).fit_transform(tested + written)
+    assert (vectors[: len(tested)] @ vectors[len(tested) :].T).max() < 0.25

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from mailfilter.account.judge.policy import Policy, policy_of
 from mailfilter.clues.keys import GROUP_SHIFT, Group, unpack
-from mailfilter.clues.world.repute import firm_of
+from mailfilter.clues.world.repute import REPUTABLE, firm_of, repute_of, sending_host
 from mailfilter.config import Account, Settings
 from mailfilter.domain.lesson import Lesson
 from mailfilter.store.lessons import Junked, junked_in
@@ -26,13 +26,18 @@ def shared_spam(settings: Settings, account: Account, store: Store) -> list[Junk
 
 
 def unopposed(junked: Iterable[Junked], welcome: Iterable[str], policy: Policy) -> list[Junked]:
-    """Leave out the junked mail of senders and firms that this account welcomes or allows."""
+    """Leave out the junked mail of senders and firms that this account welcomes or allows.
+
+    A well-known firm's own mail is left out too. One person's nuisance is another's court notice.
+    """
     known = {firm_of(address) or address for address in welcome if address}
 
-    def is_welcome(address: str) -> bool:
-        return (firm_of(address) or address) in known or policy.listing(address) > 0
+    def is_opposed(spam: Junked) -> bool:
+        address = spam.lesson.sender.partition(" ")[0]
+        is_honest = repute_of(sending_host(address)) in REPUTABLE and spam.way.authenticity != "fail"
+        return is_honest or (firm_of(address) or address) in known or policy.listing(address) > 0
 
-    return [one for one in junked if not is_welcome(one.lesson.sender.partition(" ")[0])]
+    return [one for one in junked if not is_opposed(one)]
 
 
 def lesson_from(spam: Junked) -> Lesson:

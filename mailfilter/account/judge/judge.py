@@ -9,6 +9,7 @@ from mailfilter.account.health import is_cautious
 from mailfilter.account.judge.policy import Policy
 from mailfilter.account.judge.reputation import Reputation
 from mailfilter.account.judge.rules import Case, is_blocked
+from mailfilter.clues.world.repute import firm_of
 from mailfilter.domain.author import Answered, Author, PastMail, Placing
 from mailfilter.domain.decision import Decision, Rule
 from mailfilter.domain.lesson import Features
@@ -54,12 +55,14 @@ class Judge:
         return self.apply_rules(author, features, self.score(features, clues))
 
     def score(self, features: Features, clues: int = CLUES) -> Decision:
-        return self.model.decide(features, clues, is_cautious=self.is_cautious)
+        return self.model.decide(features, clues)
 
     def apply_rules(self, author: Author, features: Features, decision: Decision) -> Decision:
         who, blockers = self.reputation(author), self._blockers[domain_of(author.address)]
         copies = partial(self._copies_junked_mail, features.sketch, who)
-        case = Case(who, blockers, decision, copies, partial(self._resembles, features))
+        case = Case(
+            who, blockers, decision, copies, partial(self._resembles, features), self._is_forgery(author)
+        )
         rule = case.rule
         if rule is None and self.shared:  # every rule of the owner's own comes first
             copies = partial(self._copies_junked_mail, features.sketch, who, is_shared=True)
@@ -88,6 +91,17 @@ class Judge:
         written_to = list(filter(self._store.senders.written_at, {author.address, author.behind} - {""}))
         past, allowers = self._past_mail(author.address), self._allowers[domain_of(author.address)]
         return Reputation(author, self.policy, past, written_to, answered, allowers)
+
+    def _is_forgery(self, author: Author) -> bool:
+        """Whether it fails DMARC for a sender whose proven mail is kept, by a way that no good mail came."""
+        if not self._store or not author.fails_dmarc or self.policy.authenticity(author.way) != "fail":
+            return False
+        ways = self._store.senders.ways_of_good_mail(author.address, firm_of(author.address))
+        if any(way.relay == author.way.relay for way in ways) or self._store.senders.is_forwarder(
+            author.way.relay
+        ):
+            return False
+        return any(self.policy.authenticity(way) == "pass" for way in ways)
 
     def _resembles(self, features: Features, mail: Sequence[PastMail]) -> bool:
         stored = [self._store.lessons.features(one.identity) for one in mail[:OWN_COMPARED] if self._store]

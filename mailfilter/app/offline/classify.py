@@ -75,7 +75,7 @@ def _messages(path: str) -> Iterator[tuple[str, bytes] | Failure]:
 def _judge_batch(choice: Choice, batch: list[tuple[str, bytes] | Failure]) -> Iterator[Judgement | Failure]:
     judge, acquaintance = _judge_for(choice)
     mail = [item[1] for item in batch if not isinstance(item, Failure)]
-    studied = study(mail, acquaintance, with_local=any(judge.model.calibration.local_shares))
+    studied = study(mail, acquaintance, with_local=judge.model.has_local_clues())
     outcomes = iter([one if isinstance(one, str) else (*one, judge.score(one[1], 0)) for one in studied])
     for item in batch:
         if isinstance(item, Failure):

@@ -8,8 +8,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from mailfilter.domain.decision import Category
-from mailfilter.domain.lesson import Lesson
 from mailfilter.errors import MailfilterError
 from mailfilter.model.file import save_model
 from mailfilter.model.fit import fit
@@ -19,9 +17,9 @@ from mailfilter.parallel import on_all_cores
 from mailfilter.text import printable
 from mailfilter.training.datasets import Sources, read_examples
 from mailfilter.training.evaluation import Evaluation, on_a_split, on_all
-from mailfilter.training.examples import lesson_of, require_both_labels
+from mailfilter.training.examples import Sample, require_both_labels, sample_of
 from mailfilter.training.learners import Product, Textbook
-from mailfilter.training.pool import LessonSet
+from mailfilter.training.pool import SampleSet
 from mailfilter.training.trainer import Trained, train
 
 Progress = Callable[..., Iterable[Any]]  # takes items, a title, and optionally their unit and number
@@ -35,12 +33,12 @@ def train_starter(
     if output.exists() and not output.is_file():
         raise MailfilterError(f"{output} is not an ordinary file. Write the model to one.")
 
-    def read(source: Sources) -> list[tuple[Lesson, Category | None]]:
+    def read(source: Sources) -> list[Sample]:
         examples = progress(read_examples(source), f"Reading {printable(source.name, 40)}")
-        return list(on_all_cores(partial(map, partial(lesson_of, headers=headers)), examples))
+        return list(on_all_cores(partial(map, partial(sample_of, headers=headers)), examples))
 
-    sets = [LessonSet(read(one)) for one in sources.apart()]
-    sets += [LessonSet(read(one), is_favoured=True) for one in Sources(favour).apart()]
+    sets = [SampleSet(read(one)) for one in sources.apart()]
+    sets += [SampleSet(read(one), is_favoured=True) for one in Sources(favour).apart()]
     trained = train(sets, min_count, lambda folds: progress(folds, "Checking", "folds"))
     # Narrow data cannot show where other good mail scores, so the file gets a new account's thresholds.
     new, own = fit([], with_reference(trained.model)).calibration, trained.model.calibration

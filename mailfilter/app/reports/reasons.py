@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mailfilter.clues.keys import GROUP_SHIFT
 from mailfilter.clues.world.answers import WARNINGS, sent_from
+from mailfilter.clues.world.looks import Look
 from mailfilter.clues.world.repute import DISPOSABLE
 from mailfilter.clues.world.sentences import in_words
 from mailfilter.domain.decision import Clue, Decision, Rule
@@ -14,7 +15,7 @@ from mailfilter.mail.message import Message
 
 MOST_SENTENCES = 5
 SLIGHTEST_WEIGHT = 0.05
-_ALARMING = WARNINGS.union(map(sent_from, DISPOSABLE))  # no owner would take these for good signs
+_ALARMING = WARNINGS.union(map(sent_from, DISPOSABLE), Look)  # no owner would take these for good signs
 
 RULES = {
     Rule.BLOCKED: "The sender is on your block list.",
@@ -27,9 +28,19 @@ RULES = {
     Rule.ANOTHER_KIND: "Only this sender's mailings were junked, and this is a message of another kind.",
     Rule.JUNKED_SENDER: "You junked several like it from this sender.",
     Rule.NEAR_COPY: "It is nearly the same as a message that you junked.",
+    Rule.FORGED: "You keep this sender's real mail, and your provider found that this is not theirs.",
     Rule.HOUSEHOLD: "Someone in your household junked this message, or one nearly the same.",
 }
-THEMES = ("wording", "wording", "wording", "sender", "headers", "layout", "domains and form")  # by Group
+THEMES = (
+    "wording",
+    "wording",
+    "wording",
+    "sender",
+    "headers",
+    "layout",
+    "domains and form",
+    "domains and form",
+)  # by Group
 # Tokens are a stored format, so those that read badly are reworded here.
 _REWORDED = {
     r"subject:0 in 4 letters.*": "few capitals in the subject",
@@ -49,7 +60,7 @@ _KIND_NAMES = {
     "auth": "your provider's check: {}",
     "name": "in the sender's name: {}",
     "header": "has the header {}",
-    **dict.fromkeys(["agreement", "world", "form", "style"], "{}"),
+    **dict.fromkeys(["agreement", "world", "form", "look", "style"], "{}"),
 }
 
 

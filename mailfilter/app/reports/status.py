@@ -8,7 +8,6 @@ from mailfilter.account.health import find_problem, is_cautious
 from mailfilter.config import Account, Settings
 from mailfilter.domain.decision import BY_NAME, Category
 from mailfilter.domain.durations import DAY
-from mailfilter.model.parameters import CAUTIOUS_MARGIN
 from mailfilter.store.database import StateError
 from mailfilter.store.memos import Health, LastFit, ModelInForce
 from mailfilter.store.state import Store, open_store
@@ -53,7 +52,7 @@ def _model(store: Store, settings: Settings) -> dict[str, object]:
         for key in ("threshold", "unsure_threshold"):
             by_category = dict(zip(BY_NAME, levels[f"{key}s"], strict=True))
             report |= {key: by_category["letter"], f"{key}s": by_category}
-        report |= {"cautious_threshold": levels["thresholds"][Category.LETTER] + CAUTIOUS_MARGIN}
+        report |= {"cautious_threshold": levels["thresholds"][Category.LETTER]}
         report |= {"expected_ham_junked": None, "expected_spam_missed": None}
     return report
 

@@ -58,30 +58,3 @@ WORLDWIDE_ENDINGS = "ac ai cc co gg gl im io ly me sh so to tv ws"
 
 # Only a public body or a school can register under these, alone or before a country's ending.
 INSTITUTIONS = "ac edu go gob gouv gov govt gv mil"
-
-# Names that fraud borrows, without their spaces. Left out: everyday words, and names that many people bear.
-BRANDS = """
-    aaa aarp abnamro acehardware adobe aeon airbnb alibaba aliexpress amazon americanexpress amex appleid
-    applepay auspost australiapost bancodobrasil bankofamerica barclays bbva bestbuy binance bitdefender
-    bluecross bnpparibas bookingcom bradesco britishgas caixabank canadapost capitalone cashapp chasebank
-    chronopost citibank coinbase colissimo comcast commerzbank correios correos costco cpanel creditagricole
-    cvs deutschebank deutschepost dewalt dhl disneyplus dkb docusign dpd dropbox ebay evri expedia ezpass
-    facebook fedex geeksquad geico gmail godaddy google harborfreight hmrc homedepot hsbc hulu icloud ikea
-    instagram interactivebrokers intuit ionos irs itau jcb klarna kohls kroger lidl lifelock linkedin lloyds
-    lowes macys marriott mastercard mcafee mcdonalds medicare mercadolivre mercadopago mercari metamask
-    microsoft mufg natwest netflix norton nortonlifelock nubank office365 omahasteaks onedrive oralb paypal
-    paypay postbank posteitaliane postnl quickbooks rabobank raiffeisen rakuten revolut robinhood royalmail
-    samsclub samsung santander sfexpress sharepoint shopify siriusxm smbc sparkasse spotify starbucks
-    statefarm swisspost targobank telekom temu tesco tiktok tmobile tractorsupply trustwallet tupperware
-    unitedhealthcare ups usaa usps venmo verizon vodafone volksbank volksbanken walgreens walmart wellsfargo
-    westernunion wetransfer whatsapp xfinity zelle
-"""
-
-# Brands that are also people's names.
-SURNAMES = "barclays dewalt kohls kroger lloyds lowes marriott mcafee norton santander temu zelle"
-
-# Brands in scripts that put no space between words.
-UNSPACED_BRANDS = """
-    えきねっと アマゾン イオン エポスカード セゾン メルカリ ヤマト運輸 ゆうちょ みずほ りそな 三井住友 三菱UFJ
-    佐川急便 国税庁 日本郵便 東京電力 楽天 京东 中国邮政 工商银行 建设银行 招商银行 支付宝 淘宝 顺丰 順豐
-"""

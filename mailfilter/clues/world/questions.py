@@ -5,8 +5,9 @@ from operator import itemgetter
 
 from mailfilter.clues.wording import Runs
 from mailfilter.clues.world.answers import Answer, linked_to, naming, sent_from, signed_too_by
-from mailfilter.clues.world.claims import borrowed_brand, brand_in, latin_words
+from mailfilter.clues.world.claims import borrowed_brand, brand_in
 from mailfilter.clues.world.form import form_tokens, has_link_to_unsubscribe
+from mailfilter.clues.world.looks import looks_of
 from mailfilter.clues.world.repute import DISPOSABLE, OBSCURE, REPUTABLE, Repute, repute_of
 from mailfilter.clues.world.source import MOST_LINKS, Acquaintance, Source, name_key, source_of
 from mailfilter.mail.domains import name_in, registered_domain
@@ -35,6 +36,7 @@ def world_runs(message: Message, acquaintance: Acquaintance) -> Runs:
     yield [_claim(source, acquaintance)]
     yield [_replies(source)]
     yield form_tokens(message)
+    yield looks_of(source)
 
 
 def _sender(source: Source, links: str) -> list[str]:
@@ -61,19 +63,13 @@ def _names_itself(source: Source) -> bool:
         return False
     label, message = source.domain.partition(".")[0], source.message
     names = [part for part in (name_in(source.domain), *label.split("-")) if len(part) >= _SHORTEST_NAME]
-    if (fits := _fits_domain(source)) or not names:
-        return fits
+    if source.name_fits_domain or not names:
+        return source.name_fits_domain
     text = f"{source.name} {message.envelope.subject} {message.text[:_SEARCHED]}"
     text += f" {message.text[-_SEARCHED:]}" if len(message.text) > _SEARCHED else ""
     shown = _WRITTEN_ADDRESS.sub(" ", text.lower().replace("://", "@")).replace(source.domain, " ")
     letters = shown.encode("ascii", "ignore").translate(None, _NOT_LETTERS).decode()
     return any(name in letters for name in names)
-
-
-def _fits_domain(source: Source) -> bool:
-    words, label = [word.lower() for word in latin_words(source.name)], name_in(source.domain)
-    is_whole = len(label) > 1 and label in "".join(words)
-    return is_whole or any(word in label for word in words if len(word) > 3)
 
 
 def _bears_its_name(account: str, source: Source) -> bool:
@@ -89,7 +85,7 @@ def _other_signer(source: Source) -> str:
 
 def _links(source: Source) -> str:
     """The least reassuring one counts, since spam pads itself with links to famous sites."""
-    links, hosts = source.message.links[:MOST_LINKS], source.linked_hosts()
+    links, hosts = source.message.links[:MOST_LINKS], source.linked_hosts
     reputes = {
         host: repute_of(host)
         for host in hosts
@@ -127,7 +123,7 @@ def _claim(source: Source, acquaintance: Acquaintance) -> str:
     home = source.recipient_host
     if "." in home and home in source.name.lower() and registered_domain(home) != source.domain:
         return Answer.OWNERS_DOMAIN_IN_NAME
-    if host and _fits_domain(source):
+    if host and source.name_fits_domain:
         return Answer.FITTING_NAME
     if borrowed_brand(source.message.envelope.subject, host):
         return Answer.BRAND_IN_SUBJECT

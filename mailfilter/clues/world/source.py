@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mailfilter.clues.wording import lower_words
+from mailfilter.clues.world.claims import latin_words
 from mailfilter.clues.world.repute import REPUTABLE, Repute, repute_of, sending_host
-from mailfilter.mail.domains import domain_of, registered_domain, same_owner
+from mailfilter.mail.domains import domain_of, name_in, registered_domain, same_owner
 from mailfilter.mail.message import Message
 
 MOST_LINKS = 40
@@ -38,6 +39,7 @@ class Source(NamedTuple):
 
     message: Message
     name: str
+    mailbox: str  # what stands before the @
     host: str
     domain: str
     repute: Repute
@@ -46,20 +48,13 @@ class Source(NamedTuple):
     reply_host: str  # "" if replies go to the author, a list or a recipient
     recipient_host: str  # of the list, or else of the first recipient
     owners: frozenset[str]  # the owner's addresses
+    linked_hosts: set[str]  # not those of a list's footer, or of the owner's own site
+    name_fits_domain: bool
+    is_at_home: bool  # its domain is the owner's, as with their server's reports and their site's form
 
     @property
     def has_own_domain(self) -> bool:
         return bool(self.domain) and self.repute not in _SHARED
-
-    @property
-    def is_at_home(self) -> bool:
-        """Its domain is the owner's, as with their server's reports and their site's contact form."""
-        return self.has_own_domain and not self.has_failed and self.domain in map(domain_of, self.owners)
-
-    def linked_hosts(self) -> set[str]:
-        """Not those of a list's footer, or of the owner's own site."""
-        hosts = {link.host for link in self.message.links[:MOST_LINKS]}
-        return {host for host in hosts if host and not same_owner(host, self.recipient_host)}
 
     def other_signers(self) -> list[str]:
         signers = self.message.envelope.origin.signers[:_MOST_SIGNERS]
@@ -68,19 +63,44 @@ class Source(NamedTuple):
 
 def source_of(message: Message, own_addresses: frozenset[str] = frozenset()) -> Source:
     envelope = message.envelope
-    name, host = envelope.sender_name, sending_host(envelope.sender)
-    is_signed, reply_host = envelope.origin.authenticity == "pass", sending_host(envelope.author.behind)
-    if reply_host and envelope.sender == envelope.list_address:
-        name, host, is_signed, reply_host = name.rpartition(" via ")[0] or name, reply_host, False, ""
-    recipient_host = sending_host(envelope.list_address or "".join(envelope.recipients[:1]))
-    owners = own_addresses | _delivered_to(message)
-    has_failed, repute = envelope.origin.authenticity == "fail" and not envelope.list_address, repute_of(host)
+    name, address, replies_to = envelope.sender_name, envelope.sender, envelope.author.behind
+    is_signed = envelope.origin.authenticity == "pass"
+    if "@" in replies_to and address == envelope.list_address:
+        name = name.rpartition(" via ")[0] or name
+        address, replies_to, is_signed = replies_to, "", False
+    host = sending_host(address)
+    domain = registered_domain(host)
+    has_failed = envelope.origin.authenticity == "fail" and not envelope.list_address
+    repute = repute_of(host)
     if has_failed and repute in REPUTABLE:  # a forger has no share in a domain's good name
         repute = Repute.UNKNOWN
-    domain = registered_domain(host)
+    recipient_host = sending_host(envelope.list_address or "".join(envelope.recipients[:1]))
+    owners = own_addresses | _delivered_to(message)
+    hosts = {link.host for link in message.links[:MOST_LINKS]}
+    may_be_home = bool(domain) and repute not in _SHARED and not has_failed
     return Source(
-        message, name, host, domain, repute, is_signed, has_failed, reply_host, recipient_host, owners
+        message=message,
+        name=name,
+        mailbox=address.rpartition("@")[0],
+        host=host,
+        domain=domain,
+        repute=repute,
+        is_signed=is_signed,
+        has_failed=has_failed,
+        reply_host=sending_host(replies_to),
+        recipient_host=recipient_host,
+        owners=owners,
+        linked_hosts={host for host in hosts if host and not same_owner(host, recipient_host)},
+        name_fits_domain=_fits_domain(name, domain),
+        is_at_home=may_be_home and domain in map(domain_of, owners),
     )
+
+
+def _fits_domain(name: str, domain: str) -> bool:
+    words = [word.lower() for word in latin_words(name)]
+    label = name_in(domain)
+    is_whole = len(label) > 1 and label in "".join(words)
+    return is_whole or any(word in label for word in words if len(word) > 3)
 
 
 def _delivered_to(message: Message) -> set[str]:

@@ -1,0 +1,165 @@
+"""What a reader sees first: a decorated or machine-made name, address or subject, and where a button leads.
+
+Honest mail has none of these as a rule, so a message gives a token only for those that it has.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from enum import StrEnum
+
+from mailfilter.clues.posts import subject_as_written
+from mailfilter.clues.world.claims import brand_in, has_respelled_brand, latin_words
+from mailfilter.clues.world.repute import OBSCURE, REPUTABLE, Repute, repute_of
+from mailfilter.clues.world.source import MOST_LINKS, Source
+from mailfilter.mail.domains import name_in, registered_domain
+
+
+class Look(StrEnum):
+    """The values are tokens, and so a stored format."""
+
+    DECORATED_NAME = "look:a decorated name"
+    OTHER_DOMAIN_AS_NAME = "look:another domain as its name"
+    RANDOM_TAG = "look:a random tag in the name or the subject"
+    RESPELLED = "look:a word respelled to fool a filter"
+
+    ADDRESS_FROM_NAME = "look:an address that a program made from the name"
+    RANDOM_ADDRESS = "look:a machine-made address"
+    RANDOM_DOMAIN = "look:a machine-made domain"
+    FORGED_DOMAIN = "look:forges a well-known domain"
+
+    DECORATED_SUBJECT = "look:a decorated subject"
+    SHOUTED_SUBJECT = "look:a subject in capitals"
+    NO_SUBJECT = "look:no subject"
+
+    PICTURE_ONLY = "look:pictures with hardly any text"
+    HIDDEN_TEXT = "look:much hidden text"
+
+    INSECURE_LINK = "look:an unencrypted link to an obscure site"
+    RANDOM_LINK = "look:a link to a domain of random letters"
+    LINK_WITH_OWNER = "look:a link that hands your address to an obscure site"
+    DISPOSABLE_BUTTON = "look:a button that leads to a throw-away site"
+    FOREIGN_BUTTONS = "look:every button leads to an obscure site that is not the sender's"
+    BRAND_AS_BAIT = "look:opens with a brand, and links only to obscure sites"
+
+
+_LONGEST_HEADING = 120
+_OPENING = 200  # characters
+_HARDLY_ANY_TEXT = 300
+_SEARCHED = 3000
+_PHRASE_WORDS = 3
+_LONGEST_MAILBOX = 22
+_FEWEST_HIDDEN_WORDS = 50  # different ones; a preview line has fewer
+
+_ORDINARY_SYMBOLS = "®™©+|°"
+_DECORATED = re.compile(r"^[^\w\"'(\[@“„«【（「]|^_|[!?*_-]$|\.\.$|[*~^=<>$%#]")
+_REPEATED_SYMBOL = re.compile(r"([^\w\s.=-])\1\1")
+# Capitals amid small letters, or letters amid digits, as in #nfcYv or #7g5ni.
+_TAG = re.compile(r"#\w*(?:[a-z][A-Z]|\d[a-z]+\d|[A-Z]\d[a-z])")
+_LONG_NUMBER = re.compile(r"\d{3}")
+_DIGIT = re.compile(r"\d")
+_LOOK_ALIKE = re.compile(r"[$€£]\d+O|\b[A-Za-z][a-z]+0[a-z]+\b|\b[A-Z]{2,}0[A-Z]+\b")  # $1OO, Rew0rd
+_DOMAIN = re.compile(r"[a-z\d-]{3,}\.(?:com|net|org|co\.[a-z]{2})\b")
+_ONE_SOUND = re.compile("sch|tch|cht|[cgpst]h|ck|ng|[crs]z")
+_UNPRONOUNCEABLE = re.compile(
+    r"[b-df-hj-np-tv-xz]{5}|[b-df-hj-npqv-xz]{4}|q[b-df-hj-np-tv-z]|\d[a-z]+\d+[a-z]"
+)
+_NOT_ALPHANUMERIC = re.compile(r"[^a-z\d]")
+
+
+def looks_of(source: Source) -> list[Look]:
+    name = source.name[:_LONGEST_HEADING]
+    subject = subject_as_written(source.message.envelope)[:_LONGEST_HEADING]
+    looks = [*_of_name(name, source), *_of_subject(subject), *_of_heading(name, subject)]
+    if source.repute not in REPUTABLE and not source.is_at_home:
+        looks += [*_of_address(name, source), *_of_text(source)]
+    return [*looks, *_of_links(name, subject, source)]
+
+
+def _of_name(name: str, source: Source) -> Iterator[Look]:
+    if "@" in name:  # some people's name is their address
+        return
+    if _DECORATED.search(name) or _has_ornament(name):
+        yield Look.DECORATED_NAME
+    if source.repute not in OBSCURE or source.is_at_home:
+        return
+    if any(registered_domain(named) != source.domain for named in _DOMAIN.findall(name.lower())):
+        yield Look.OTHER_DOMAIN_AS_NAME
+
+
+def _has_ornament(name: str) -> bool:
+    unusual = () if name.isascii() else (letter for letter in name if letter not in _ORDINARY_SYMBOLS)
+    return any(unicodedata.category(letter) in ("So", "Sm") for letter in unusual)
+
+
+def _of_subject(subject: str) -> Iterator[Look]:
+    if not subject:
+        yield Look.NO_SUBJECT
+    if _REPEATED_SYMBOL.search(subject):
+        yield Look.DECORATED_SUBJECT
+    if subject.isupper() and subject.isascii() and " " in subject:
+        yield Look.SHOUTED_SUBJECT
+
+
+def _of_heading(name: str, subject: str) -> Iterator[Look]:
+    heading = f"{name} {subject}"
+    if _TAG.search(heading):
+        yield Look.RANDOM_TAG
+    has_look_alike = ("0" in heading or "O" in heading) and _LOOK_ALIKE.search(heading)
+    if has_look_alike or has_respelled_brand(name) or has_respelled_brand(subject):
+        yield Look.RESPELLED
+
+
+def _of_address(name: str, source: Source) -> Iterator[Look]:
+    if source.repute not in OBSCURE:
+        return
+    mailbox, words = source.mailbox, latin_words(name)
+    spells_name = _NOT_ALPHANUMERIC.sub("", mailbox) == "".join(words).lower()
+    # People are first.last, while a campaign's program joins any phrase.
+    is_phrase = len(words) >= _PHRASE_WORDS or (len(words) > 1 and ("_" in mailbox or "-" in mailbox))
+    if spells_name and is_phrase and not source.name_fits_domain:
+        yield Look.ADDRESS_FROM_NAME
+    if len(mailbox) > _LONGEST_MAILBOX or _LONG_NUMBER.search(mailbox) or _is_random(mailbox):
+        yield Look.RANDOM_ADDRESS
+    label = name_in(source.domain)
+    is_numbered = _DIGIT.search(label) and not source.name_fits_domain
+    if source.message.envelope.author.fails_dmarc and repute_of(source.host) in REPUTABLE:
+        yield Look.FORGED_DOMAIN
+    elif source.repute is Repute.UNKNOWN and (is_numbered or _is_random(label)):  # else it is suspect already
+        yield Look.RANDOM_DOMAIN
+
+
+def _is_random(word: str) -> bool:
+    return bool(_UNPRONOUNCEABLE.search(_ONE_SOUND.sub("s", word)))
+
+
+def _of_text(source: Source) -> Iterator[Look]:
+    message = source.message
+    if len(message.text) < _HARDLY_ANY_TEXT and any(not image.is_tiny for image in message.images):
+        yield Look.PICTURE_ONLY
+    if len(set(message.hidden_text[:_SEARCHED].split())) > _FEWEST_HIDDEN_WORDS:
+        yield Look.HIDDEN_TEXT
+
+
+def _of_links(name: str, subject: str, source: Source) -> Iterator[Look]:
+    message, hosts = source.message, source.linked_hosts
+    obscure = {host for host in hosts if repute_of(host) in OBSCURE}
+    if not obscure or source.is_at_home:
+        return
+    links = [link for link in message.links[:MOST_LINKS] if link.host in obscure]
+    buttons = {link.host for link in links if link.text and link.host not in link.text.lower()}
+    if any(link.url.startswith("http:") for link in links):
+        yield Look.INSECURE_LINK
+    if any(_is_random(name_in(registered_domain(host))) for host in obscure):
+        yield Look.RANDOM_LINK
+    if any(repute_of(host) is not Repute.UNKNOWN for host in buttons):
+        yield Look.DISPOSABLE_BUTTON
+    if buttons == hosts and source.domain not in map(registered_domain, hosts):
+        yield Look.FOREIGN_BUTTONS
+    for owner in message.envelope.recipients[:1]:
+        if any(owner in link.url and "unsub" not in link.url for link in links):
+            yield Look.LINK_WITH_OWNER
+    if source.repute in REPUTABLE or message.envelope.references:
+        return
+    if obscure == hosts and any(map(brand_in, (name, subject, message.text[:_OPENING]))):
+        yield Look.BRAND_AS_BAIT
