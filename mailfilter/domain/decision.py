@@ -51,7 +51,9 @@ class Calibration:
 
     thresholds: Sequence[float]
     unsure_thresholds: Sequence[float]
-    discounts: Sequence[float] = (0.0, 0.0, 0.0)  # how much the lessons hold against strangers' good mail
+    # So much of what the lessons say against a message, or for it, they say of strangers' good mail too.
+    discounts_against: Sequence[float] = (0.0, 0.0, 0.0)
+    discounts_for: Sequence[float] = (0.0, 0.0, 0.0)
     calibrated: bool = False  # it has learned from a fair amount of both the owner's spam and good mail
     ham_count: int = 0
     spam_count: int = 0

@@ -82,7 +82,13 @@ def _model_from(content: dict[str, Any]) -> Model:
     levels = Calibration(**content["calibration"])
     bias = float(content["bias"])
     by_category = np.array(
-        [levels.thresholds, levels.unsure_thresholds, levels.discounts, arrays["category_biases"]]
+        [
+            levels.thresholds,
+            levels.unsure_thresholds,
+            levels.discounts_against,
+            levels.discounts_for,
+            arrays["category_biases"],
+        ]
     )
     for names in (COLUMNS, _ABOUT_REFERENCE):
         if len({arrays[name].shape for name in names}) > 1:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.domain.decision import Category
+from mailfilter.domain.decision import Calibration, Category
 from mailfilter.domain.lesson import Lesson
 from mailfilter.model import parameters as p
 from mailfilter.model import thresholds
@@ -23,29 +23,18 @@ def fit(lessons: Sequence[Lesson], starter: Model = EMPTY, budget: float = p.BUD
     spam_count = sum(lesson.is_spam for lesson in lessons)
     ham_count = len(lessons) - spam_count
     has_enough = spam_count >= p.FEWEST_SPAM and ham_count >= p.FEWEST_HAM
-    reference = scores_of(starter.reference)
     has_reference = bool(starter.reference.mail)
     model = starter
-    levels = thresholds.on_first_day(reference, budget) if has_reference else starter.calibration
+    levels = (
+        thresholds.on_first_day(scores_of(starter.reference), budget)
+        if has_reference
+        else starter.calibration
+    )
 
     # The reference is the good mail of a mailbox that has none, so a single lesson can teach.
     if has_enough or (has_reference and lessons):
-        from mailfilter.model.holdout import learn_and_hold_out
-
-        categories = [starter.category_of(lesson.features) for lesson in lessons]
         line = min(levels.thresholds) - p.LINE_BELOW if has_reference else 0
-        learned = learn_and_hold_out(lessons, categories, starter, line)
-        model = learned.model
-        votes = _votes(lessons, categories) * np.where(learned.beliefs > p.SURE, learned.beliefs, 0)
-        own = GoodScores(learned.by_starter + learned.own, np.array(categories), votes)
-        if has_reference:
-            strangers = GoodScores(learned.reference, reference.categories, np.ones(len(learned.reference)))
-            discounts = thresholds.discounts_for(own._replace(scores=learned.own), strangers)
-            discounted = learned.own.clip(0, np.array(discounts)[categories])
-            levels = thresholds.after_lessons(own._replace(scores=own.scores - discounted), reference, budget)
-            levels = replace(levels, discounts=discounts)
-        else:
-            levels = thresholds.without_reference(own, budget)
+        model, levels = _learn(lessons, starter, line, budget)
 
     levels = replace(
         levels,
@@ -55,6 +44,28 @@ def fit(lessons: Sequence[Lesson], starter: Model = EMPTY, budget: float = p.BUD
         starter_weight=float(bool(len(starter.keys))),
     )
     return replace(model, calibration=levels, categorizer=starter.categorizer, reference=Reference())
+
+
+def _learn(
+    lessons: Sequence[Lesson], starter: Model, line: float, budget: float
+) -> tuple[Model, Calibration]:
+    from mailfilter.model.holdout import learn_and_hold_out
+
+    categories = [starter.category_of(lesson.features) for lesson in lessons]
+    learned = learn_and_hold_out(lessons, categories, starter, line)
+    own = GoodScores(learned.own, np.array(categories), _votes(lessons, categories) * learned.beliefs)
+    if not starter.reference.mail:
+        levels = thresholds.without_reference(own._replace(scores=learned.by_starter + learned.own), budget)
+        return learned.model, levels
+
+    strangers = GoodScores(learned.reference, starter.reference.categories, np.ones(len(learned.reference)))
+    against, in_favour = thresholds.discounts(own, strangers)
+    discounted = learned.own - learned.own.clip(-in_favour[own.categories], against[own.categories])
+    own = own._replace(scores=learned.by_starter + discounted)
+    levels = thresholds.after_lessons(own, scores_of(starter.reference), budget)
+    return learned.model, replace(
+        levels, discounts_against=against.tolist(), discounts_for=in_favour.tolist()
+    )
 
 
 def _votes(lessons: Sequence[Lesson], categories: Sequence[Category]) -> NDArray[np.float64]:

@@ -72,7 +72,7 @@ def learn_and_hold_out(
         by_starter=by_starter,
         own=corrections[is_own],
         reference=corrections[~is_own],
-        beliefs=beliefs[is_own],
+        beliefs=(beliefs * (costs > 0))[is_own],
     )
 
 

@@ -64,4 +64,3 @@ CATEGORY_C = 1000.0  # and for the categories
 MAILING_DOUBT = 1.2  # log-odds against a mailing, since a letter or a notice must not be taken for one
 DISGUISED_SHARES = (0.25, 0.5, 0)  # by Category: bare texts that are given the next category's form
 ADVERT_WEIGHT = 0.05  # of the spam that offers to unsubscribe, beside the good mailings
-SURE = 0.5

@@ -99,14 +99,16 @@ class Model:
     def _shares(
         self, rows: NDArray[np.intp], units: NDArray[np.float32], category: Category
     ) -> NDArray[np.float64]:
-        """What each token adds. The lessons count against a message only past their discount."""
+        """What each token adds. The lessons' part counts only past its discount."""
         shares = np.multiply(self.weights[rows], units, dtype=np.float64)
-        discount = self.calibration.discounts[category]
-        if not discount:
+        against = self.calibration.discounts_against[category]
+        in_favour = self.calibration.discounts_for[category]
+        if not (against or in_favour):
             return shares
         learned = self.learned[rows] * units
         total = float(learned.sum())
-        return shares - learned * min(1.0, discount / total) if total > 0 else shares
+        discount = min(max(total, -in_favour), against)
+        return shares - learned * (discount / total) if total else shares
 
     def _verdict(self, score: float, category: Category) -> Verdict:
         if score > self.calibration.thresholds[category]:

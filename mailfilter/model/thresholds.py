@@ -55,20 +55,20 @@ def without_reference(own: GoodScores, budget: float) -> Calibration:
     return _levels(level, budget)
 
 
-def discounts_for(own: GoodScores, reference: GoodScores) -> list[float]:
-    """How much the lessons hold against good mail of each category. The scores are the lessons' part alone.
+def discounts(own: GoodScores, strangers: GoodScores) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """How much the lessons say against good mail of each category, and how much for a stranger's.
 
-    So much of their word against any message is discounted. However careless the lessons, strangers' good
-    mail then scores much as it did on the first day, and what the starter caught is still caught.
+    The scores are the lessons' part alone. That much of their word on any message is discounted. So however
+    careless the lessons, mail that they know nothing of scores as it did on the first day.
     """
-    discounts = []
+    against, in_favour = [], []
     for category in Category:
-        known, strangers = own.of(category), reference.of(category)
-        strangers_votes = strangers.votes * p.REFERENCE_WORTH / max(strangers.votes.sum(), 1)
-        votes = np.append(known.votes, strangers_votes)
-        scores = np.append(known.scores, strangers.scores)
-        discounts.append(max(0.0, _quantiles([p.DISCOUNTED_SHARE], scores, votes)[0]))
-    return discounts
+        known, unknown = own.of(category), strangers.of(category)
+        unknown_votes = unknown.votes * p.REFERENCE_WORTH / max(unknown.votes.sum(), 1)
+        votes = np.append(known.votes, unknown_votes)
+        against += _quantiles([p.DISCOUNTED_SHARE], np.append(known.scores, unknown.scores), votes)
+        in_favour += _quantiles([p.DISCOUNTED_SHARE], -unknown.scores, unknown.votes)
+    return np.clip(against, 0, None), np.clip(in_favour, 0, None)
 
 
 def _levels(level: Callable[[Category, float], float], budget: float) -> Calibration:

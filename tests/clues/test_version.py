@@ -24,6 +24,7 @@ from mailfilter.mail.message import read_message, text_message
 FINGERPRINTS = {
     2: "102a7b69e9b39777",
     3: "dce30aa26b05ec33",
+    4: "3f66d5baed76387b",
 }
 
 OWNER = Acquaintance(frozenset({"owner@home.example"}), {name_key("Ann Lee"): frozenset({"lee.example"})})

@@ -97,7 +97,7 @@ def test_junking_spam_from_hosted_tenants_spares_a_firms_own_notice(starter, sho
 
 def test_the_discount_takes_off_only_what_the_lessons_added(starter, shops, letters):
     model = fit(shops, starter)
-    sceptical = replace(model, calibration=replace(model.calibration, discounts=[100.0] * 3))
+    sceptical = replace(model, calibration=replace(model.calibration, discounts_against=[100.0] * 3))
     for features in (features_of(letters.spam()) for _ in range(10)):
         assert model.decide(features).score > starter.decide(features).score
         assert sceptical.decide(features).score == pytest.approx(starter.decide(features).score, abs=1e-4)

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mailfilter.clues.keys import FIRST_KEYS, Group, unpack
+from mailfilter.clues.keys import FIRST_KEYS, Group, keys_of, unpack
+from mailfilter.clues.world.answers import Answer
 from mailfilter.domain.lesson import Evidence, Features
 from mailfilter.model.fit import fit
 from tests.model.mailboxes import junked, taught
@@ -164,8 +165,8 @@ def test_the_owners_lessons_adjust_the_worlds_weights(past, starter, letters):
         return letters.ham("personal", sender=f"friend@home{n}.example", to="undisclosed-recipients:;")
 
     models = fit(past, starter), fit(past + [lesson(hidden(n), False) for n in range(40)], starter)
-    before, after = (one.decide(features_of(hidden(99))) for one in models)
-    assert after.group_weights[Group.WORLD] < before.group_weights[Group.WORLD] - 0.03
+    before, after = (one.weights_of(keys_of([Answer.TO_NOBODY]))[0] for one in models)
+    assert after < before - 0.03
 
 
 def test_opening_missed_spam_is_not_approving_it(starter, letters):
