@@ -70,6 +70,7 @@ class Rule(StrEnum):
     CORRESPONDENT = "correspondent"
     RESCUED_SENDER = "rescued sender"
     REGULAR_SENDER = "regular sender"
+    COPIED_SENDER = "copied sender"
     ANOTHER_KIND = "another kind"
     JUNKED_SENDER = "junked sender"
     NEAR_COPY = "near copy"

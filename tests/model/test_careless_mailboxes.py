@@ -162,9 +162,9 @@ def test_a_clue_that_old_lessons_could_not_have_had_is_not_absent_from_them(past
 
 def test_the_owners_lessons_adjust_the_worlds_weights(past, starter, letters):
     def hidden(n):
-        return letters.ham("personal", sender=f"friend@home{n}.example", to="undisclosed-recipients:;")
+        return letters.spam(sender=f"friend@home{n}.example", to="undisclosed-recipients:;")
 
-    models = fit(past, starter), fit(past + [lesson(hidden(n), False) for n in range(40)], starter)
+    models = fit(past, starter), fit(past + [taught(hidden(n), Evidence.RESCUED) for n in range(40)], starter)
     before, after = (one.weights_of(keys_of([Answer.TO_NOBODY]))[0] for one in models)
     assert after < before - 0.03
 
@@ -176,7 +176,8 @@ def test_opening_missed_spam_is_not_approving_it(starter, letters):
 
     def typical_score(lessons):
         model = fit(past + lessons, starter)
-        return np.median([model.decide(features_of(raw)).score for raw in later])
+        decisions = [model.decide(features_of(raw)) for raw in later]
+        return np.median([one.score - one.threshold for one in decisions])
 
     unopened = typical_score([])
     opened, approved = (

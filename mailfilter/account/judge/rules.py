@@ -82,6 +82,13 @@ class Case(NamedTuple):
         return self.who.is_proven and self.who.is_spam_only_mailings and not self.is_mailing
 
     @property
+    def is_original(self) -> bool:
+        """Phishing copies real mail, so junking it teaches the model the real sender's words."""
+        who = self.who
+        is_kept = who.is_proven and who.has_clean_record and not all(one.was_only_opened for one in who.good)
+        return is_kept and self.by_model.verdict != "ham" and self.copies_junked_mail()
+
+    @property
     def is_near_copy(self) -> bool:
         who = self.who
         if who.has_clean_record or not self.copies_junked_mail():
@@ -105,5 +112,6 @@ _TABLE: tuple[tuple[Rule, Callable[[Case], bool]], ...] = (
     (Rule.RESCUED_SENDER, lambda it: it.who.was_rescued),
     (Rule.JUNKED_SENDER, lambda it: len(it.who.junked) >= JUNKED_MESSAGES and it.is_like_junked),
     (Rule.REGULAR_SENDER, lambda it: it.who.is_regular and (not it.who.junked or it.is_unlike_spam)),
+    (Rule.COPIED_SENDER, lambda it: it.is_original),
     (Rule.ANOTHER_KIND, lambda it: it.is_other_mail_of_mailer and it.is_unlike_spam),
 )

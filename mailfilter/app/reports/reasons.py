@@ -25,6 +25,7 @@ RULES = {
     Rule.CORRESPONDENT: "You write to this sender, and it really comes from them.",
     Rule.RESCUED_SENDER: "You rescued a message from this sender.",
     Rule.REGULAR_SENDER: "You keep this sender's mail, and this came the same way.",
+    Rule.COPIED_SENDER: "You keep this sender's mail. The junked mail that it resembles was someone else's.",
     Rule.ANOTHER_KIND: "Only this sender's mailings were junked, and this is a message of another kind.",
     Rule.JUNKED_SENDER: "You junked several like it from this sender.",
     Rule.NEAR_COPY: "It is nearly the same as a message that you junked.",
