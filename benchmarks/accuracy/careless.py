@@ -6,7 +6,7 @@ from benchmarks.accuracy.lives import as_filed
 from benchmarks.accuracy.sources import LETTERS, MAILINGS, NOTICES, PERSONAL, SPANISH, mail_in
 from benchmarks.accuracy.starters import starter_without
 from mailfilter.account.judge.household import lesson_from, unopposed
-from mailfilter.account.judge.policy import Policy
+from mailfilter.account.meaning.policy import Policy
 from mailfilter.domain.author import Way
 from mailfilter.domain.lesson import Evidence
 from mailfilter.model.fit import fit

@@ -9,11 +9,10 @@ from typing import Literal
 
 from mailfilter.account.act import Actor
 from mailfilter.account.health import record_folder_problems
+from mailfilter.account.history.recording import record
 from mailfilter.account.judge.judge import Judge
-from mailfilter.account.judge.policy import policy_of
 from mailfilter.account.judge.waiting import JUDGED_TASKS, judge_waiting
-from mailfilter.account.learn.models import Modeller, judge_of
-from mailfilter.account.learn.recording import record
+from mailfilter.account.learn.models import Modeller, judge_of, standings_of
 from mailfilter.account.learn.tutor import Tutor
 from mailfilter.account.observe.arrivals import CLOCK_SLACK_SECONDS
 from mailfilter.account.observe.folder_sync import sync_folders
@@ -53,8 +52,8 @@ class Sorter:
         return judge_of(self.settings, self.account, self.store, self.modeller.model())
 
     def _record(self, seen: Observation) -> list[bytes]:
-        get_policy = partial(policy_of, self.settings, self.account, self.store)
-        return record(self.store, seen, get_policy, self._log)
+        get_standings = partial(standings_of, self.settings, self.account, self.store)
+        return record(self.store, seen, get_standings, self._log)
 
     def make_pass(self, seconds: float | None = None, *, is_thorough: bool = True) -> bool:
         """Return whether work is left. `seconds` limits the time for old headers, and that for old bodies.

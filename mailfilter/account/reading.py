@@ -14,12 +14,14 @@ from mailfilter.clues.tokens import Studied, study
 from mailfilter.clues.world.source import Acquaintance, name_key
 from mailfilter.domain.durations import DAY
 from mailfilter.domain.lesson import Features
-from mailfilter.domain.places import JUNKED, Flags, Folder, Place
+from mailfilter.domain.places import JUNKED, Flags, Folder, Place, Role
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.server import Haul, Server, fetch
 from mailfilter.mail.domains import domain_of
 from mailfilter.mail.envelope import Envelope
+from mailfilter.mail.headers import split_message
 from mailfilter.mail.limits import READ_LIMIT
+from mailfilter.mail.warnings import host_warns
 from mailfilter.model.parameters import REGULAR_MESSAGES
 from mailfilter.parallel import CORES, by_workers
 from mailfilter.store.memos import Traffic
@@ -43,6 +45,13 @@ class Read(NamedTuple):
     raw: bytes
     envelope: Envelope
     features: Features
+
+    @property
+    def is_called_dangerous(self) -> bool:
+        """The host warns of it, or may do so past what we fetched."""
+        fields, _, body = split_message(self.raw)
+        is_cut = len(self.raw) >= READ_LIMIT and not body
+        return Flags.PHISHING in self.flags or host_warns(fields) or is_cut
 
 
 class Reader:
@@ -124,6 +133,19 @@ class Reader:
         acquaintance = acquaintance_of(self._store, self._user, is_past=True)
         pairs = zip(study([one.data or b"" for one in found], acquaintance), found, strict=True)
         return [(it[1], one.flags) for it, one in pairs if not isinstance(it, str) and it[0].delivered]
+
+    def is_deleted(self, identity: bytes) -> bool:
+        """A look notices only arrivals, so a message that was expunged still has its places on record."""
+        for place in self._store.folders.places(identity):
+            if place.role is not Role.TRASH:
+                try:
+                    self._server.open(place.folder, self._store.folders.uidvalidity(place.folder))
+                    found = fetch(self._server, [place.uid], "flags").found.values()
+                except RefusedError:
+                    return False
+                if any(Flags.DELETED not in one.flags for one in found):
+                    return False
+        return True
 
     def has_mail_just_left(self) -> bool:
         """Whether any folder but Junk has lost mail since our last look at it, which may be long ago."""

@@ -1,90 +1,39 @@
-"""`mailfilter block`, `allow`, `undo`, `forget` and `sweep`"""
+"""`mailfilter undo`, `forget` and `sweep`"""
 
-import re
+import secrets
 import shlex
-import time
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
 import click
 
 from mailfilter.app.choosing import find_messages
-from mailfilter.app.corrections.lists import add_entries, entries_in_force, remove_entry
+from mailfilter.app.corrections.forget import drop_lessons, find_lessons
 from mailfilter.app.corrections.sweep import move_previewed, preview
-from mailfilter.app.corrections.undo import drop_lessons, put_back
+from mailfilter.app.corrections.undo import Span, is_same_folder, put_back, targets_of, undoable
 from mailfilter.cli.options import Accounts, Moment, for_accounts
 from mailfilter.cli.terminal import SCORES, confirm, local, on_terminal, say
 from mailfilter.config import Settings
-from mailfilter.config.values import SENDER_FORMS, sender_entry
+from mailfilter.config.values import sender_entry
 from mailfilter.domain.intent import Purpose
 from mailfilter.errors import MailfilterError
 from mailfilter.store.journal import short_id
-from mailfilter.store.senders import ListName
 from mailfilter.store.state import open_store
 from mailfilter.text import counted, printable
 
 ASKS_ABOVE = 50
-_LIST_HELP = """{summary} all new mail from these senders, or list who is {name}ed.
-
-An ENTRY is an address, or a domain with its subdomains. The config is left alone.
-
-\b
-Examples:
-  mailfilter {name} news@shop.example other.example
-  mailfilter {name} --remove other.example
-  mailfilter {name}
-"""
-
-
-def _list_command(name: ListName, summary: str) -> click.Command:
-    @click.command(name, help=_LIST_HELP.format(name=name, summary=summary))
-    @click.argument("typed", metavar="[ENTRY]...", nargs=-1)
-    @click.option("--remove", is_flag=True, help="Take the entries off the list.")
-    @for_accounts
-    def command(settings: Settings, accounts: Accounts, typed: Sequence[str], remove: bool) -> None:
-        entries = list(dict.fromkeys(chain.from_iterable(map(_entries_in, typed))))
-        if remove and not entries:
-            raise click.UsageError("Name the addresses or domains to remove.")
-        if remove and any(problems := [_remove(settings, accounts, name, entry) for entry in entries]):
-            raise MailfilterError("\n".join(filter(None, problems)))
-        for account in () if remove else accounts:
-            if entries:
-                add_entries(settings, account, name, entries)
-                say(f"{account.name}: {name}ed {', '.join(entries)}, from the next pass.")
-                continue
-            listed = entries_in_force(settings, account, name)
-            say(f"{account.name}: {'' if listed else f'nobody is {name}ed.'}")
-            for entry, source in listed:
-                click.echo(f"  {printable(entry):40} {source}")
-
-    return command
-
-
-block, allow = _list_command("block", "Junk"), _list_command("allow", "Keep")
-
-
-def _entries_in(text: str) -> Iterator[str]:
-    """People part entries with commas too, but a name before an address may hold one."""
-    for typed in [text] if "<" in text else re.findall(r"[^\s,;]+", text) or [text]:
-        if not (entry := sender_entry(typed)):
-            raise MailfilterError(f"Nothing was changed. Instead of '{typed[:80]}', {SENDER_FORMS}.")
-        yield entry
-
-
-def _remove(settings: Settings, accounts: Accounts, name: ListName, entry: str) -> str | None:
-    """Return what is in the way."""
-    removed = [account for account in accounts if remove_entry(settings, account, name, entry)]
-    say(*(f"{account.name}: removed {entry}." for account in removed))
-    if any(entry in getattr(holder, name) for holder in (settings, *accounts)):
-        return f"{entry} stays {name}ed, since {settings.path} lists it. Take it out there."
-    return None if removed else f"{entry} is not on the list. To see the list, run mailfilter {name}."
+UNDO_ASKS_ABOVE = 20
 
 
 @click.command()
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option("--since", type=Moment(), help="Everything moved since then: 2h, 3d, yesterday, 2026-03-01.")
+@click.option("--folder", metavar="NAME", help="Only the moves into this folder.")
+@click.option("--sweep", metavar="ID", help="Only the moves of the sweep that printed this id.")
+@click.option("-y", "--yes", is_flag=True, help=f"Do not ask before moving over {UNDO_ASKS_ABOVE} messages.")
 @for_accounts
-def undo(settings: Settings, accounts: Accounts, ids: Sequence[str], since: float | None) -> None:
+def undo(settings: Settings, accounts: Accounts, ids: Sequence[str], yes: bool, **limits: Any) -> None:
     """Put back mail that mailfilter moved.
 
     That includes mail that it returned from Junk, though --since spares what you have read, answered or
@@ -94,12 +43,18 @@ def undo(settings: Settings, accounts: Accounts, ids: Sequence[str], since: floa
     Examples:
       mailfilter undo 3fa4c81d07
       mailfilter undo --since 2h
+      mailfilter undo --folder Later
     """
-    if bool(ids) == (since is not None):
-        raise click.UsageError("Give either ids from mailfilter history, or --since.")
+    span = Span(**limits)
+    if bool(ids) == (span != Span()):
+        raise click.UsageError("Give either ids from mailfilter history, or --since, --folder or --sweep.")
+    if span.folder is not None:
+        _mention_other_folders(settings, accounts, span.folder)
+    if not (ids or yes) and on_terminal():
+        _confirm_if_large(settings, accounts, span)
     named, total, problems = find_messages(settings, accounts, ids), 0, []
     for account in named or accounts:
-        for entry, problem in put_back(settings, account, named.get(account, ()), since or 0):
+        for entry, problem in put_back(settings, account, named.get(account, ()), span):
             if problem:
                 problems.append(f"{short_id(entry.identity)} {problem}.")
             else:
@@ -110,9 +65,28 @@ def undo(settings: Settings, accounts: Accounts, ids: Sequence[str], since: floa
         raise MailfilterError("\n".join(problems))
 
 
+def _mention_other_folders(settings: Settings, accounts: Accounts, typed: str) -> None:
+    names = sorted({name for account in accounts for name in targets_of(settings, account)})
+    if names and not any(is_same_folder(typed, name) for name in names):
+        say(f"No move into {typed} is on record. There are moves into: {', '.join(names)}.")
+
+
+def _confirm_if_large(settings: Settings, accounts: Accounts, span: Span) -> None:
+    moves = Counter(
+        (it.name, one.moved_to, one.in_junk) for it in accounts for one in undoable(settings, it, span)
+    )
+    if moves.total() > UNDO_ASKS_ABOVE:
+        for (name, folder, was_return), count in moves.items():
+            origin = "Junk" if was_return else "the inbox"
+            say(f"{name}: {counted(count, 'message')} would go from {folder} back to {origin}.")
+        click.confirm("Put them back?", abort=True)
+
+
 @click.command()
 @click.argument("ids", metavar="[ID]...", nargs=-1)
-@click.option("--sender", metavar="ADDRESS", help="All lessons from this address, and the trust in it.")
+@click.option(
+    "--sender", metavar="ADDRESS", help="All lessons from this address, its places, and the trust in it."
+)
 @click.option("--since", type=Moment(), help="All lessons taken since then: 2h, 3d, yesterday, 2026-03-01.")
 @click.option("-y", "--yes", is_flag=True, help=f"Do not ask before dropping over {ASKS_ABOVE} lessons.")
 @for_accounts
@@ -136,7 +110,7 @@ def forget(
     named = find_messages(settings, accounts, ids)
     for account in named or accounts:
         with open_store(settings.account_dir(account)) as store:
-            chosen = [one.identity for one in named.get(account, ())] or store.lessons.select(sender, since)
+            chosen = [one.identity for one in named.get(account, ())] or find_lessons(store, sender, since)
             if len(chosen) > ASKS_ABOVE and not yes and on_terminal():
                 click.confirm(f"{account.name}: drop {len(chosen):,} lessons for good?", abort=True)
             count = drop_lessons(settings, account, store, chosen, sender if since is None else None)
@@ -181,7 +155,8 @@ def sweep(
         elif dry_run or not (yes or confirm("Move them?", "--yes", default=False)):
             say(f"Nothing was moved: to move them, run mailfilter sweep{' --later' * later} --yes.")
         else:
-            started, flag = time.strftime("%Y-%m-%d %H:%M:%S"), f" --account {shlex.quote(account.name)}"
-            moved = move_previewed(settings, account, found, purpose)
+            name = secrets.token_hex(3)
+            moved = move_previewed(settings, account, found, purpose, name)
             say(f"Moved {counted(moved, 'message')}. To put them back:")
-            click.echo(f"  mailfilter undo --since '{started}'{flag * (len(settings.accounts) > 1)}")
+            flag = f" --account {shlex.quote(account.name)}" * (len(settings.accounts) > 1)
+            click.echo(f"  mailfilter undo --sweep {name}{flag}")

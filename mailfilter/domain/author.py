@@ -74,7 +74,11 @@ class Placing(NamedTuple):
     is_mailing: bool
     is_post: bool
     at: float
-    folder: str | None  # where its like goes; None if it blocks or allows
+    folder: str | None  # where its like goes; None if it only blocks or allows
+
+
+def in_words(who: Author | Placing) -> str:
+    return f"{who.behind} through {who.address}" if who.behind else who.address
 
 
 class Fate(NamedTuple):
@@ -86,6 +90,8 @@ class Fate(NamedTuple):
     was_kept: bool  # among the good mail, and it did not score like spam
     was_ignored_in_junk: bool  # where the host had put it
     was_turned_down: bool  # the host had junked it, and the owner deleted it or undid its return
+    was_returned: bool  # by us, and the owner has neither answered nor flagged it
+    was_discarded: bool = False  # and has deleted it since, which only the server can tell
 
 
 class Answered(NamedTuple):

@@ -10,7 +10,7 @@ class Purpose(IntEnum):
     SORT = 0
     UNDO = 1
     RETURN = 2  # trusted mail, from the host's Junk
-    OBEY = 3  # a not-junk keyword
+    OBEY = 3  # a not-junk keyword, or the Allow folder
     TIDY = 4  # an old mailing, which the owner sweeps to Later
 
     @property

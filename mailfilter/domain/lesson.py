@@ -20,16 +20,17 @@ class Evidence(StrEnum):
 
     JUNKED = "junked"  # moved into Junk, given a junk keyword, or put in train_spam
     RESCUED = "rescued"  # taken out of Junk, or put in train_ham
+    CLEARED = "cleared"  # archived from Unsure, which teaches the model and earns no trust
     VALUED = "valued"  # answered or flagged
     FILED = "filed"  # among good mail
     READ = "read"  # and left in the inbox, or archived
-    ARCHIVED_UNREAD = "archived unread"
+    ARCHIVED_UNREAD = "archived unread"  # or snoozed
     LEFT_BY_HOST = "left by host"  # it lies in Junk, and we did not put it there
     LEFT_BY_US = "left by us"
 
     @property
     def grade(self) -> Grade:
-        if self in (Evidence.JUNKED, Evidence.RESCUED):
+        if self in (Evidence.JUNKED, Evidence.RESCUED, Evidence.CLEARED):
             return Grade.SAID
         return Grade.SHOWN if self in (Evidence.VALUED, Evidence.FILED) else Grade.LEFT
 

@@ -28,7 +28,8 @@ JUNKED = frozenset({Role.JUNK, Role.TRAIN_SPAM})
 LISTING = frozenset({Role.BLOCK, Role.ALLOW})  # a message in these puts its author on a list
 OWN = frozenset({Role.FILING, Role.OTHER})  # the owner made these
 FOLLOWED = frozenset({Role.LATER, Role.FILING})  # mail follows what the owner put in these
-SHELVES = OWN | {Role.ARCHIVE, Role.ALL, Role.LATER, Role.ALLOW}  # where good mail is put away
+ARCHIVES = frozenset({Role.ARCHIVE, Role.ALL})  # one swipe puts anything there
+SHELVES = OWN | ARCHIVES | {Role.LATER, Role.ALLOW}  # where good mail is put away
 KEPT = SHELVES - {Role.ALL} | {Role.INBOX, Role.TRAIN_HAM, Role.SENT}
 WITH_GOOD_MAIL = SHELVES | {Role.INBOX}
 

@@ -16,6 +16,7 @@ class Cause(StrEnum):
     BLOCKED = "blocked"  # its sender was blocked already
     OWNER = "owner"
     THREAD = "thread"  # the owner moved its thread, and meant another author
+    PASSING = "passing"  # Gmail shows a move to a label in All Mail first
     JUNK_KEYWORD = "junk keyword"
     GOOD_KEYWORD = "good keyword"
 
@@ -32,6 +33,11 @@ class Stay(NamedTuple):
     is_mass: bool = False  # it began with a mass gesture
     is_doubted: bool = False  # other mail speaks against it. This is worked out anew when that mail changes.
 
+    @property
+    def is_unmeant(self) -> bool:
+        """Whether it came about as a side effect of a move that meant something else."""
+        return self.cause in (Cause.THREAD, Cause.PASSING)
+
 
 class Task(IntEnum):
     """What a message waits for. Each is done once."""
@@ -40,7 +46,7 @@ class Task(IntEnum):
     SORT = 1
     RETURN_IF_TRUSTED = 2  # the host delivered it to Junk
     SCORE = 3  # it is new in Junk, but the owner may have put it there
-    RETURN = 4  # the owner tagged it as good while it lay in Junk
+    RETURN = 4  # while it lay in Junk, the owner tagged it as good or allowed its author
     MARK_READ = 5
     REVIEW = 6  # it is in a folder of the owner's, which may be a place for spam
 

@@ -96,10 +96,14 @@ def map_folders(listing: Sequence[Listed], configured: Folders, renames: Mapping
     if len(listing) > FOLDER_LIMIT:
         raise MailfilterError(f"The mailbox has more than {FOLDER_LIMIT:,} folders, which is our limit.")
     usable = [folder for folder in listing if not folder.flags & {"\\noselect", "\\nonexistent"}]
-    folder_map = _map_configured(usable, configured, {old: new.name for old, new in renames.items()})
+    trashed = _in_trash(listing, configured)
+    new_names = {old: new.name for old, new in renames.items() if new.name not in trashed}
+    folder_map = _map_configured(usable, configured, new_names, trashed)
     usable = [folder for folder in usable if not _is_anothers(folder)]  # they are not the owner's word
     former_junk = {new.name for new in renames.values() if new.was_junk}
     roles, missing = folder_map.roles, folder_map.missing
+    nested = {one.name for one in usable if one.name in trashed and any(map(one.lies_under, trashed))}
+    usable = [one for one in usable if one.name not in nested]
     for role in _NAMES:
         for folder in usable:
             if f"\\{role}" in folder.flags:
@@ -117,10 +121,23 @@ def map_folders(listing: Sequence[Listed], configured: Folders, renames: Mapping
     for folder in usable:
         if folder.name not in roles and (lesser := _lesser_role(folder, parents)):
             roles[folder.name] = lesser
+    roles |= dict.fromkeys(sorted(nested - roles.keys()), Role.TRASH)
     return folder_map
 
 
-def _map_configured(usable: Sequence[Listed], configured: Folders, new_names: Mapping[str, str]) -> FolderMap:
+def _in_trash(listing: Sequence[Listed], configured: Folders) -> set[str]:
+    """The Trash and all below it. Many clients delete a folder by moving it there."""
+    bins = {folder.name for folder in listing if "\\trash" in folder.flags}
+    # Where the server marks its Trash, a folder that the config names is not one by its name alone.
+    chosen = {_find(listing, name) for _, name in configured.named()} if bins else set()
+    names = _plain(_NAMES[Role.TRASH]).split("|")
+    bins |= {one.name for one in listing if one.leaf in names and _is_near_the_top(one)} - chosen
+    return bins | {folder.name for folder in listing if any(map(folder.lies_under, bins))}
+
+
+def _map_configured(
+    usable: Sequence[Listed], configured: Folders, new_names: Mapping[str, str], trashed: set[str]
+) -> FolderMap:
     by_name = {folder.name: folder for folder in usable}
     as_before = [replace(by_name[new], name=old) for old, new in new_names.items() if new in by_name]
     problems = []
@@ -128,7 +145,15 @@ def _map_configured(usable: Sequence[Listed], configured: Folders, new_names: Ma
     missing: dict[Role, str] = {}
     for key, name in configured.named():
         role = Role.INBOX if key == "watch" else Role(key)
-        if found := _find(usable, name) or new_names.get(_find(as_before, name) or ""):
+        found = _find(usable, name) or new_names.get(_find(as_before, name) or "")
+        wanted = Listed(
+            found or _server_form(usable, name), usable[0].delimiter if usable else "", frozenset()
+        )
+        if key != "train_ham" and (wanted.name in trashed or any(map(wanted.lies_under, trashed))):
+            raise MailfilterError(
+                f"folders.{key}: {printable(wanted.name)} is in the Trash. Name another folder."
+            )
+        if found:
             if uses := by_name[found].flags.intersection(_UNFIT_USES.get(key, ())):
                 raise MailfilterError(
                     f"folders.{key}: {printable(found)} is the server's {min(uses)[1:].title()} folder. "
@@ -139,7 +164,7 @@ def _map_configured(usable: Sequence[Listed], configured: Folders, new_names: Ma
         elif role in _CREATED:
             missing[role] = _server_form(usable, name)
         else:
-            close = difflib.get_close_matches(name, by_name, 1)
+            close = difflib.get_close_matches(name, by_name.keys() - trashed, 1)
             fix = f"Did you mean {printable(close[0])}?" if close else "Create it, or correct the config."
             problems.append(f"folders.{key}: the server has no folder called {printable(name)}. {fix}")
     return FolderMap(roles, missing, tuple(problems))

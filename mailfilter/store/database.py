@@ -9,7 +9,8 @@ from typing import Any
 
 from mailfilter.errors import MailfilterError
 from mailfilter.files import make_private_folder
-from mailfilter.store.schema import STEPS
+from mailfilter.store.migrations import FORMAT, STEPS
+from mailfilter.store.schema import SCHEMA
 from mailfilter.text import without_codes
 
 APPLICATION_ID = int.from_bytes(b"mflt")
@@ -54,11 +55,12 @@ class Database:
         for pragma in ("page_size = 1024", "foreign_keys = ON", "secure_delete = ON", "temp_store = MEMORY"):
             self._connection.execute(f"PRAGMA {pragma}")
         self._connection.create_function("without_codes", 1, without_codes)
-        while (found := self._format()) < len(STEPS):
+        while (found := self._format()) < FORMAT:
+            script, reached = (STEPS[found], found + 1) if found else (SCHEMA, FORMAT)
             try:
                 self._connection.executescript(
-                    f"BEGIN IMMEDIATE; {STEPS[found]} PRAGMA application_id = {APPLICATION_ID};"
-                    f"PRAGMA user_version = {found + 1}; COMMIT;"
+                    f"BEGIN IMMEDIATE; {script} PRAGMA application_id = {APPLICATION_ID};"
+                    f"PRAGMA user_version = {reached}; COMMIT;"
                 )
             except sqlite3.OperationalError:
                 self._connection.rollback()
@@ -69,10 +71,10 @@ class Database:
         found, application, tables = self.rows(
             "SELECT * FROM pragma_user_version, pragma_application_id, (SELECT count(*) FROM sqlite_master)"
         )[0]
-        if found > len(STEPS):
+        if found > FORMAT:
             raise StateError(
                 f"The state database {self.path} was written by a newer mailfilter (format {found}; "
-                f"this one reads up to {len(STEPS)}), and was left as it is. Upgrade mailfilter."
+                f"this one reads up to {FORMAT}), and was left as it is. Upgrade mailfilter."
             )
         if (tables or found) and (application != APPLICATION_ID or found < 1):
             raise ValueError("it is not mailfilter's")

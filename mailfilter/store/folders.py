@@ -43,7 +43,8 @@ class Places(Queries):
         return {old: Rename(*new) for old, *new in self._db.rows("SELECT * FROM renames")}
 
     def rename(self, old: Folder, new: str) -> None:
-        for place in "folders.name renames.name decisions.moved_from stays.folder messages.placed_in".split():
+        names = "folders.name renames.name decisions.moved_from stays.folder messages.placed_in"
+        for place in (*names.split(), "corrections.folder"):
             table, column = place.split(".")
             self._db.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", new, old.name)
         self._db.run("INSERT OR REPLACE INTO renames VALUES (?, ?, ?)", old.name, new, old.role is Role.JUNK)

@@ -39,10 +39,10 @@ class Impostors(Queries):
         )
         return [Entry(*row) for row in rows]
 
-    def is_new(self, address: str) -> bool:
-        """It has had no note, and has sent no good mail."""
-        sql = "SELECT 1 FROM messages WHERE sender = ? AND (is_impostor OR label = 'ham') LIMIT 1"
-        return not self._db.value(sql, address)
+    def was_noted(self, address: str) -> bool:
+        return bool(
+            self._db.value("SELECT 1 FROM messages WHERE sender = ? AND is_impostor LIMIT 1", address)
+        )
 
     def count(self, since: float) -> int:
         return int(self._db.value("SELECT total(is_impostor) FROM messages WHERE first_seen >= ?", since))

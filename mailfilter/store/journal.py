@@ -1,6 +1,7 @@
 """What was decided about each message, and what came of it."""
 
 import json
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from mailfilter.domain.decision import BY_NAME, Category, Clue, Decision
@@ -38,6 +39,15 @@ class Entry(NamedTuple):
     moved_at: float | None
     undone_at: float | None
     in_junk: bool | None  # it was judged where the host had put it, so any move of ours was a return
+    sweep: str | None  # the id of the sweep that decided it
+
+
+class Correction(NamedTuple):
+    entry: Entry
+    taught: str  # a label, or "place"
+    time: float
+    folder: str | None  # where it was placed
+    is_in_force: bool
 
 
 class Tally(NamedTuple):
@@ -118,13 +128,27 @@ class Journal(Queries):
         said = "is_correction AND label IN ('spam', 'ham') AND learned_at >= ?"  # so the index is searched
         return self._entries(f"{said} ORDER BY learned_at DESC", since)
 
-    def drop_correction(self, identity: bytes, taught_at: float) -> None:
-        self._db.run("DELETE FROM corrections WHERE identity = ? AND taught_at = ?", identity, taught_at)
+    def add_correction(self, identity: bytes, taught: str, at: float, folder: str | None = None) -> None:
+        """Once for each act of the owner's."""
+        known = "SELECT 1 FROM corrections WHERE identity = ?1 AND taught_at = ?3"
+        sql = f"INSERT INTO corrections SELECT ?1, ?2, ?3, ?4 WHERE NOT EXISTS ({known})"
+        self._db.run(sql, identity, taught, at, folder)
 
-    def all_corrections(self, since: float) -> list[tuple[Entry, Label, float]]:
-        """Each with what it taught and when. Some are no longer in force."""
-        rows = self._db.rows("SELECT * FROM corrections WHERE taught_at >= ?", since)
-        return [(self.find(identity)[0], label, taught_at) for identity, label, taught_at in rows]
+    def all_corrections(self, since: float) -> list[Correction]:
+        """Some are no longer in force. Slips are left out."""
+        is_slip = "SELECT 1 FROM stays s WHERE s.identity = c.identity AND s.since = taught_at AND is_mass"
+        said_at = "iif(folder IS NULL, learned_at * is_correction, placed_at * (placed_in IS NOT NULL))"
+        rows = self._db.rows(
+            f"SELECT identity, taught, taught_at, folder, taught_at IS {said_at} FROM corrections c "
+            f"JOIN messages USING (identity) WHERE taught_at >= ? AND NOT EXISTS ({is_slip})",
+            since,
+        )
+        return [Correction(self.find(one)[0], what, at, to, bool(holds)) for one, what, at, to, holds in rows]
+
+    def mark_sweep(self, identities: Iterable[bytes], sweep: str) -> None:
+        self._db.run_many(
+            "UPDATE decisions SET sweep = ? WHERE identity = ?", ((sweep, it) for it in identities)
+        )
 
     def moved(self, since: float) -> list[Entry]:
         return self._entries("moved_at >= ? ORDER BY moved_at DESC", since)

@@ -1,7 +1,7 @@
 """Lessons: evidence, and the hashed clues of its message. The model is rebuilt from these alone."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,17 +10,10 @@ from mailfilter.domain.author import Way
 from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Evidence, Features, Label, Lesson
 from mailfilter.store.database import Queries
-from mailfilter.store.messages import IS_READABLE, STAY_COUNT, WAY
-from mailfilter.store.schema import STEPS
+from mailfilter.store.messages import IS_READABLE, WAY
+from mailfilter.store.migrations import FORMAT
 
 LABELS: tuple[Label, Label] = ("spam", "ham")
-_DROP = (
-    "UPDATE messages SET (evidence, label, learned_at) = (NULL, NULL, NULL), inherited = NULL, "
-    "inherited_at = NULL, placed_in = NULL, "
-    f"is_correction = 0, forgotten_stays = {STAY_COUNT}, clue_version = 0"
-)
-
-
 _FEATURES, _AUTHOR = "tokens, sketch, clue_version", "rtrim(sender || ' ' || behind)"
 _JUNKED = (
     f"SELECT identity, {_AUTHOR}, received, {_FEATURES}, {WAY} FROM messages JOIN features USING (identity) "
@@ -41,7 +34,7 @@ def junked_in(database: Path, limit: int) -> list[Junked]:
     """Of another account. Nothing if its state is missing, locked, damaged or of another format."""
     address = f"{database.absolute().as_uri()}?mode=ro"
     with suppress(sqlite3.Error), closing(sqlite3.connect(address, timeout=BUSY_SECONDS, uri=True)) as db:
-        if db.execute("PRAGMA user_version").fetchone()[0] == len(STEPS):
+        if db.execute("PRAGMA user_version").fetchone()[0] == FORMAT:
             return list(map(_as_junked, db.execute(_JUNKED, [limit])))
     return []
 
@@ -116,13 +109,18 @@ class Lessons(Queries):
             since,
         )
 
-    def forget(self, identities: Iterable[bytes]) -> int:
-        """Return how many of them were lessons."""
-        rows = [(identity,) for identity in set(identities)]
-        self._db.run_many("DELETE FROM features WHERE identity = ?", rows)
-        count = self._db.run_many(f"{_DROP} WHERE identity = ? AND label IS NOT NULL", rows)
-        self._db.run_many(f"{_DROP} WHERE identity = ?", rows)
-        return count
+    def placings(self, sender: str | None, since: float | None) -> list[bytes]:
+        """The messages whose like follows them to a folder."""
+        return self._db.column(
+            "SELECT identity FROM messages WHERE placed_in IS NOT NULL "
+            "AND (?1 IS NULL OR sender = ?1) AND (?2 IS NULL OR placed_at >= ?2)",
+            sender,
+            since,
+        )
+
+    def drop_features(self, identity: bytes) -> None:
+        self._db.run("DELETE FROM features WHERE identity = ?", identity)
+        self._db.update("messages", identity, clue_version=0)
 
     def oldest_settled(self, label: Label, limit: int) -> list[bytes]:
         return self._db.column(

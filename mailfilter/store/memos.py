@@ -38,6 +38,8 @@ class Upkeep(NamedTuple):
     pruned_at: float = 0
     folder_problem: str | None = None
     seal: int | None = None  # see Store.renew_seal
+    has_stale_meanings: bool = False  # an earlier release worked them out
+    slip_noted_at: float = 0  # when the latest move that a note called a slip was seen
 
 
 class DigestClock(NamedTuple):

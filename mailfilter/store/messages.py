@@ -1,7 +1,7 @@
 """Messages: who wrote each, and what happened to it."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mailfilter.domain.author import Author, Way
 from mailfilter.domain.lesson import Evidence
@@ -19,7 +19,6 @@ IS_READABLE = (
     "EXISTS (SELECT 1 FROM places p WHERE p.identity = messages.identity "
     f"AND failures < ? AND NOT flags & {Flags.DELETED:d})"
 )
-STAY_COUNT = "max(1, (SELECT count(*) FROM stays WHERE stays.identity = messages.identity))"
 _RECORD = Record.__slots__[3:]  # those that change, but for the stays
 _MEANING = "evidence learned_at is_blocking is_allowing placed_in placed_at label is_correction".split()
 _STAY = ", ".join(Stay._fields)
@@ -28,6 +27,14 @@ _AUTHOR = f"sender, sender_name, behind, answers, is_bulk, is_post, {WAY}"
 _GESTURE = "(cause IN ('owner', 'junk keyword', 'good keyword') OR role = 'block')"  # as in stays_gestures
 _LATEST_GESTURE = f"SELECT max(since) FROM stays WHERE {_GESTURE}"
 _LIES_THERE = "EXISTS (SELECT 1 FROM places p WHERE (p.identity, p.folder) = (stays.identity, stays.folder))"
+
+
+class Slip(NamedTuple):
+    folder: str
+    messages: int
+    began: float
+    ended: float
+    is_by_keyword: bool
 
 
 class Messages(Queries):
@@ -71,12 +78,15 @@ class Messages(Queries):
         return Record(received, was_delivered, stays, **fields)
 
     def save(self, identity: bytes, record: Record, meaning: Meaning) -> None:
+        """No stay is ever removed, except with its whole message."""
         row = {name: getattr(record, name) for name in _RECORD}
         row |= {name: getattr(meaning, name) for name in _MEANING}
         self._db.update("messages", identity, home=record.stay.role, since=record.stay.since, **row)
-        self._db.run("DELETE FROM stays WHERE identity = ?", identity)
         for number, stay in enumerate(record.stays, 1):
             self._db.insert("stays", identity=identity, number=number, **stay._asdict())
+
+    def all(self) -> list[bytes]:
+        return self._db.column("SELECT identity FROM messages")
 
     def latest_gesture(self) -> float:
         return float(self._db.value(_LATEST_GESTURE) or 0)
@@ -90,6 +100,10 @@ class Messages(Queries):
         times = [record.received for record in moved.values()]
         sql = "SELECT identity FROM messages WHERE home = 'inbox' AND received >= ? AND received < ?"
         return any(one not in moved for one in self._db.column(sql, min(times), max(times)))
+
+    def are_letters(self, identities: Iterable[bytes]) -> bool:
+        sql = "SELECT category = 'letter' AND NOT is_post FROM messages WHERE identity = ?"
+        return all(self._db.value(sql, one) for one in identities)
 
     def doubted_in(self, folder: str) -> dict[bytes, Record]:
         return self.records(self._by_latest_stay(f"is_doubted AND folder = ? AND {_LIES_THERE}", folder))
@@ -109,6 +123,15 @@ class Messages(Queries):
     def count_held_back(self, since: float) -> int:
         """Messages of a mass gesture that still lie where it put them."""
         return len(self._by_latest_stay(f"{_GESTURE} AND is_mass AND since >= ? AND {_LIES_THERE}", since))
+
+    def held_back(self, after: float) -> list[Slip]:
+        """Those moves by folder, the earliest first."""
+        rows = self._db.rows(
+            "SELECT folder, count(*), min(since), max(since), min(cause LIKE '% keyword') FROM stays "
+            f"WHERE {_GESTURE} AND is_mass AND since > ? AND {_LIES_THERE} GROUP BY folder ORDER BY 3",
+            after,
+        )
+        return [Slip(*row) for row in rows]
 
     def _by_latest_stay(self, condition: str, *parameters: object) -> list[bytes]:
         is_latest = "number = (SELECT max(number) FROM stays AS other WHERE other.identity = stays.identity)"

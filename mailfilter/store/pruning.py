@@ -1,5 +1,7 @@
 """Keep the state bounded, and its times sane. A correction, an undo and a placing are never dropped."""
 
+from collections.abc import Iterator
+
 from mailfilter.domain.durations import DAY
 from mailfilter.store.database import Database
 from mailfilter.store.lessons import LABELS, Lessons
@@ -11,7 +13,7 @@ MESSAGE_DAYS = 180
 SENT_LIMIT = 50_000
 _TIMES = {
     "folders": "looked_at",
-    "corrections": "taught_at",  # first, or the change to learned_at would count as a new correction
+    "corrections": "taught_at",
     "messages": "first_seen since learned_at inherited_at placed_at torn_since settling_since",
     "stays": "since settled_at",
     "decisions": "decided_at moved_at undone_at",
@@ -27,13 +29,15 @@ def rewind(db: Database, now: float) -> None:
                 db.run(f"UPDATE {table} SET {column} = ?1 WHERE {column} > ?1", now)
 
 
-def prune(db: Database, now: float) -> None:
-    lessons = Lessons(db)
+def surplus_lessons(lessons: Lessons) -> Iterator[bytes]:
     counts = lessons.counts()
     for label, other in (LABELS, LABELS[::-1]):
         # The commoner class gives way first, so that good mail cannot crowd out the spam.
         room = max(LESSON_LIMIT // 2, LESSON_LIMIT - counts[other])
-        lessons.forget(lessons.oldest_settled(label, max(0, counts[label] - room)))
+        yield from lessons.oldest_settled(label, max(0, counts[label] - room))
+
+
+def prune(db: Database, now: float) -> None:
     idle = (
         "SELECT identity FROM messages WHERE clue_version AND label IS NULL AND since < ? "
         "AND placed_in IS NULL AND identity NOT IN (SELECT identity FROM stays WHERE is_doubted)"

@@ -1,7 +1,7 @@
-"""The tables. Step N takes a database from format N-1 to N; a released step never changes."""
+"""The tables of a new database. migrations.py brings an older one to the same shape."""
 
-_FORMAT_1 = """
-CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+SCHEMA = """
+-- THE MAILBOX, as last seen
 
 CREATE TABLE folders (
     name TEXT PRIMARY KEY,
@@ -9,42 +9,14 @@ CREATE TABLE folders (
     uidvalidity INTEGER NOT NULL,
     uidnext INTEGER NOT NULL,
     count INTEGER NOT NULL,
-    mark INTEGER NOT NULL,
-    looked_at REAL NOT NULL
+    mark INTEGER NOT NULL,  -- the highest UID seen
+    looked_at REAL NOT NULL,
+    modseq INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
 
-CREATE TABLE messages (
-    identity BLOB PRIMARY KEY,
-    likeness BLOB NOT NULL,
-    sender TEXT NOT NULL,
-    subject TEXT NOT NULL,
-    stamp TEXT NOT NULL,
-    stamp_is_certain INTEGER NOT NULL,
-    authenticity TEXT NOT NULL,
-    relay TEXT NOT NULL,
-    received REAL NOT NULL,
-    delivered REAL,
-    first_seen REAL NOT NULL,
-    home TEXT,
-    since REAL NOT NULL DEFAULT 0,
-    label TEXT,
-    is_correction INTEGER NOT NULL DEFAULT 0,
-    learned_at REAL,
-    is_forgotten INTEGER NOT NULL DEFAULT 0,
-    is_waiting INTEGER NOT NULL DEFAULT 0,
-    torn_since REAL,
-    has_features INTEGER NOT NULL DEFAULT 0
-);
-CREATE INDEX messages_alike ON messages (likeness);
-CREATE INDEX messages_seen ON messages (first_seen);
-CREATE INDEX messages_taught ON messages (sender) WHERE label IS NOT NULL;
-CREATE INDEX messages_corrected ON messages (label, learned_at) WHERE is_correction;
-CREATE INDEX messages_lessons ON messages (has_features, label, received) WHERE label IS NOT NULL;
-CREATE INDEX messages_unsettled ON messages (home, since) WHERE label IS NULL AND NOT is_forgotten;
-CREATE INDEX messages_waiting ON messages (received) WHERE is_waiting;
-CREATE INDEX messages_torn ON messages (torn_since) WHERE torn_since IS NOT NULL;
+CREATE TABLE renames (old TEXT PRIMARY KEY, name TEXT NOT NULL, was_junk INTEGER NOT NULL) WITHOUT ROWID;
 
--- A place with no identity is known by its UID alone: its header is yet to be read.
+-- One copy of a message. With no identity, its header is yet to be read.
 CREATE TABLE places (
     folder TEXT NOT NULL REFERENCES folders ON UPDATE CASCADE ON DELETE CASCADE,
     uid INTEGER NOT NULL,
@@ -58,152 +30,73 @@ CREATE TABLE places (
 CREATE INDEX places_of ON places (identity);
 CREATE INDEX places_failing ON places (failures) WHERE failures > 0;
 
+CREATE TABLE messages (
+    -- What it is
+    identity BLOB PRIMARY KEY,
+    likeness BLOB NOT NULL,  -- the same for two deliveries of one message
+    subject TEXT NOT NULL,
+    received REAL NOT NULL,
+    delivered REAL,
+    first_seen REAL NOT NULL,
+    category TEXT,  -- NULL until its text has been read
+    clue_version INTEGER NOT NULL DEFAULT 0,  -- 0: no clues are stored
+    is_impostor INTEGER,  -- 1: a note said so; NULL: not checked
+    -- Its Author
+    sender TEXT NOT NULL,
+    sender_name TEXT,
+    behind TEXT NOT NULL DEFAULT '',
+    answers TEXT NOT NULL DEFAULT '',
+    is_bulk INTEGER NOT NULL DEFAULT 0,
+    is_post INTEGER NOT NULL DEFAULT 0,
+    stamp TEXT NOT NULL,
+    stamp_is_certain INTEGER NOT NULL,
+    authenticity TEXT NOT NULL,
+    relay TEXT NOT NULL,
+    -- Its Record, but for the stays
+    inherited TEXT,
+    inherited_at REAL,
+    forgotten_stays INTEGER NOT NULL DEFAULT 0,
+    unblocked_stays INTEGER NOT NULL DEFAULT 0,
+    task INTEGER NOT NULL DEFAULT 0,
+    torn_since REAL,
+    settling_since REAL,
+    -- A cache of its latest stay and its Meaning, which can be rebuilt from the record
+    home TEXT,
+    since REAL NOT NULL DEFAULT 0,
+    evidence TEXT,
+    label TEXT,
+    is_correction INTEGER NOT NULL DEFAULT 0,
+    learned_at REAL,
+    is_blocking INTEGER NOT NULL DEFAULT 0,
+    is_allowing INTEGER NOT NULL DEFAULT 0,
+    placed_in TEXT,
+    placed_at REAL
+);
+CREATE INDEX messages_alike ON messages (likeness);
+CREATE INDEX messages_seen ON messages (first_seen);
+CREATE INDEX messages_from ON messages (sender, received);
+CREATE INDEX messages_waiting ON messages (received) WHERE task;
+CREATE INDEX messages_torn ON messages (torn_since) WHERE torn_since IS NOT NULL;
+CREATE INDEX messages_settling ON messages (settling_since)
+    WHERE settling_since IS NOT NULL AND label IS NULL;
+CREATE INDEX messages_taught ON messages (sender, is_correction, received, label) WHERE label IS NOT NULL;
+CREATE INDEX messages_lessons ON messages (label, clue_version, received) WHERE label IS NOT NULL;
+CREATE INDEX messages_corrected ON messages (label, learned_at) WHERE is_correction;
+CREATE INDEX messages_blocking ON messages (sender) WHERE is_blocking;
+CREATE INDEX messages_allowing ON messages (sender) WHERE is_allowing;
+CREATE INDEX messages_placed ON messages (sender, category, placed_at) WHERE placed_in IS NOT NULL;
+CREATE INDEX messages_placed_unread ON messages (clue_version, category) WHERE placed_in IS NOT NULL;
+
+-- A message's hashed clues
 CREATE TABLE features (
     identity BLOB NOT NULL UNIQUE REFERENCES messages ON DELETE CASCADE,
     sketch BLOB NOT NULL,
     tokens BLOB NOT NULL
 );
 
-CREATE TABLE intents (
-    identity BLOB NOT NULL REFERENCES messages ON DELETE CASCADE,
-    folder TEXT NOT NULL REFERENCES folders ON UPDATE CASCADE ON DELETE CASCADE,
-    uid INTEGER NOT NULL,
-    target TEXT NOT NULL REFERENCES folders ON UPDATE CASCADE ON DELETE CASCADE,
-    target_mark INTEGER NOT NULL,
-    planned_at REAL NOT NULL,
-    is_undo INTEGER NOT NULL,
-    step TEXT NOT NULL,
-    PRIMARY KEY (identity, folder, uid)
-) WITHOUT ROWID;
+-- THE HISTORY
 
-CREATE TABLE decisions (
-    identity BLOB NOT NULL UNIQUE REFERENCES messages ON DELETE CASCADE,
-    decided_at REAL NOT NULL,
-    verdict TEXT NOT NULL,
-    score REAL NOT NULL,
-    threshold REAL NOT NULL,
-    rule TEXT,
-    bias REAL NOT NULL,
-    clues TEXT NOT NULL,
-    rest_count INTEGER NOT NULL,
-    moved_from TEXT,
-    moved_to TEXT,
-    moved_at REAL,
-    undone_at REAL
-);
-CREATE INDEX decisions_by_time ON decisions (decided_at);
-CREATE INDEX decisions_moved ON decisions (moved_at) WHERE moved_at IS NOT NULL;
-
--- Every correction, also one that a later move replaced.
-CREATE TABLE corrections (
-    identity BLOB NOT NULL REFERENCES messages ON DELETE CASCADE,
-    taught TEXT NOT NULL,
-    taught_at REAL NOT NULL
-);
-CREATE INDEX corrections_of ON corrections (identity);
-CREATE TRIGGER correction_made AFTER UPDATE OF learned_at ON messages
-WHEN new.is_correction AND new.learned_at IS NOT old.learned_at
-BEGIN
-    INSERT INTO corrections VALUES (new.identity, new.label, new.learned_at);
-END;
-
--- What the Sent folder tells. kind: recipient, own_address or own_message.
-CREATE TABLE sent (kind TEXT, value TEXT, sent_at REAL NOT NULL, PRIMARY KEY (kind, value)) WITHOUT ROWID;
-
--- The revision counts changes to what a fit would read, so that a stale model is never missed.
-CREATE TABLE revision (latest INTEGER NOT NULL, latest_correction INTEGER NOT NULL);
-INSERT INTO revision VALUES (0, 0);
-CREATE TRIGGER lesson_changed AFTER UPDATE OF label, is_correction, has_features ON messages
-WHEN iif(old.has_features, old.label || old.is_correction, NULL)
-    IS NOT iif(new.has_features, new.label || new.is_correction, NULL)
-BEGIN
-    UPDATE revision SET
-        latest = latest + 1,
-        latest_correction = iif(old.is_correction OR new.is_correction, latest + 1, latest_correction);
-END;
-"""
-
-_FORMAT_2 = """
-ALTER TABLE notes RENAME TO facts;
-INSERT INTO facts SELECT 'model',
-    '{"revision":' || coalesce((SELECT value FROM facts WHERE key = 'accepted_revision'), 0)
-    || ',"levels":' || value || '}' FROM facts WHERE key = 'calibration';
-INSERT INTO facts SELECT 'upkeep', '{"has_baseline":' || value || '}' FROM facts WHERE key = 'has_baseline';
-INSERT INTO facts SELECT 'digest', '{"sent_at":' || value || '}' FROM facts WHERE key = 'digest_at';
-UPDATE facts SET value = replace(replace(replace(value, ',', ',"size":'), '[', '{"since":'), ']', '}')
-    WHERE key = 'traffic';
-
-CREATE TABLE renames (old TEXT PRIMARY KEY, name TEXT NOT NULL, was_junk INTEGER NOT NULL) WITHOUT ROWID;
-INSERT INTO renames SELECT renamed.key, renamed.value, renamed.value IN (
-    SELECT junk.value FROM facts, json_each(facts.value) AS junk WHERE facts.key = 'renamed_junk'
-) FROM facts, json_each(facts.value) AS renamed WHERE facts.key = 'new_names';
-DELETE FROM facts WHERE value = 'null'
-    OR key NOT IN ('model', 'upkeep', 'digest', 'traffic', 'fit', 'caution', 'last_pass');
-
-ALTER TABLE folders ADD modseq INTEGER NOT NULL DEFAULT 0;
-UPDATE places SET flags = flags | 8;  -- Flags.KEYWORDS_UNKNOWN
--- Sent is read again, to take back the trust that automatic replies earned.
-UPDATE places SET identity = NULL, is_backlog = 1
-    WHERE folder IN (SELECT name FROM folders WHERE role = 'sent');
-
-ALTER TABLE intents RENAME is_undo TO purpose;
-ALTER TABLE intents ADD refusal TEXT;
-ALTER TABLE decisions ADD group_weights TEXT NOT NULL DEFAULT '[]';
-ALTER TABLE decisions ADD in_junk INTEGER NOT NULL DEFAULT 0;  -- it lay there when it was judged
-ALTER TABLE sent ADD recipients TEXT NOT NULL DEFAULT '';  -- of an own_message. A fourth kind: list.
-CREATE TABLE listed (entry TEXT PRIMARY KEY, list TEXT NOT NULL) WITHOUT ROWID;
-
-DROP TRIGGER correction_made;
-DROP TRIGGER lesson_changed;
-DROP INDEX messages_taught;
-DROP INDEX messages_lessons;
-ALTER TABLE messages RENAME is_waiting TO task;
-ALTER TABLE messages RENAME has_features TO clue_version;  -- 0: no clues are stored
-ALTER TABLE messages ADD sender_name TEXT;
-ALTER TABLE messages ADD behind TEXT NOT NULL DEFAULT '';
-ALTER TABLE messages ADD answers TEXT NOT NULL DEFAULT '';
-ALTER TABLE messages ADD is_bulk INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE messages ADD is_post INTEGER NOT NULL DEFAULT 0;
--- label and is_correction follow from these three, and are kept for the indexes.
-ALTER TABLE messages ADD evidence TEXT;
-ALTER TABLE messages ADD former TEXT;
-ALTER TABLE messages ADD hold TEXT;
-ALTER TABLE messages ADD left_junk INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE messages ADD is_blocking INTEGER NOT NULL DEFAULT 0;
-UPDATE messages SET subject = without_codes(subject), evidence = CASE
-    WHEN label IS NULL THEN NULL
-    WHEN is_correction THEN iif(label = 'spam', 'junked', 'rescued')
-    WHEN label = 'spam' THEN iif(
-        identity IN (SELECT identity FROM decisions WHERE verdict = 'spam'), 'left by us', 'left by host'
-    )
-    WHEN identity IN (SELECT identity FROM places WHERE flags & 2) THEN 'valued'
-    ELSE 'read'
-END;
-CREATE INDEX messages_taught ON messages (sender, is_correction, received, label) WHERE label IS NOT NULL;
-CREATE INDEX messages_lessons ON messages (label, clue_version, received) WHERE label IS NOT NULL;
-CREATE INDEX messages_said ON messages (learned_at) WHERE evidence IN ('junked', 'rescued');
-CREATE INDEX messages_held ON messages (hold) WHERE hold IS NOT NULL;
-CREATE INDEX messages_blocking ON messages (sender) WHERE is_blocking;
-
-CREATE TRIGGER correction_made AFTER UPDATE OF learned_at, hold ON messages
-WHEN new.is_correction AND new.hold IS NULL AND NOT EXISTS (
-    SELECT 1 FROM corrections WHERE identity = new.identity AND taught_at = new.learned_at
-)
-BEGIN
-    INSERT INTO corrections VALUES (new.identity, new.label, new.learned_at);
-END;
-CREATE TRIGGER lesson_changed AFTER UPDATE OF evidence, former, hold, clue_version ON messages
-WHEN iif(old.hold IS NULL, old.evidence, old.former) || nullif(old.clue_version, 0)
-    IS NOT iif(new.hold IS NULL, new.evidence, new.former) || nullif(new.clue_version, 0)
-BEGIN
-    UPDATE revision SET
-        latest = latest + 1,
-        latest_correction = iif(old.is_correction OR new.is_correction, latest + 1, latest_correction);
-END;
-"""
-
-_FORMAT_3 = """
--- What happened to each message. Its evidence, label and block in messages follow from this.
+-- Each time that a message spent in one folder
 CREATE TABLE stays (
     identity BLOB NOT NULL REFERENCES messages ON DELETE CASCADE,
     number INTEGER NOT NULL,
@@ -221,75 +114,71 @@ CREATE INDEX stays_gestures ON stays (since)
     WHERE (cause IN ('owner', 'junk keyword', 'good keyword') OR role = 'block');
 CREATE INDEX stays_doubted ON stays (folder) WHERE is_doubted;
 
--- Each message gets the stays that its conclusions tell of: in Block, where it came from, and its home.
-INSERT INTO stays (identity, number, folder, role, since)
-    SELECT identity, 1, '', 'block', since FROM messages WHERE is_blocking AND home IS NOT 'block';
-INSERT INTO stays (identity, number, folder, role, since)
-    SELECT identity, 1, '', CASE
-        WHEN hold = 'mass' AND evidence = 'junked' THEN 'inbox'
-        WHEN hold IS NULL THEN 'unsure'
-        WHEN identity IN (SELECT identity FROM decisions WHERE verdict = 'unsure') THEN 'unsure'
-        ELSE 'junk'
-    END, since FROM messages WHERE NOT is_blocking AND (left_junk OR hold = 'mass');
-INSERT INTO stays SELECT
-    identity,
-    1 + (identity IN (SELECT identity FROM stays)),
-    coalesce((SELECT folder FROM places p JOIN folders ON name = folder
-        WHERE p.identity = m.identity AND role = home ORDER BY flags & 4), ''),
-    home,
-    iif(hold IS NOT NULL AND evidence IN ('junked', 'rescued'), learned_at, since),
-    CASE
-        WHEN hold IS NOT NULL AND evidence IN ('junked', 'rescued') THEN 'owner'
-        WHEN home = 'junk' AND identity IN (SELECT identity FROM decisions WHERE verdict = 'spam') THEN 'us'
-        WHEN home = 'block' THEN 'blocked'
-        ELSE 'found'
-    END,
-    coalesce((SELECT max(flags & 3) FROM places p WHERE p.identity = m.identity), 0),
-    iif(hold IS NOT NULL AND evidence NOT IN ('junked', 'rescued'), learned_at, NULL),
-    hold IS 'mass',
-    coalesce(hold != 'mass', 0)
-FROM messages m;
+-- Every correction, also one that a later move replaced. taught: spam, ham, or place for a move into folder.
+CREATE TABLE corrections (
+    identity BLOB NOT NULL REFERENCES messages ON DELETE CASCADE,
+    taught TEXT NOT NULL,
+    taught_at REAL NOT NULL,
+    folder TEXT
+);
+CREATE INDEX corrections_of ON corrections (identity);
 
-DROP TRIGGER correction_made;
-DROP TRIGGER lesson_changed;
-DROP INDEX messages_unsettled;
-DROP INDEX messages_said;
-DROP INDEX messages_held;
-ALTER TABLE messages ADD inherited_at REAL;
-ALTER TABLE messages ADD settling_since REAL;
-ALTER TABLE messages ADD is_impostor INTEGER;  -- 1: a note said so; NULL: not checked
--- Older SQLite cannot drop a column, so four are given new values here, and then new names.
-UPDATE messages SET
-    evidence = iif(hold IS NULL, evidence, former),
-    hold = iif(hold IS NULL, evidence, former),
-    former = NULL,
-    is_forgotten = is_forgotten * (SELECT count(*) FROM stays s WHERE s.identity = messages.identity),
-    left_junk = iif(home IS 'block' AND NOT is_blocking, 1 + left_junk, 0),
-    inherited_at = iif(label IS NULL, NULL, learned_at),
-    settling_since = iif(evidence IS NULL AND NOT is_forgotten AND EXISTS (
-        SELECT 1 FROM places p WHERE p.identity = messages.identity AND (home = 'junk' OR flags & 1)
-    ) AND home IN ('junk', 'inbox', 'other', 'all'), since, NULL),
-    task = iif(hold IN ('folder', 'unreviewed'), 6, task);  -- Task.REVIEW
-ALTER TABLE messages RENAME hold TO inherited;
-ALTER TABLE messages RENAME former TO category;  -- NULL until its text has been read
-ALTER TABLE messages RENAME is_forgotten TO forgotten_stays;
-ALTER TABLE messages RENAME left_junk TO unblocked_stays;
-ALTER TABLE messages ADD is_allowing INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE messages ADD placed_in TEXT;
-ALTER TABLE messages ADD placed_at REAL;
-CREATE INDEX messages_allowing ON messages (sender) WHERE is_allowing;
-CREATE INDEX messages_placed ON messages (sender, category, placed_at) WHERE placed_in IS NOT NULL;
-CREATE INDEX messages_placed_unread ON messages (clue_version, category) WHERE placed_in IS NOT NULL;
-CREATE INDEX messages_settling ON messages (settling_since)
-    WHERE settling_since IS NOT NULL AND label IS NULL;
+-- What the Sent folder tells. kind: recipient, own_address, own_message (with its recipients) or list.
+-- A recipient whose mail has come up also has one of the kinds brief and full.
+CREATE TABLE sent (
+    kind TEXT,
+    value TEXT,
+    sent_at REAL NOT NULL,
+    recipients TEXT NOT NULL DEFAULT '',
+    PRIMARY KEY (kind, value)
+) WITHOUT ROWID;
 
-CREATE TRIGGER correction_made AFTER UPDATE OF learned_at ON messages
-WHEN new.is_correction AND new.learned_at IS NOT new.inherited_at AND NOT EXISTS (
-    SELECT 1 FROM corrections WHERE identity = new.identity AND taught_at = new.learned_at
-)
-BEGIN
-    INSERT INTO corrections VALUES (new.identity, new.label, new.learned_at);
-END;
+-- What the commands allow and block have said. list: allow, block, or none once the entry was removed.
+CREATE TABLE listed (entry TEXT PRIMARY KEY, list TEXT NOT NULL) WITHOUT ROWID;
+
+-- OUR OWN ACTS
+
+CREATE TABLE decisions (
+    identity BLOB NOT NULL UNIQUE REFERENCES messages ON DELETE CASCADE,
+    decided_at REAL NOT NULL,
+    verdict TEXT NOT NULL,
+    score REAL NOT NULL,
+    threshold REAL NOT NULL,
+    rule TEXT,
+    bias REAL NOT NULL,
+    clues TEXT NOT NULL,
+    rest_count INTEGER NOT NULL,
+    moved_from TEXT,
+    moved_to TEXT,
+    moved_at REAL,
+    undone_at REAL,
+    group_weights TEXT NOT NULL DEFAULT '[]',
+    in_junk INTEGER NOT NULL DEFAULT 0,  -- it lay there when it was judged
+    sweep TEXT  -- the id of the sweep that decided it
+);
+CREATE INDEX decisions_by_time ON decisions (decided_at);
+CREATE INDEX decisions_moved ON decisions (moved_at) WHERE moved_at IS NOT NULL;
+
+-- A move is written here before the server hears of it.
+CREATE TABLE intents (
+    identity BLOB NOT NULL REFERENCES messages ON DELETE CASCADE,
+    folder TEXT NOT NULL REFERENCES folders ON UPDATE CASCADE ON DELETE CASCADE,
+    uid INTEGER NOT NULL,
+    target TEXT NOT NULL REFERENCES folders ON UPDATE CASCADE ON DELETE CASCADE,
+    target_mark INTEGER NOT NULL,
+    planned_at REAL NOT NULL,
+    purpose INTEGER NOT NULL,
+    step TEXT NOT NULL,
+    refusal TEXT,
+    PRIMARY KEY (identity, folder, uid)
+) WITHOUT ROWID;
+
+-- Single values, as JSON. See memos.py.
+CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- The revision counts changes to what a fit would read, so that a stale model is never missed.
+CREATE TABLE revision (latest INTEGER NOT NULL, latest_correction INTEGER NOT NULL);
+INSERT INTO revision VALUES (0, 0);
 CREATE TRIGGER lesson_changed AFTER UPDATE OF evidence, clue_version ON messages
 WHEN old.evidence || nullif(old.clue_version, 0) IS NOT new.evidence || nullif(new.clue_version, 0)
 BEGIN
@@ -297,31 +186,4 @@ BEGIN
         latest = latest + 1,
         latest_correction = iif(old.is_correction OR new.is_correction, latest + 1, latest_correction);
 END;
-
-UPDATE facts SET value = json_remove(value, '$.is_refused') WHERE key = 'fit';
-UPDATE facts SET value = json_remove(value, '$.revision') WHERE key = 'model';
--- The one threshold becomes that of each category.
-UPDATE facts SET value = (
-    SELECT json_remove(
-        json_set(
-            facts.value,
-            '$.levels.thresholds', json_array(spam, spam, spam),
-            '$.levels.unsure_thresholds', json_array(unsure, unsure, unsure)
-        ),
-        '$.levels.threshold', '$.levels.unsure_threshold', '$.levels.cautious_threshold',
-        '$.levels.expected_ham_junked', '$.levels.expected_spam_missed'
-    ) FROM (
-        SELECT json_extract(facts.value, '$.levels.threshold') AS spam,
-            json_extract(facts.value, '$.levels.unsure_threshold') AS unsure
-    )
-) WHERE key = 'model' AND json_type(value, '$.levels') = 'object';
-
-CREATE INDEX messages_from ON messages (sender, received);
--- Format 1 kept no names, and not whom each message was sent to. Its recipients share its date.
-UPDATE messages SET sender_name = '' WHERE sender_name IS NULL;
-INSERT OR REPLACE INTO sent SELECT kind, value, sent_at, addresses FROM sent JOIN (
-    SELECT sent_at, group_concat(value, ' ') AS addresses FROM sent WHERE kind = 'recipient' GROUP BY sent_at
-) USING (sent_at) WHERE kind = 'own_message' AND recipients = '';
 """
-
-STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)

@@ -8,24 +8,24 @@ from mailfilter.domain.decision import BY_NAME, Category
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import Flags
 from mailfilter.store.database import Queries
-from mailfilter.store.messages import STAY_COUNT, WAY
+from mailfilter.store.messages import WAY
 
 if TYPE_CHECKING:
     from mailfilter.mail.envelope import Envelope
 
 ListName = Literal["allow", "block"]
 PAST_LIMIT = 200  # of an address's corrections, and as many of its other lessons
-_UNBLOCK = f"UPDATE messages SET is_blocking = 0, is_allowing = 0, unblocked_stays = {STAY_COUNT}"
 _WAS_ONLY_OPENED = (
     "(evidence IS 'read' AND EXISTS "
     "(SELECT 1 FROM decisions WHERE decisions.identity = messages.identity AND score > 0))"
 )
 _LIES_IN = (
     "EXISTS (SELECT 1 FROM places JOIN folders ON name = folder "
-    "WHERE places.identity = messages.identity AND role = {})"
+    "WHERE places.identity = messages.identity AND {})"
 )
-_IN_JUNK, _IN_TRASH = _LIES_IN.format("'junk'"), _LIES_IN.format("'trash'")
-_IN_TRASH_UNREAD = _LIES_IN.format(f"'trash' AND NOT flags & {Flags.SEEN:d}")
+_IN_JUNK, _IN_TRASH = _LIES_IN.format("role = 'junk'"), _LIES_IN.format("role = 'trash'")
+_IN_BLOCK = _LIES_IN.format("role = 'block'")
+_IN_TRASH_UNREAD = _LIES_IN.format(f"role = 'trash' AND NOT flags & {Flags.SEEN:d}")
 _FATE = f"""
     identity,
     max(received, coalesce(undone_at, 0)),
@@ -33,7 +33,8 @@ _FATE = f"""
     coalesce(label = 'ham', NOT in_junk AND verdict = 'ham' AND home IS NOT 'later')
         AND coalesce(score, 0) <= 0,
     (evidence = 'left by host' OR {_IN_JUNK}) AND moved_at IS NULL AND coalesce(decided_at, 0) < ?2,
-    in_junk AND (undone_at OR iif(moved_at, {_IN_TRASH_UNREAD}, {_IN_TRASH}))
+    in_junk AND (undone_at OR iif(moved_at, {_IN_TRASH_UNREAD}, {_IN_TRASH})),
+    in_junk AND moved_at AND evidence IS NOT 'valued'
 """
 
 
@@ -74,10 +75,6 @@ class Senders(Queries):
         )
         return [Fate(one, time, *map(bool, details)) for one, time, *details in rows]
 
-    def has_good_mail(self, address: str) -> bool:
-        sql = "SELECT 1 FROM messages INDEXED BY messages_taught WHERE sender = ? AND label = 'ham' LIMIT 1"
-        return bool(self._db.value(sql, address))
-
     def ways_of_good_mail(self, address: str, firm: str) -> list[Way]:
         """How the good mail of this address came, and that of its firm's domain if it has one."""
         is_of_firm = "?2 > '' AND substr(sender, -length(?2) - 1) IN ('@' || ?2, '.' || ?2)"
@@ -107,7 +104,7 @@ class Senders(Queries):
         """Each display name with an address at its domain, if the owner approved it or read it so often."""
         return self._db.rows(
             "SELECT sender_name, sender FROM messages WHERE label = 'ham' AND sender_name > '' "
-            f"AND behind = '' AND evidence != 'archived unread' AND NOT {_WAS_ONLY_OPENED} "
+            f"AND behind = '' AND evidence NOT IN ('archived unread', 'cleared') AND NOT {_WAS_ONLY_OPENED} "
             "GROUP BY sender_name, substr(sender, instr(sender, '@')) "
             f"HAVING count(*) >= ? OR total(evidence != 'read') "
             "OR total(sender IN (SELECT value FROM sent WHERE kind = 'recipient'))",
@@ -140,6 +137,36 @@ class Senders(Queries):
             "ON CONFLICT (kind, value) DO UPDATE SET sent_at = max(sent_at, ?4), recipients = ?3",
             ((*detail, sent_at) for detail in details if detail[1]),
         )
+        stale = "DELETE FROM sent WHERE kind IN ('brief', 'full') AND value = ?"
+        self._db.run_many(stale, ((address,) for address in envelope.recipients))
+
+    def unweighed_recipients(self) -> list[str]:
+        """Those who have mail waiting, and of whom we do not know yet how much the owner wrote to them."""
+        return self._db.column(
+            "SELECT address FROM (SELECT sender AS address FROM messages WHERE task "
+            "UNION SELECT behind FROM messages WHERE task) "
+            "WHERE EXISTS (SELECT 1 FROM sent WHERE kind = 'recipient' AND value = address) "
+            "AND NOT EXISTS (SELECT 1 FROM sent WHERE kind IN ('brief', 'full') AND value = address)"
+        )
+
+    def only_replies_to(self, address: str) -> list[bytes]:
+        """If the owner wrote to it just once, the replies that they sent at that moment."""
+        is_to_it = "instr(' ' || recipients || ' ', ?)"
+        sql = f"SELECT sent_at FROM sent WHERE kind = 'own_message' AND {is_to_it} LIMIT 2"
+        if len(times := self._db.column(sql, f" {address} ")) != 1:
+            return []
+        return self._db.column(
+            "SELECT identity FROM messages WHERE received = ? AND answers > '' "
+            "AND sender IN (SELECT value FROM sent WHERE kind = 'own_address')",
+            *times,
+        )
+
+    def record_weighing(self, address: str, *, is_brief: bool) -> None:
+        kind = "brief" if is_brief else "full"
+        self._db.insert("sent", kind=kind, value=address, sent_at=self.written_at(address))
+
+    def was_answered_briefly(self, address: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM sent WHERE kind = 'brief' AND value = ?", address))
 
     def retract_sent(self, envelope: "Envelope", sent_at: float) -> None:
         """Take back what was recorded from a message that the owner did not write."""
@@ -173,15 +200,13 @@ class Senders(Queries):
 
     # What the owner allowed or blocked outside the config
 
-    def listed(self, name: ListName) -> list[str]:
-        return self._db.column("SELECT entry FROM listed WHERE list = ? ORDER BY entry", name)
+    def listed(self) -> dict[str, str]:
+        """Each entry with the name of its list, or "none" if it was removed."""
+        return dict(self._db.rows("SELECT entry, list FROM listed"))
 
-    def add_entry(self, name: ListName, entry: str) -> None:
+    def set_entry(self, entry: str, name: ListName | Literal["none"]) -> None:
         """An entry is on one list at a time, so this takes it off the other."""
-        self._db.run("INSERT OR REPLACE INTO listed VALUES (?, ?)", entry, name)
-
-    def remove_entry(self, name: ListName, entry: str) -> bool:
-        return self._db.run("DELETE FROM listed WHERE entry = ? AND list = ?", entry, name) > 0
+        self._db.insert("listed", entry=entry, list=name)
 
     def in_folder(self, name: ListName) -> list[Placing]:
         """The messages by which the owner blocks or allows."""
@@ -204,16 +229,30 @@ class Senders(Queries):
             for one, sender, name, behind, kind, bulk, post, at, to, *way in rows
         ]
 
-    def lift_deleted_blocks(self, rescued: bytes) -> None:
-        """A rescue ends a block of that author whose message can no longer be moved out of the folder."""
-        self._db.run(
-            f"{_UNBLOCK} WHERE is_blocking "
+    def deleted_blockers(self, identity: bytes) -> list[bytes]:
+        """The messages that block this one's author, and no longer lie in the Block folder."""
+        return self._db.column(
+            "SELECT identity FROM messages WHERE is_blocking "
             "AND (sender, behind) = (SELECT sender, behind FROM messages WHERE identity = ?) "
-            "AND NOT EXISTS (SELECT 1 FROM places JOIN folders ON name = folder "
-            "WHERE role = 'block' AND places.identity = messages.identity)",
-            rescued,
+            f"AND NOT {_IN_BLOCK}",
+            identity,
         )
 
-    def lift(self, identity: bytes) -> None:
-        """End the block or the allowance that this message stands for."""
-        self._db.run(f"{_UNBLOCK} WHERE identity = ?", identity)
+    def junked_before_allowed(self) -> list[bytes]:
+        """What lies in Junk from an address whose mail was put in the Allow folder since."""
+        return self._db.column(
+            "SELECT DISTINCT messages.identity FROM messages AS allower INDEXED BY messages_allowing "
+            "CROSS JOIN messages USING (sender) WHERE allower.is_allowing AND messages.home = 'junk' "
+            f"AND messages.since < allower.placed_at AND {_IN_JUNK}"
+        )
+
+    def samples(self) -> list[bytes]:
+        """The latest message of each author of whom the owner has said or shown anything."""
+        return self._db.column(
+            "SELECT identity, max(received) FROM messages WHERE sender > '' AND home IS NOT 'sent' "
+            "AND (label = 'ham' OR is_correction OR is_blocking OR placed_at IS NOT NULL) "
+            "GROUP BY sender, behind, authenticity"
+        )
+
+    def recipients(self) -> list[str]:
+        return self._db.column("SELECT value FROM sent WHERE kind = 'recipient'")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.owner import STYLES
+from tests.support.owner import SEEN, STYLES
 
 CLIENT, COLLEAGUE = "Ann Lee <ann@client.example>", "Bob Ray <bob@sales.client.example>"
 
@@ -28,15 +28,15 @@ def rule_for(owner, sender, **details):
 
 
 @pytest.mark.parametrize("style", STYLES)
-def test_one_message_allows_a_firm_until_it_is_moved_out(owner, letters, style):
+def test_one_message_allows_its_author_alone_also_after_it_is_fetched_back(owner, letters, style):
     first = place(owner, style=style)
-    assert [rule_for(owner, one) for one in (CLIENT, COLLEAGUE)] == ["allowed"] * 2
+    assert [rule_for(owner, one) for one in (CLIENT, COLLEAGUE)] == ["allowed", None]
     assert [rule_for(owner, one, is_signed=False) for one in (CLIENT, COLLEAGUE)] == [None] * 2
-    junked = owner.put(letters.ham("work", sender="cy@client.example"), "Junk")
+    junked = [owner.put(letters.ham("work", sender=one), "Junk") for one in (CLIENT, "cy@client.example")]
     owner.run_once()
-    assert owner.where(junked) == ["INBOX"]
-    owner.move(first, "Allow", "Archive", style)
-    assert rule_for(owner, COLLEAGUE) is None
+    assert list(map(owner.where, junked)) == [["INBOX"], ["Junk"]]
+    owner.move(first, "Allow", "INBOX", style)
+    assert rule_for(owner, CLIENT) == "allowed"
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_one_message_allows_a_firm_until_it_is_moved_out(owner, letters, style):
     ],
     ids=["free mail", "not authenticated", "relay"],
 )
-def test_otherwise_it_allows_the_author_alone(owner, sender, details):
+def test_it_allows_nobody_else_at_that_service(owner, sender, details):
     place(owner, sender=sender, **details)
     assert rule_for(owner, sender, **details) == "allowed"
     assert rule_for(owner, "bob@" + sender.partition("@")[2]) is None
@@ -66,7 +66,7 @@ def test_the_later_word_wins_and_reaches_no_blocked_colleague(owner):
 
 def test_the_commands_list_and_lift_it(owner):
     place(owner)
-    assert "in the allow folder: all of client.example" in owner.cli("allow").output
+    assert owner.cli("allow").output.split()[1:] == "ann@client.example in the allow folder".split()
     owner.cli("allow", "--remove", "client.example")
     assert rule_for(owner, CLIENT) is None
     place(owner)
@@ -78,10 +78,45 @@ def test_the_commands_list_and_lift_it(owner):
 
 def test_junking_the_message_lifts_it(owner):
     owner.move(place(owner), "Allow", "Junk")
-    assert rule_for(owner, COLLEAGUE) != "allowed"
+    assert rule_for(owner, CLIENT) != "allowed"
 
 
-def test_selecting_the_whole_inbox_allows_nobody(owner):
-    owner.sorts(*(owner.letters.ham("work", sender=f"ann@firm{number}.example") for number in range(12)))
-    owner.move_all("INBOX", "Allow")
-    assert rule_for(owner, "ann@firm1.example") is None
+def test_junking_another_of_the_authors_messages_lifts_it(owner):
+    place(owner)
+    place(owner, "Junk")
+    assert (rule_for(owner, CLIENT) != "allowed", "ann@" in owner.cli("allow").output) == (True, False)
+
+
+@pytest.mark.parametrize("source", ["INBOX", "Junk"])
+def test_a_dozen_clients_at_once_are_no_slip(owner, source):
+    for number in range(12):
+        owner.put(owner.letters.ham("work", sender=f"ann@firm{number}.example"), source)
+    owner.run_once()
+    owner.move_all(source, "Allow")
+    assert (rule_for(owner, "ann@firm1.example"), owner.status()["held_back"]) == ("allowed", 0)
+
+
+def test_all_of_a_junk_folder_full_of_spam_is_a_slip(owner, letters):
+    for number in range(20):
+        owner.put(letters.spam("lottery", sender=f"agent@prize{number}.example", is_signed=True), "Junk")
+    owner.run_once()
+    owner.move_all("Junk", "Allow")
+    assert rule_for(owner, "agent@prize1.example") != "allowed"
+
+
+def test_the_authors_other_mail_leaves_junk(owner, letters):
+    def in_junk(flags=(), sender=CLIENT, **details):
+        return owner.put(letters.ham("work", sender=sender, age_days=9, **details), "Junk", flags, 9)
+
+    by_owner = place(owner, "Junk")
+    first, unread, read = in_junk(), in_junk(), in_junk([SEEN])
+    dangerous = in_junk(headers={"X-Virus-Status": "Infected (Trojan.Agent)"})
+    staying = [by_owner, dangerous, in_junk(is_signed=False), in_junk(sender=COLLEAGUE)]
+    owner.run_once()
+    owner.move(first, "Junk", "Allow")
+    owner.run_once()
+    assert (owner.messages("INBOX"), owner.messages("Junk")) == ([unread, read], staying)
+    owner.move(unread, "INBOX", "Junk")
+    owner.run_once()
+    owner.assert_at_rest()
+    assert owner.where(unread) == ["Junk"]

@@ -5,6 +5,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mailfilter.account.history.records import forget
 from mailfilter.domain.record import Meaning, Record
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.model.fit import fit
@@ -22,7 +23,7 @@ def teach(store, at, label, is_correction):
     envelope = read_envelope(MAIL[at])
     store.messages.add(envelope.identity, envelope, 0.0, 0.0)
     if label is None:
-        store.lessons.forget([envelope.identity])
+        forget(store, [envelope.identity])
     else:
         evidence = lesson(MAIL[at], label == "spam", is_correction).evidence
         store.messages.save(envelope.identity, Record(0.0), Meaning(evidence, 0.0))

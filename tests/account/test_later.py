@@ -97,13 +97,53 @@ def test_a_valued_senders_mailings_stay_until_one_is_moved_in(owner, letters, fl
     assert lands(owner, mailing(letters)) == ["Later"]
 
 
-def test_writing_to_someone_keeps_their_letters_out_of_later(owner, letters):
-    ann = "ann@far.example"
-    owner.move(owner.keep(letters.ham("personal", sender=ann)), "INBOX", "Later")
-    assert lands(owner, letters.ham("personal", sender=ann)) == ["Later"]
+@pytest.mark.parametrize("folder", ["Later", "Receipts"])
+def test_no_letter_follows_another(newcomer, letters, folder):
+    def letter(sender, **details):
+        return letters.ham("personal", sender=sender, **details)
+
+    newcomer.put(letter("bob@far.example", age_days=700), "Receipts", [SEEN], 700)
+    newcomer.move(newcomer.keep(letter("ann@far.example")), "INBOX", folder)
+    assert lands(newcomer, letter("ann@far.example"), letter("bob@far.example")) == ["INBOX"] * 2
+
+
+def test_posts_follow_their_list_and_a_letter_from_the_same_writer_does_not(owner, letters):
+    def from_ann(headers=None):
+        return letters.ham("personal", sender="ann@far.example", headers=headers)
+
+    to_list = {"List-Post": "<mailto:dev@lists.example>", "List-Id": "<dev.lists.example>"}
+    owner.move(owner.keep(from_ann(to_list)), "INBOX", "Receipts")
+    assert lands(owner, from_ann(to_list), from_ann()) == ["Receipts", "INBOX"]
+
+
+def test_writing_to_a_sender_keeps_their_mailings_out_of_later(owner, letters):
+    assert lands(owner, mailing(letters)) == ["Later"]
     time.sleep(1.1)  # the server dates mail to the second
-    owner.send(ann)
-    assert lands(owner, letters.ham("personal", sender=ann)) == ["INBOX"]
+    owner.send(NEWS)
+    assert lands(owner, mailing(letters)) == ["INBOX"]
+
+
+@pytest.mark.parametrize("how", ["--sender", "--since"])
+def test_no_place_outlives_forget(owner, letters, how):
+    owner.move(owner.keep(receipt(letters)), "INBOX", "Later")
+    assert lands(owner, receipt(letters)) == ["Later"]
+    owner.cli("forget", how, "orders@bookshop.example" if how == "--sender" else "1h")
+    assert lands(owner, receipt(letters)) == ["INBOX"]
+
+
+@pytest.mark.parametrize("folder", ["Later", "Receipts", "Unsure"])
+def test_no_mail_follows_a_folder_into_the_trash(owner, letters, folder):
+    owner.configure(account={"folders": FOLDERS | {"unsure": "Unsure"}})
+    owner.move(owner.keep(receipt(letters)), "INBOX", "Receipts")
+    owner.run_once()
+    owner.imap.select_folder("INBOX")
+    owner.imap.rename_folder(folder, f"Trash/{folder}")
+    before = owner.messages(f"Trash/{folder}")
+    news, bill = owner.put(mailing(letters)), owner.put(receipt(letters))
+    owner.run_once(exit_code=None)
+    assert (owner.where(news), owner.messages(f"Trash/{folder}")) == (["Later"], before)
+    assert owner.where(bill) == ["INBOX" if folder == "Receipts" else "Receipts"]
+    assert ("folders.filing" in owner.cli("check", exit_code=None).output) == (folder == "Receipts")
 
 
 def test_a_code_does_not_follow_a_receipt_with_the_same_footer(owner, letters):
@@ -246,7 +286,7 @@ def test_a_code_follows_no_notice_without_one(owner, letters):
 
 
 @pytest.mark.parametrize("key", ["later", "filing", "allow"])
-@pytest.mark.parametrize("folder", ["Trash", "Junk"])
+@pytest.mark.parametrize("folder", ["Trash", "Trash/Old", "Junk"])
 def test_no_good_mail_is_sent_to_trash_or_junk(newcomer, key, folder):
     newcomer.configure(account={"folders": {key: folder}})
     assert "Name another folder" in newcomer.run_once(exit_code=1).output

@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from mailfilter.account.history.records import forget
 from mailfilter.domain.lesson import Evidence, Features
 from mailfilter.domain.record import Meaning, Record
 from mailfilter.mail.envelope import read_envelope
@@ -32,6 +33,7 @@ def test_the_oldest_of_the_commoner_class_give_way_and_never_a_correction(store,
     monkeypatch.setattr(pruning, "LESSON_LIMIT", 20)
     rescued = add(store, letters, 3, Evidence.RESCUED)
     spam, ham = add(store, letters, 6, Evidence.LEFT_BY_US), add(store, letters, 30, Evidence.READ)
+    forget(store, list(pruning.surplus_lessons(store.lessons)))
     pruning.prune(store.db, time.time() + 5 * YEAR)
     assert set(store.lessons.all()) == {*rescued, *spam, *ham[-11:]}
     assert store.db.value("SELECT count(*) FROM messages") == 20

@@ -1,8 +1,8 @@
 import pytest
 
-from mailfilter.account.judge.policy import Policy
-from mailfilter.account.judge.reputation import Reputation
 from mailfilter.account.judge.rules import Case
+from mailfilter.account.meaning.policy import Policy
+from mailfilter.account.meaning.standing import Dealings, Standing
 from mailfilter.domain.author import Answered, Author, PastMail, Way
 from mailfilter.domain.decision import Category, Decision, Rule
 from mailfilter.domain.lesson import Evidence
@@ -22,14 +22,15 @@ def past(way, evidence=Evidence.READ, count=1, at=10, category=None):
 
 def rule(way, history=(), *, address=ADDRESS, policy=None, written=False, answers=False, content=""):
     answered = Answered(5, False) if answers else None
-    who = Reputation(Author(address, way=way), policy or Policy(), history, [address] * written, answered)
+    dealings = Dealings(history, {address: 5} if written else {})
+    who = Standing(Author(address, way=way), policy or Policy(), dealings, answered)
     category = next((one for one in Category if f"is_{one}" in content), Category.LETTER)
     decision = Decision("ham", 0, 1, None, 2 * ("reads_as_spam" in content), (), 0, (), category)
 
     def resembles(mail):
         return any(("is_like_junked" if one.is_junked else "is_like_kept") in content for one in mail)
 
-    return Case(who, (), decision, lambda: "is_near_copy" in content, resembles).rule
+    return Case(who, decision, lambda: "is_near_copy" in content, resembles).rule
 
 
 @pytest.mark.parametrize("way", [SELF_STAMPED, FAILED, OTHER_WAY, Way()])
@@ -133,7 +134,9 @@ def test_the_owners_own_mail_outlives_junked_forgeries_but_not_junked_mail_that_
     forgeries = past(FAILED, Evidence.JUNKED, 3) + past(OTHER_WAY, Evidence.JUNKED, 3)
     assert rule(PROVEN, forgeries, policy=AS_OWNER, content="is_near_copy") is Rule.OWN_MAIL
     assert rule(PROVEN, past(PROVEN, Evidence.JUNKED), policy=AS_OWNER) is None
-    assert not Reputation(Author(ADDRESS, behind="visitor@far.example", way=PROVEN), AS_OWNER).is_owner
+    assert not Standing(
+        Author(ADDRESS, behind="visitor@far.example", way=PROVEN), AS_OWNER, Dealings()
+    ).is_owner
 
 
 def test_a_known_firms_notice_is_no_near_copy_if_it_is_proven():

@@ -68,3 +68,8 @@ def test_history_is_searched_by_sender_and_subject(owner, letters, history):
     assert found("--subject", "48213") == found("--sender", "ann leesss") == ["a3"]
     assert found("--sender", "a1", "--subject", "invoice") == []
     assert "letter, good (" in owner.cli("history", "--only", "good").output
+
+
+def test_it_says_so_when_the_wording_counted_most(cli):
+    output = cli("explain", "--text", "Winner! Claim your lottery cash prize now").output
+    assert "Its wording counted most" in output

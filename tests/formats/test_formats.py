@@ -8,12 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from mailfilter.account.learn.meaning import meaning_of
+from mailfilter.account.history.records import rebuild_meanings
+from mailfilter.account.meaning.message import meaning_of
 from mailfilter.config.load import parse_settings
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.model.file import load_model
 from mailfilter.model.fit import fit
 from mailfilter.store.memos import ModelInForce, Traffic, Upkeep
+from mailfilter.store.shared_lists import read_shared_lists
 from mailfilter.store.state import open_store
 
 CONFIG = "state_dir: state\naccounts: [{host: 127.0.0.1, user: owner@example.org, password: secret}]"
@@ -33,7 +35,7 @@ def unpack(tmp_path):
     return unpacked
 
 
-@pytest.mark.parametrize(("number", "spam", "ham"), [(1, 9, 15), (2, 10, 17), (3, 9, 16)])
+@pytest.mark.parametrize(("number", "spam", "ham"), [(1, 9, 15), (2, 10, 17), (3, 9, 16), (4, 9, 16)])
 def test_the_state_opens_with_all_its_lessons_and_decisions(unpack, number, spam, ham):
     folder, rescued = unpack(number)
     with open_store(folder) as store:
@@ -44,13 +46,45 @@ def test_the_state_opens_with_all_its_lessons_and_decisions(unpack, number, spam
         assert fit(list(store.lessons.all().values())).calibration.calibrated
 
 
-@pytest.mark.parametrize("number", [1, 2, 3])
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
 def test_the_migrated_records_mean_what_was_stored(unpack, number):
     with open_store(unpack(number)[0]) as store:
         stored = store.db.rows("SELECT identity, evidence, label, is_correction, is_blocking FROM messages")
         for identity, *conclusions in stored:
             it = meaning_of(store.messages.records([identity])[identity])
             assert [it.evidence, it.label, it.is_correction, it.is_blocking] == conclusions
+
+
+def shape_of(store):
+    tables = store.db.column("SELECT name FROM sqlite_master WHERE type = 'table'")
+    columns = {(table, *row[1:]) for table in tables for row in store.db.rows(f"PRAGMA table_info({table})")}
+    others = store.db.column("SELECT sql FROM sqlite_master WHERE type != 'table' AND sql IS NOT NULL")
+    return columns, {" ".join(sql.split()) for sql in others}
+
+
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
+def test_a_migrated_database_has_the_shape_of_a_new_one(unpack, number):
+    folder, _ = unpack(number)
+    with open_store(folder) as migrated, open_store(folder, "empty") as new:
+        assert shape_of(migrated) == shape_of(new)
+
+
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_working_out_the_meanings_anew_loses_no_lesson(unpack, number):
+    with open_store(unpack(number)[0]) as store:
+        assert store.memos.get(Upkeep).has_stale_meanings
+        before = store.lessons.all(), store.journal.all_corrections(0)
+        rebuild_meanings(store)
+        assert (store.lessons.all(), store.journal.all_corrections(0)) == before
+
+
+def test_the_fourth_format_keeps_its_placings_sweeps_and_shared_lists(unpack):
+    folder, _ = unpack(4)
+    with open_store(folder) as store:
+        assert [one.folder for one in store.journal.all_corrections(0) if one.folder] == ["Receipts"]
+        assert sum(bool(one.sweep) for one in store.journal.moved(0)) == 1
+        assert store.senders.was_answered_briefly("pest@far.example")
+    assert read_shared_lists(folder.parent) == {"shop.example": "allow"}
 
 
 def test_the_model_file_gives_the_same_score(unpack):
@@ -77,7 +111,7 @@ def test_the_first_formats_notes_become_records_and_its_subjects_lose_their_code
 
 def test_the_second_format_keeps_its_lists_holds_and_returns(unpack):
     with open_store(unpack(2)[0]) as store:
-        assert store.senders.listed("allow") == ["shop.example"]
+        assert store.senders.listed() == {"shop.example": "allow"}
         assert [blocker.address for blocker in store.senders.in_folder("block")] == ["news@club.example"]
         assert len(store.messages.doubted_in("Phishing")) == 2
         assert store.journal.tally(0, 2**33).returned == 1

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mailfilter.account.judge.policy import Policy, _usual_server
+from mailfilter.account.meaning.policy import Policy, _usual_server
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.mail.origin import Origin
 

@@ -1,10 +1,9 @@
 """Where mail goes that is no spam: after the owner's latest placing of its like, else a mailing to Later."""
 
-from mailfilter.account.judge.reputation import Reputation
+from mailfilter.account.meaning.standing import Standing
 from mailfilter.account.reading import Read
 from mailfilter.domain.author import Placing
 from mailfilter.domain.decision import Category, Decision
-from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import FOLLOWED, Role
 from mailfilter.imap.folders import FolderMap
 from mailfilter.model.copies import has_new_code, is_same_template
@@ -12,7 +11,7 @@ from mailfilter.store.state import Store
 
 
 def folder_for(
-    store: Store, folder_map: FolderMap, who: Reputation, read: Read, decision: Decision
+    store: Store, folder_map: FolderMap, who: Standing, read: Read, decision: Decision
 ) -> str | None:
     """The folder for new mail that is no spam. None means that its verdict decides."""
     if decision.verdict == "spam" or who.answered or not any(map(folder_map.target, FOLLOWED)):
@@ -26,13 +25,13 @@ def folder_for(
     is_for_later = folder == later if folder else decision.category is Category.MAILING
     if not later or not is_for_later:
         return folder
-    if _valued_at(store, who) > (placing.at if placing else 0):
+    if who.valued_at > (placing.at if placing else 0):
         return "INBOX"
     return folder or ("INBOX" if who.is_allowed or who.is_owner else later)
 
 
 def _latest_placing(
-    store: Store, folder_map: FolderMap, who: Reputation, read: Read, category: Category
+    store: Store, folder_map: FolderMap, who: Standing, read: Read, category: Category
 ) -> Placing | None:
     """The owner's latest move of like mail. A notice must match in wording, or codes follow receipts."""
 
@@ -42,16 +41,9 @@ def _latest_placing(
             return False
         return category is Category.LETTER or is_same_template(read.features, placed)
 
-    for one in () if who.looks_forged else store.senders.placings(who.author.address, category):
+    for one in who.placings(category):
         role = folder_map.roles.get(one.folder or "", Role.INBOX)
         leads = role in FOLLOWED and who.came_by(one.way) and (category is Category.MAILING or is_alike(one))
-        if (leads or role is Role.INBOX) and who.may_have_written(one.name, one.behind):
+        if leads or role is Role.INBOX:
             return one
     return None
-
-
-def _valued_at(store: Store, who: Reputation) -> float:
-    """When the owner last wrote to the author, or the latest message came that they answered or flagged."""
-    valued = [mail.received for mail in who.own_mail if mail.evidence is Evidence.VALUED]
-    times = [*valued, *map(store.senders.written_at, who.written_to)]
-    return 0 if who.looks_forged else max(times, default=0)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from mailfilter.account.judge.policy import Policy, policy_of
+from mailfilter.account.meaning.policy import Policy, policy_of
 from mailfilter.clues.keys import GROUP_SHIFT, Group, unpack
 from mailfilter.clues.world.repute import REPUTABLE, firm_of, repute_of, sending_host
 from mailfilter.config import Account, Settings

@@ -1,53 +1,21 @@
-"""The rules that come before the model, and whom a block covers. Pure."""
+"""The rules that come before the model. Pure."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from mailfilter.account.judge.policy import Policy
-from mailfilter.account.judge.reputation import Reputation
+from mailfilter.account.meaning.standing import Standing
 from mailfilter.clues.keys import Group
-from mailfilter.clues.world.repute import REPUTABLE, Repute, firm_of, repute_of, sending_host
-from mailfilter.domain.author import PastMail, Placing, is_mailing
+from mailfilter.clues.world.repute import REPUTABLE, repute_of, sending_host
+from mailfilter.domain.author import PastMail, is_mailing
 from mailfilter.domain.decision import Category, Decision, Rule
 
 JUNKED_MESSAGES = 3
 
 
-def spares_notices(blocker: Placing) -> bool:
-    """Whether it blocks only mailings. Whoever writes from a free mail service is blocked as a person."""
-    return blocker.is_mailing and repute_of(sending_host(blocker.address)) is not Repute.FREE_MAIL
-
-
-def blocked_firm(blocker: Placing, policy: Policy) -> str:
-    """The domain all of whose mailings it blocks, if any."""
-    is_proven = policy.authenticity(blocker.way) == "pass"
-    return firm_of(blocker.address) if blocker.is_mailing and is_proven else ""
-
-
-def is_blocked(who: Reputation, blockers: Iterable[Placing], is_mailing: bool) -> bool:
-    """`blockers` are the Block folder's messages from the author's domain."""
-
-    def blocks(blocker: Placing) -> bool:
-        # A blocked message that was forged must not block the sender whom it named.
-        is_real = who.policy.authenticity(blocker.way) == "pass" or who.came_by(blocker.way)
-        if who.is_owner or who.allowed_at > blocker.at or (not is_real and (who.is_known or who.is_proven)):
-            return False
-        if not spares_notices(blocker):
-            return any(mail.identity == blocker.identity for mail in who.own_mail)
-        is_of_firm = blocked_firm(blocker, who.policy) and not (who.is_allowed or who.was_rescued)
-        is_covered = blocker.address == who.author.address or is_of_firm
-        is_unasked = is_mailing and not who.answers_owner
-        return bool(is_unasked and is_covered and who.may_have_written(blocker.name, blocker.behind))
-
-    listings = [who.listing, *map(who.policy.listing, who.author.addresses)]
-    return (min(listings) < 0 and not who.allowed_at) or any(map(blocks, blockers))
-
-
 class Case(NamedTuple):
     """One message. The two comparisons of its wording are costly, so they are made only when asked for."""
 
-    who: Reputation
-    blockers: Sequence[Placing]
+    who: Standing
     by_model: Decision
     copies_junked_mail: Callable[[], bool]  # of any author
     resembles: Callable[[Sequence[PastMail]], bool]
@@ -102,7 +70,7 @@ class Case(NamedTuple):
 
 # The first row that holds decides.
 _TABLE: tuple[tuple[Rule, Callable[[Case], bool]], ...] = (
-    (Rule.BLOCKED, lambda it: is_blocked(it.who, it.blockers, it.is_mailing)),
+    (Rule.BLOCKED, lambda it: it.who.is_blocked(is_mailing=it.is_mailing)),
     (Rule.ALLOWED, lambda it: it.who.is_allowed),
     (Rule.OWN_MAIL, lambda it: it.who.is_owner),
     (Rule.REPLY, lambda it: it.who.answers_owner),

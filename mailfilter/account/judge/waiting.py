@@ -11,19 +11,15 @@ from mailfilter.account.judge.judge import Judge
 from mailfilter.account.judge.returns import has_reason_to_return, is_objectionable
 from mailfilter.account.reading import Read, Reader
 from mailfilter.domain.decision import Decision
-from mailfilter.domain.durations import DAY
 from mailfilter.domain.lesson import Features
-from mailfilter.domain.places import TOUCHED, Flags
+from mailfilter.domain.places import TOUCHED
 from mailfilter.domain.record import Task
 from mailfilter.imap.folders import FolderMap
-from mailfilter.mail.headers import split_message
-from mailfilter.mail.limits import READ_LIMIT
-from mailfilter.mail.warnings import host_warns
 from mailfilter.store.state import Store
 
 JUDGED_TASKS = (Task.SORT, Task.RETURN_IF_TRUSTED, Task.SCORE)
+RETURNS_CHECKED = 3  # of an author's latest, for whether the owner has deleted them
 JUNK_SLICE = 200  # of the new mail in Junk in one pass, so that the inbox's does not wait for it
-OVERLOOKED_SECONDS = DAY  # for so long, mail that we did not return says nothing of its author
 
 
 class Judged(NamedTuple):
@@ -41,22 +37,24 @@ def judge_waiting(
     if not (tasks := store.messages.waiting(JUDGED_TASKS, tries)):
         return
     judge, may_be_moved_by_owner = get_judge(), cache(reader.has_mail_just_left)
+    is_deleted = cache(reader.is_deleted)
 
     def judged(read: Read) -> Judged:
         if read.flags & TOUCHED:
             return Judged(read.identity, read.features, None)
         by_model, task = judge.score(read.features), tasks[read.identity]
         decision = judge.apply_rules(read.envelope.author, read.features, by_model)
-        who = judge.reputation(read.envelope.author)
+        who = judge.standings.of(read.envelope.author)
         if task is Task.SORT:
             folder = folder_for(store, folder_map, who, read, decision)
             return Judged(read.identity, read.features, decision, folder=folder)
         if decision.verdict != "ham":
             return Judged(read.identity, read.features, decision, in_junk=True)
-        fates = store.senders.fates(read.identity, time.time() - OVERLOOKED_SECONDS)
-        earlier = [one for one in fates if one.identity not in tasks]
-        written_at = store.senders.written_at(who.author.address)
-        if _host_objects(read, store) or is_objectionable(who, by_model.verdict, earlier, written_at):
+        earlier = [one for one in who.dealings.fates(read.identity) if one.identity not in tasks]
+        returned = [one.identity for one in earlier if one.was_returned][:RETURNS_CHECKED]
+        discarded = set(filter(is_deleted, returned))
+        earlier = [one._replace(was_discarded=one.identity in discarded) for one in earlier]
+        if _host_objects(read, store) or is_objectionable(who, by_model.verdict, earlier, time.time()):
             doubt = replace(decision, verdict="unsure", rule=None)  # so that no note recommends it
             return Judged(read.identity, read.features, doubt, in_junk=True)
         returns = task is Task.RETURN_IF_TRUSTED and has_reason_to_return(who) and not may_be_moved_by_owner()
@@ -69,8 +67,6 @@ def judge_waiting(
 
 
 def _host_objects(read: Read, store: Store) -> bool:
-    """The host warns of it, or may do so past what we fetched, or has junked a second delivery of it."""
-    fields, _, body = split_message(read.raw)
-    is_cut = len(read.raw) >= READ_LIMIT and not body
+    """The host calls it dangerous, or has junked a second delivery of it."""
     is_repeat = store.messages.deliveries(read.envelope.fingerprint)[:1] != [read.identity]
-    return Flags.PHISHING in read.flags or host_warns(fields) or is_cut or is_repeat
+    return read.is_called_dangerous or is_repeat

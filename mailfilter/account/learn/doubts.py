@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from mailfilter.account.judge.judge import Judge
-from mailfilter.account.learn.meaning import meaning_of
+from mailfilter.account.meaning.message import meaning_of
+from mailfilter.account.meaning.standings import Standings
 from mailfilter.account.reading import Reader
 from mailfilter.domain.places import JUNK_KEYWORDS, JUNKED, Flags, Role
 from mailfilter.domain.record import Record, Task
@@ -16,11 +16,11 @@ OTHERS_READ = 10  # of those that are not in question
 MOST_RESCUES = 4  # more, and it is where the owner puts spam
 
 
-def review_junk(store: Store, judge: Judge) -> dict[bytes, Record]:
+def review_junk(store: Store, standings: Standings) -> dict[bytes, Record]:
     """Mail that merely lies in Junk is no spam lesson while better evidence speaks for its author."""
     doubted, left = store.messages.doubted(Role.JUNK), store.senders.unconfirmed_spam()
-    known = [one for one, address, is_known in left if is_known or judge.may_be_allowed(address)]
-    trusted = {one for one in (*known, *doubted) if judge.vouches_for(store.messages.author(one))}
+    known = [one for one, address, is_known in left if is_known or standings.may_be_allowed(address)]
+    trusted = {one for one in (*known, *doubted) if standings.of(store.messages.author(one)).outweighs_junk}
     changed = store.messages.records(trusted.symmetric_difference(doubted))
     for one, record in changed.items():
         stays = (s._replace(is_doubted=one in trusted) if s.role is Role.JUNK else s for s in record.stays)

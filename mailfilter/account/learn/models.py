@@ -10,7 +10,8 @@ from zlib import crc32
 
 from mailfilter.account.judge.household import lesson_from, shared_spam
 from mailfilter.account.judge.judge import Judge
-from mailfilter.account.judge.policy import policy_of
+from mailfilter.account.meaning.policy import policy_of
+from mailfilter.account.meaning.standings import Standings
 from mailfilter.clues.keys import CLUE_VERSION
 from mailfilter.config import Account, Settings
 from mailfilter.errors import MailfilterError
@@ -55,6 +56,10 @@ def model_in_force(settings: Settings, store: Store) -> Model:
     if store.memos.get(ModelInForce).levels or path.exists():
         return with_categories(load_model(path, remedy="No lesson is lost: mailfilter run rebuilds it."))
     return fit([], load_starter(settings), settings.budget)
+
+
+def standings_of(settings: Settings, account: Account, store: Store) -> Standings:
+    return Standings(policy_of(settings, account, store), store)
 
 
 def judge_of(settings: Settings, account: Account, store: Store, model: Model | None = None) -> Judge:

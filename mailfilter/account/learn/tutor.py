@@ -3,22 +3,23 @@
 import math
 import time
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from logging import Logger
 
 from mailfilter.account.health import check_rescues
+from mailfilter.account.history.recording import log_event
+from mailfilter.account.history.records import forget, rebuild_meanings, save
+from mailfilter.account.history.replies import weigh_replies
+from mailfilter.account.learn.allowances import review_allowed
 from mailfilter.account.learn.doubts import review_folder, review_junk
 from mailfilter.account.learn.gestures import find_slips
-from mailfilter.account.learn.meaning import meaning_of
-from mailfilter.account.learn.models import Modeller, judge_of, load_starter
-from mailfilter.account.learn.recording import log_event
+from mailfilter.account.learn.models import Modeller, load_starter, standings_of
 from mailfilter.account.reading import Reader
 from mailfilter.clues.keys import CLUE_VERSION
 from mailfilter.domain.record import Record
-from mailfilter.model.scoring import EMPTY
 from mailfilter.store.folders import tries_in_pass
 from mailfilter.store.memos import Upkeep
-from mailfilter.store.pruning import prune
+from mailfilter.store.pruning import prune, surplus_lessons
 from mailfilter.text import counted
 
 LESSON_SLICE = 250  # of each class at a time
@@ -39,6 +40,9 @@ class Tutor:
         deadline = time.monotonic() + (math.inf if seconds is None else seconds)
         is_hurried = seconds == 0 and store.messages.has_new_mail()
         self.has_more &= is_hurried
+        if store.memos.get(Upkeep).has_stale_meanings:
+            rebuild_meanings(store)
+        weigh_replies(store, self._reader, tries)
         while self._read_slice(tried, tries, is_hurried) >= LESSON_SLICE:
             if time.monotonic() > deadline:
                 self.has_more = True
@@ -57,6 +61,7 @@ class Tutor:
         if is_thorough:
             if abs(now - store.memos.get(Upkeep).pruned_at) > PRUNE_SECONDS:
                 with store.transaction():
+                    forget(store, list(surplus_lessons(store.lessons)))
                     prune(store.db, min(now, store.messages.latest_arrival()))
                     store.memos.update(Upkeep, pruned_at=now)
             self._modeller.is_file_sound()
@@ -64,25 +69,25 @@ class Tutor:
 
     def _review(self, is_thorough: bool) -> None:
         settings, store, get_model = self._settings, self._store, cache(self._modeller.loaded)
+        get_standings = partial(standings_of, settings, self._account, store)
         for name, waiting in store.messages.to_review().items():
             self._revise(review_folder(store, self._reader, get_model(), name, waiting))
         if (latest := store.messages.latest_gesture()) != self._guarded_at:
             # The starter judges, since the gesture may be undoing what the lessons got wrong.
             get_judge = get_model if settings.starter == "none" else lambda: load_starter(settings)
-            if slips := find_slips(store, get_judge):
+            if slips := find_slips(store, get_standings(), get_judge):
                 self._revise(slips)
                 self._log.warning("held back %s that you moved at once", counted(len(slips), "message"))
+            self._revise(review_allowed(store, self._reader, get_standings()))
             self._guarded_at = 0 if self.has_more else latest
         if is_thorough or store.lessons.revision() != self._reviewed:
-            self._revise(review_junk(store, judge_of(settings, self._account, store, EMPTY)))
+            self._revise(review_junk(store, get_standings()))
             self._reviewed = store.lessons.revision()
 
     def _revise(self, records: Mapping[bytes, Record]) -> None:
         with self._store.transaction():
             for identity, record in records.items():
-                self._store.messages.save(identity, record, meaning_of(record))
-                if record.stay.is_mass:
-                    self._store.journal.drop_correction(identity, record.stay.since)
+                save(self._store, identity, record)
 
     def _read_slice(self, tried: set[bytes], tries: int, is_hurried: bool) -> int:
         """Read messages that have no clues, then those with older ones. Return how many."""

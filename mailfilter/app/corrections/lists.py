@@ -1,55 +1,80 @@
 """Allow and block senders. The entries are kept in the state, and the config is never written."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from mailfilter.account.judge.policy import policy_of
-from mailfilter.account.judge.reputation import allowed_firm
-from mailfilter.account.judge.rules import blocked_firm, spares_notices
+from mailfilter.account.history.records import lift
+from mailfilter.account.learn.models import standings_of
+from mailfilter.account.meaning.blocks import blocked_firm, spares_notices
+from mailfilter.account.meaning.policy import Policy, commanded_entries
 from mailfilter.config import Account, Settings
+from mailfilter.domain.author import Placing, in_words
+from mailfilter.files import make_private_folder
 from mailfilter.mail.domains import domain_of
 from mailfilter.store.senders import ListName
+from mailfilter.store.shared_lists import read_shared_lists, write_shared_lists
 from mailfilter.store.state import Store, open_store
 
 
 def entries_in_force(settings: Settings, account: Account, name: ListName) -> list[tuple[str, str]]:
     """Each with where it comes from."""
     with open_store(settings.account_dir(account), "read") as store:
-        policy, commanded = policy_of(settings, account, store), store.senders.listed(name)
-        entries = set(policy.allow) if name == "allow" else set(policy.block) - set(policy.allow)
-        found = {(entry, "by command" if entry in commanded else "in the config") for entry in entries}
+        standings = standings_of(settings, account, store)
+        found = set(typed_entries(settings, store, standings.policy, name))
         for one in store.senders.in_folder(name):
-            if name == "allow":
-                reach = f": all of {firm}" if (firm := allowed_firm(one, policy)) else ""
-            elif firm := blocked_firm(one, policy):
-                reach = f": all mailings of {firm}"
-            else:
-                reach = ": mailings only" if spares_notices(one) else ""
-            author = f"{one.behind} through {one.address}" if one.behind else one.address
-            found.add((author, f"in the {name} folder{reach}"))
+            if name == "block":
+                found.add((in_words(one), f"in the block folder{_reach(one, standings.policy)}"))
+            elif standings.of(store.messages.author(one.identity)).allower:
+                found.add((in_words(one), "in the allow folder"))
     return sorted(found)
+
+
+def typed_entries(
+    settings: Settings, store: Store, policy: Policy, name: ListName
+) -> Iterator[tuple[str, str]]:
+    commanded = commanded_entries(settings, store)
+    for entry in set(policy.allow) if name == "allow" else set(policy.block) - set(policy.allow):
+        yield entry, "by command" if commanded.get(entry) == name else "in the config"
+
+
+def _reach(blocker: Placing, policy: Policy) -> str:
+    if firm := blocked_firm(blocker, policy):
+        return f": all mailings of {firm}"
+    return ": mailings only" if spares_notices(blocker) else ""
 
 
 def add_entries(settings: Settings, account: Account, name: ListName, entries: Sequence[str]) -> None:
     with open_store(settings.account_dir(account)) as store, store.transaction():
         for entry in entries:
-            store.senders.add_entry(name, entry)
+            store.senders.set_entry(entry, name)
             _lift(store, "block" if name == "allow" else "allow", entry)
 
 
 def remove_entry(settings: Settings, account: Account, name: ListName, entry: str) -> bool:
     """Return whether the state had it."""
     with open_store(settings.account_dir(account)) as store, store.transaction():
-        return store.senders.remove_entry(name, entry) | _lift(store, name, entry)
+        if was_commanded := commanded_entries(settings, store).get(entry) == name:
+            store.senders.set_entry(entry, "none")
+        return _lift(store, name, entry) or was_commanded
+
+
+def share_entries(settings: Settings, name: ListName, entries: Sequence[str], *, are_removed: bool) -> None:
+    """Say the same for the accounts that are yet to be added."""
+    shared = read_shared_lists(settings.state_dir)
+    if are_removed:
+        shared = {entry: on for entry, on in shared.items() if on != name or entry not in entries}
+    else:
+        shared |= dict.fromkeys(entries, name)
+    make_private_folder(settings.state_dir)
+    write_shared_lists(settings.state_dir, shared)
 
 
 def _lift(store: Store, name: ListName, entry: str) -> bool:
     """A domain names all its allowances and the blocks on its mailings, but no block on a person."""
     named = [
-        one
+        one.identity
         for one in store.senders.in_folder(name)
         if entry in (one.address, one.behind)
         or (entry == domain_of(one.address) and (name == "allow" or spares_notices(one)))
     ]
-    for one in named:
-        store.senders.lift(one.identity)
+    lift(store, named)
     return bool(named)

@@ -35,22 +35,24 @@ def find_movable(sorter: Sorter, since: float, purpose: Purpose) -> Iterator[tup
         decision = judge.decide(read.envelope.author, read.features)
         goes = decision.verdict == "spam"
         if purpose is Purpose.TIDY:
-            folder = folder_for(store, folder_map, judge.reputation(read.envelope.author), read, decision)
+            folder = folder_for(store, folder_map, judge.standings.of(read.envelope.author), read, decision)
             goes = decision.category is Category.MAILING and folder == (folder_map.target(Role.LATER) or "")
         if goes and not read.flags & purpose.stopped_by:
             yield store.journal.find(read.identity)[0], decision
 
 
 def move_previewed(
-    settings: Settings, account: Account, shown: dict[Entry, Decision], purpose: Purpose
+    settings: Settings, account: Account, shown: dict[Entry, Decision], purpose: Purpose, sweep: str
 ) -> int:
-    """Less what the owner has touched since. Return how many moved."""
+    """Less what the owner has touched since. Return how many moved. `sweep` is an id for `undo`."""
     found = {entry.identity: decision for entry, decision in shown.items()}
     with visit(settings, account) as sorter:
         untouched = [one for one in _untouched(sorter, 0, purpose) if one in found]
         folder = sorter.folder_map.target(Role.LATER) if purpose is Purpose.TIDY else None
         judged = [Judged(one, None, found[one], folder=folder) for one in untouched]
-        sorter.actor.plan([judged], sorter.folder_map, purpose)
+        with sorter.store.transaction():
+            sorter.actor.plan([judged], sorter.folder_map, purpose)
+            sorter.store.journal.mark_sweep(untouched, sweep)
         return sum(one in found for one in sorter.move())
 
 

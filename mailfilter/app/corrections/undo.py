@@ -1,30 +1,72 @@
-"""Take back a move of ours, or a lesson."""
+"""Take back moves of ours."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from mailfilter.account.learn.models import Modeller
 from mailfilter.account.passes import Sorter, visit
 from mailfilter.config import Account, Settings
 from mailfilter.domain.intent import Purpose
 from mailfilter.domain.places import FOLLOWED, TOUCHED, Role
 from mailfilter.domain.record import Cause
-from mailfilter.files import sole_pass
 from mailfilter.store.journal import Entry
-from mailfilter.store.state import Store
+from mailfilter.store.state import Store, open_store
+
+
+class Span(NamedTuple):
+    """Which of our moves are meant. All that is given must hold."""
+
+    since: float | None = None
+    folder: str | None = None
+    sweep: str | None = None
+
+
+def undoable(settings: Settings, account: Account, span: Span) -> list[Entry]:
+    """By what was known at the last pass."""
+    with open_store(settings.account_dir(account), "read") as store:
+        return [one for one in _moves_in(store, span) if _lies_where_we_put_it(store, one)]
+
+
+def targets_of(settings: Settings, account: Account) -> set[str]:
+    """The folders that we have moved mail into."""
+    with open_store(settings.account_dir(account), "read") as store:
+        return {one.moved_to or "" for one in store.journal.moved(0)}
+
+
+def is_same_folder(typed: str, name: str) -> bool:
+    """People write Lists/Work, whatever the server's separator, prefix and capitals."""
+    one, other = (it.casefold().replace(".", "/").removeprefix("inbox/") for it in (typed.strip(), name))
+    return one == other
+
+
+def _moves_in(store: Store, span: Span) -> list[Entry]:
+    renames = store.folders.renames()
+
+    def is_meant(entry: Entry) -> bool:
+        target = entry.moved_to or ""
+        names = [target, renames[target].name] if target in renames else [target]
+        is_into_folder = span.folder is None or any(is_same_folder(span.folder, one) for one in names)
+        return is_into_folder and span.sweep in (None, entry.sweep) and not _is_taken_up(store, entry)
+
+    return list(filter(is_meant, store.journal.moved(span.since or 0)))
+
+
+def _lies_where_we_put_it(store: Store, entry: Entry) -> bool:
+    stay = store.messages.records([entry.identity])[entry.identity].stay
+    is_there = any(one.is_live and one.folder == stay.folder for one in store.folders.places(entry.identity))
+    return is_there and stay.cause in (Cause.US, Cause.BLOCKED) and not entry.undone_at
 
 
 def put_back(
-    settings: Settings, account: Account, named: Sequence[Entry], since: float
+    settings: Settings, account: Account, named: Sequence[Entry], span: Span
 ) -> Iterator[tuple[Entry, str | None]]:
-    """The named messages, or else all that were moved `since`. Each comes with what kept it from going back.
+    """The named messages, or else all in the span. Each comes with what kept it from going back.
 
     That teaches nothing, and a message that is known is never judged again.
     """
     with visit(settings, account) as sorter:
         sorter.catch_up(seconds=0)
         store = sorter.store
-        entries = [store.journal.find(one.identity)[0] for one in named]
-        entries = entries or [one for one in store.journal.moved(since) if not _is_taken_up(store, one)]
+        entries = [store.journal.find(one.identity)[0] for one in named] or _moves_in(store, span)
         with store.transaction():
             for entry in entries:
                 if entry.moved_at and not entry.undone_at and not entry.is_correction:
@@ -56,16 +98,3 @@ def _is_taken_up(store: Store, entry: Entry) -> bool:
     """Whether the owner has read, answered or flagged mail that we returned, and it would now go to Junk."""
     places = store.folders.places(entry.identity)
     return bool(entry.in_junk) and any(one.role is Role.INBOX and one.flags & TOUCHED for one in places)
-
-
-def drop_lessons(
-    settings: Settings, account: Account, store: Store, lessons: list[bytes], sender: str | None
-) -> int:
-    """Return how many there were. A `sender` stops being a correspondent too."""
-    with sole_pass(settings.account_dir(account)), store.transaction():
-        count = store.lessons.forget(lessons)
-        if sender:
-            store.senders.forget_recipient(sender)
-    if count:
-        Modeller(settings, account, store).refresh()
-    return count

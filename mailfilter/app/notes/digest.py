@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from mailfilter.account.health import lasting_problem
-from mailfilter.account.judge.policy import policy_of
+from mailfilter.account.meaning.policy import policy_of
 from mailfilter.account.passes import Sorter
 from mailfilter.account.reading import acquaintance_of
 from mailfilter.app.notes.digest_mail import Digest, Figure, Mention, Section

@@ -23,7 +23,8 @@ class Note(NamedTuple):
         name = blake2b(ascii(self).encode(), digest_size=16).hexdigest()  # so one note has one identity
         message = EmailMessage(SMTP)
         message["From"] = f"mailfilter <{OWN_ADDRESS}>"
-        message["Subject"] = self.subject
+        # The library would decode an encoded word here, and a line break in one would start a header.
+        message["Subject"] = printable(self.subject).replace("=?", "= ?")
         message["Date"] = formatdate(self.time, localtime=True)
         message["Message-ID"] = f"<{name}@{OWN_ADDRESS.partition('@')[2]}>"
         message["Auto-Submitted"] = "auto-generated"

@@ -1,4 +1,4 @@
-"""With the digest on, tell the owner in the inbox: the digest, an impostor, a problem, a past outage.
+"""With the digest on, tell the owner in the inbox: the digest, an impostor, a slip, a problem, an outage.
 
 A note for a carer waits as a file until the carer's own connection collects it. So neither account
 holds up the other, and an offline carer loses nothing.
@@ -12,11 +12,14 @@ from pathlib import Path
 from zlib import crc32
 
 from mailfilter.account.health import DAEMON_SILENCE_SECONDS, lasting_problem
+from mailfilter.account.learn.gestures import GESTURE_SECONDS
+from mailfilter.account.learn.models import standings_of
 from mailfilter.account.passes import Sorter
 from mailfilter.app.notes.digest import PERIODS, gather_digest, has_news
 from mailfilter.app.notes.digest_mail import compose_digest
 from mailfilter.app.notes.impostors import Contacts, impostor_note
 from mailfilter.app.notes.note import Note, ward_name, whose
+from mailfilter.app.notes.slips import slip_note
 from mailfilter.config import Account, Settings
 from mailfilter.domain.durations import DAY
 from mailfilter.errors import CredentialError, MailfilterError
@@ -26,7 +29,7 @@ from mailfilter.imap.errors import ImapError, RefusedError, UnreachableError
 from mailfilter.imap.server import Server, fetch
 from mailfilter.logs import account_log, describe
 from mailfilter.mail.envelope import read_envelope
-from mailfilter.store.memos import DigestClock, Health
+from mailfilter.store.memos import DigestClock, Health, Upkeep
 from mailfilter.store.state import open_store
 from mailfilter.text import counted, printable
 
@@ -83,6 +86,7 @@ def send_notes(sorter: Sorter, before: Health) -> None:
         else:
             for mark in folder.glob("noted-*"):  # and any note on it that the carer has not had yet
                 mark.unlink(missing_ok=True)
+        _point_out_slips(sorter, server, folder)
         if digest := _due_digest(sorter, now):
             _send(server, folder, digest)
         _point_out_impostors(sorter, server, folder, before.at or now)
@@ -167,14 +171,27 @@ def _due_digest(sorter: Sorter, now: float) -> Note | None:
     return None
 
 
+def _point_out_slips(sorter: Sorter, server: Server | None, folder: Path) -> None:
+    """One note for a gesture, also if it goes on through several passes."""
+    store = sorter.store
+    noted_at = store.memos.get(Upkeep).slip_noted_at
+    slips = store.messages.held_back(max(noted_at, time.time() - DAY))
+    for slip in slips:
+        lately = store.messages.held_back(slip.began - GESTURE_SECONDS)
+        if not any(one.folder == slip.folder and one.began <= noted_at for one in lately):
+            _send(server, folder, slip_note(slip, ward_name(sorter.account)))
+    if slips:
+        store.memos.update(Upkeep, slip_noted_at=max(slip.ended for slip in slips))
+
+
 def _point_out_impostors(sorter: Sorter, server: Server | None, folder: Path, last_pass: float) -> None:
     store, cleared, now = sorter.store, [], time.time()
+    standings = cache(lambda: standings_of(sorter.settings, sorter.account, store))
     contacts = cache(lambda: Contacts(store.impostors.contacts(sorter.account.user.lower())))
     for entry in store.impostors.unchecked(last_pass - DAY, last_pass):
         author = store.messages.author(entry.identity)
-        may_tell = (
-            store.impostors.is_new(author.address) and store.impostors.count(now - DAY) < IMPOSTORS_A_DAY
-        )
+        is_new = not (standings().of(author).has_kept_mail or store.impostors.was_noted(author.address))
+        may_tell = is_new and store.impostors.count(now - DAY) < IMPOSTORS_A_DAY
         if may_tell and (guise := contacts().guise_of(author, entry.category)):
             _send(server, folder, impostor_note(author, entry, guise, ward_name(sorter.account)))
             store.impostors.record([entry.identity], is_impostor=True)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from mailfilter.account.history.records import forget
 from mailfilter.account.judge.judge import Judge
-from mailfilter.account.judge.policy import policy_of
 from mailfilter.account.learn.models import load_starter
+from mailfilter.account.meaning.policy import policy_of
 from mailfilter.account.passes import glance
 from mailfilter.app.corrections.sweep import find_movable
 from mailfilter.config import Account, Settings
@@ -64,7 +65,7 @@ def replay(
         doubted = likely | {one: it for one, it in ham.items() if it.verdict != "ham"}
         doubtful = [(store.journal.find(one)[0], it) for one, it in (doubted | missed).items()]
         if with_unread:
-            store.lessons.forget(likely)  # in our scratch store, or opened spam would vouch for its like
+            forget(store, likely)  # in our scratch store, or opened spam would vouch for its like
             doubtful += [it for it in find_movable(sorter, 0, Purpose.SORT) if it[0].identity not in doubted]
     doubtful.sort(key=lambda it: (1, it[1].score) if it[0].label == "spam" else (0, -it[1].score))
     junked = sum(it.verdict == "spam" for it in ham.values())

@@ -5,24 +5,28 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from mailfilter.account.judge.judge import Judge
-from mailfilter.account.learn.models import judge_of
+from mailfilter.account.learn.models import judge_of, standings_of
+from mailfilter.account.meaning.standing import Standing
 from mailfilter.account.passes import Sorter, glance
 from mailfilter.account.reading import acquaintance_of
+from mailfilter.app.reports.acts import acts_behind
 from mailfilter.app.reports.reasons import Reason, reasons_for
 from mailfilter.clues.keys import extract, names_of, unpack
 from mailfilter.clues.tokens import tokenize
 from mailfilter.clues.world.source import Acquaintance
 from mailfilter.config import Account, Settings
-from mailfilter.domain.decision import FOR_OWNERS, Decision
+from mailfilter.domain.decision import FOR_OWNERS, Decision, Rule
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.server import fetch
 from mailfilter.mail.message import Message, read_message
 from mailfilter.model.scoring import EMPTY
 from mailfilter.store.journal import Entry, short_id
-from mailfilter.store.state import open_store
+from mailfilter.store.state import Store, open_store
 from mailfilter.training.mailboxes import read_mail, read_messages
 
 UNPROVEN = "You know this address, but nothing shows that the message came from it, so it earned no trust."
+IMPOSTOR = "mailfilter warned in a note that this sender may be an impostor, posing as someone whom you know."
+BY_ITSELF = "Good mail goes where you last put its like. Any other mailing goes to Later."
 SHARED = "Someone in your household junked mail with some of the same clues, and that counts here."
 
 
@@ -56,6 +60,9 @@ def explain_now(message: Message, judge: Judge, acquaintance: Acquaintance) -> G
     envelope, tokens = message.envelope, tokenize(message, acquaintance)
     decision = judge.decide(envelope.author, extract(tokens), len(tokens))
     notes, category = _remarks(judge, message, decision), str(decision.category)
+    if judge.store:
+        notes += _owners_acts(judge.standings.of(envelope.author), judge.store, decision)
+        notes += [IMPOSTOR] * judge.store.impostors.was_noted(envelope.sender)
     return Grounds(envelope.sender, envelope.subject, decision, message, names_of(tokens), category, notes)
 
 
@@ -75,10 +82,14 @@ def explain_past(settings: Settings, account: Account, entry: Entry) -> Grounds:
             said = entry.sender, entry.subject
             grounds = Grounds(*said, decision, message, names, entry.category, [], entry)
         elif message:
-            notes.append("No decision is on record. This is what the model says of it now.")
             grounds = explain_now(message, judge_of(settings, account, store), acquaintance)
+            notes += ["No decision is on record. This is what the model says of it now.", *grounds.notes]
         else:
             raise MailfilterError(f"No decision is on record for {short_id(entry.identity)}. {notes[0]}")
+        who = standings_of(settings, account, store).of(store.messages.author(entry.identity))
+        if grounds.past:
+            notes += _owners_acts(who, store, grounds.decision, entry)
+            notes += [IMPOSTOR] * store.impostors.was_noted(entry.sender)
     label = FOR_OWNERS.get(entry.label or "")
     lesson = f"It was learned as {label}, from {'your move' if entry.is_correction else 'where it was left'}."
     return grounds._replace(notes=notes + [lesson] * bool(entry.label))
@@ -93,8 +104,25 @@ def fetch_again(sorter: Sorter, identity: bytes) -> Message | None:
     return None
 
 
+def _owners_acts(who: Standing, store: Store, decision: Decision, past: Entry | None = None) -> list[str]:
+    """Those behind its rule and its place. For a past decision, not what the owner has done since."""
+    rule, sentences = Rule.CORRESPONDENT if decision.rule == Rule.REPLY else decision.rule, []
+    for act in acts_behind(who, store):
+        is_behind_place = act.category is decision.category and decision.verdict != "spam"
+        if past:
+            is_behind_place &= act.folder == (past.moved_to or "INBOX")
+        is_earlier = not past or act.at <= (past.decided_at or 0)
+        if is_earlier and (is_behind_place or (act.rule and act.rule == rule)):
+            why = act.why[0].upper() + act.why[1:]
+            sentences.append(
+                f"{why}{f', so {act.effect}' if act.folder else ''}. To take that back: {act.take_back}"
+            )
+    was_sorted = past and past.moved_to and past.verdict == "ham" and not past.in_junk
+    return sentences + [BY_ITSELF] * bool(was_sorted)
+
+
 def _remarks(judge: Judge, message: Message, decision: Decision) -> list[str]:
-    is_unproven = not decision.rule and judge.reputation(message.envelope.author).is_known_but_unproven
+    is_unproven = not decision.rule and judge.standings.of(message.envelope.author).is_known_but_unproven
     return [UNPROVEN] * is_unproven + [SHARED] * _rests_on_household(judge, decision)
 
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mailfilter.config import Account, Settings
-from mailfilter.domain.lesson import Label
-from mailfilter.store.journal import Entry
+from mailfilter.store.journal import Correction, Entry
 from mailfilter.store.state import open_store
 from mailfilter.text import stored_text
 
@@ -15,11 +14,7 @@ class Event(NamedTuple):
     time: float
     account: Account
     entry: Entry
-    taught: Label | None = None  # by a correction; None for a decision
-
-    @property
-    def is_in_force(self) -> bool:
-        return bool(self.entry.is_correction) and self.entry.learned_at == self.time
+    correction: Correction | None = None  # None for a decision
 
 
 def _holds(text: str, sought: str) -> bool:
@@ -41,6 +36,6 @@ def find_events(
             decided = store.journal.decided(since, only) if only != "corrections" else []
             corrected = store.journal.all_corrections(since) if only in (None, "corrections") else []
         events += [Event(entry.decided_at or 0, account, entry) for entry in reversed(decided)]
-        events += [Event(at, account, entry, label) for entry, label, at in corrected]
+        events += [Event(one.time, account, one.entry, one) for one in corrected]
     events = [one for one in events if _holds(f"{one.entry.sender_name} <{one.entry.sender}>", sender)]
     return sorted((one for one in events if _holds(one.entry.subject, subject)), key=lambda one: one.time)

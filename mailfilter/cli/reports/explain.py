@@ -113,6 +113,14 @@ def _table(grounds: Grounds, limit: int) -> list[str]:
 
 
 def _notes(grounds: Grounds, limit: int) -> list[str]:
+    notes = _history(grounds, limit)
+    wording, *others = map(abs, theme_weights(grounds.decision).values() or [0])
+    if not limit and not grounds.decision.rule and wording > sum(others):
+        notes = [*notes, "Its wording counted most. To see the words, add --clues."]
+    return notes
+
+
+def _history(grounds: Grounds, limit: int) -> list[str]:
     if not (past := grounds.past):
         return grounds.notes
     outcome = f"moved it to {past.moved_to}" if past.moved_to else "left it in place"
@@ -120,7 +128,5 @@ def _notes(grounds: Grounds, limit: int) -> list[str]:
     notes = [f"{origin}mailfilter judged it on {local(past.decided_at or 0)}, and {outcome}.", *grounds.notes]
     if past.undone_at:
         notes.append("You have undone that move.")
-    elif past.moved_to and past.verdict == "ham" and not past.in_junk:
-        notes.append("Good mail goes where you last put its like. Any other mailing goes to Later.")
     is_cut = limit > kept and grounds.decision.rest_count > 0
     return notes + [f"A past decision keeps only {kept} of its clues."] * is_cut

@@ -53,17 +53,21 @@ def _as_json(event: Event) -> dict[str, object]:
     entry = event.entry
     common = {"id": short_id(entry.identity), "time": iso(event.time), "account": event.account.name}
     common |= {key: getattr(entry, key) for key in ("sender", "subject", "category")}
-    if event.taught:
-        return {**common, "kind": "correction", "label": event.taught, "in_force": event.is_in_force}
+    if said := event.correction:
+        what = {"kind": "placing", "folder": said.folder}
+        what = what if said.folder else {"kind": "correction", "label": said.taught}
+        return {**common, **what, "in_force": said.is_in_force}
     common |= {key: getattr(entry, key) for key in ("verdict", "score", "rule", "moved_to")}
     return {**common, "kind": "decision", "undone": bool(entry.undone_at), "returned": bool(entry.in_junk)}
 
 
 def _summary(event: Event) -> str:
     entry = event.entry
-    if event.taught:
-        deed = "you junked it" if event.taught == "spam" else "you rescued it"
-        return deed if event.is_in_force else f"{deed} (since dropped)"
+    if said := event.correction:
+        deed = {"spam": "you junked it", "ham": "you rescued it"}.get(
+            said.taught, f"you put it in {said.folder}"
+        )
+        return deed if said.is_in_force else f"{deed} (since dropped)"
     if entry.in_junk:
         return f"returned from Junk ({entry.rule})" + (", undone" if entry.undone_at else "")
     outcome = "undone" if entry.undone_at else f"to {entry.moved_to}" if entry.moved_to else "left"

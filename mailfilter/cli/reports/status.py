@@ -70,7 +70,10 @@ def _details(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
     pending = model["pending"]
     yield "Pending", pending and f"{counted(pending, 'lesson')} still to learn, which needs nothing from you"
     if model["cautious"]:
-        yield "Caution", "after several rescues, being a near copy junks nothing until the model has learned more"
+        yield (
+            "Caution",
+            "after several rescues, being a near copy junks nothing until the model has learned more",
+        )
 
 
 def _ago(moment: float) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 from mailfilter.config import Account, Settings
 from mailfilter.domain.author import Authenticity, Way
 from mailfilter.mail.domains import registered_domain
+from mailfilter.store.shared_lists import read_shared_lists
 from mailfilter.store.state import Store
 
 # The receiving server's name is the one on most of the latest good mail.
@@ -41,9 +42,15 @@ class Policy(NamedTuple):
         return 0
 
 
+def commanded_entries(settings: Settings, store: Store) -> dict[str, str]:
+    """Each with the name of its list. What was said of this account overrides what was said of all."""
+    return read_shared_lists(settings.state_dir) | store.senders.listed()
+
+
 def policy_of(settings: Settings, account: Account, store: Store) -> Policy:
     """An entry that a command made is the owner's later word, so it overrides the same one in the config."""
-    allowed, blocked = (set(store.senders.listed(name)) for name in ("allow", "block"))
+    commanded = commanded_entries(settings, store).items()
+    allowed, blocked = ({entry for entry, on in commanded if on == name} for name in ("allow", "block"))
     return Policy(
         {*settings.allow, *account.allow} - blocked | allowed,
         {*settings.block, *account.block} | blocked,

@@ -1,10 +1,12 @@
 """What a message's record means: a lesson, a block or allowance, a placing. Pure. See docs/dev/rules.md."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from mailfilter.domain.lesson import Evidence, Grade
 from mailfilter.domain.places import (
+    ARCHIVES,
     FOLLOWED,
     JUNK_KEYWORDS,
     JUNKED,
@@ -18,6 +20,12 @@ from mailfilter.domain.places import (
 from mailfilter.domain.record import Cause, Meaning, Record, Stay
 
 TRAINING = (Role.TRAIN_HAM, Role.TRAIN_SPAM)
+# Clients park snoozed mail in a folder of their own. Under any other name, its return gives it away.
+_SNOOZE_FOLDER = re.compile(
+    r"snooze|remind|postponed|zurückgestellt|wiedervorlage|pospuesto|posticipat|adiado|en attente|gesnoozed"
+    r"|odłożone|スヌーズ|已延后|已推迟",
+    re.IGNORECASE,
+)
 _GOOD_BY_STRENGTH = (Evidence.ARCHIVED_UNREAD, Evidence.READ, Evidence.FILED, Evidence.VALUED)
 
 
@@ -29,6 +37,7 @@ class StayCase(NamedTuple):
     source: Role | None  # the role of the stay before
     taken_from: Role | None  # Junk or Unsure, also by way of other folders
     was_delivered: bool
+    is_put_off: bool  # it is snoozed, or back in the inbox from a folder of the owner's
 
     def has(self, flags: Flags) -> bool:
         return bool(self.stay.flags & flags)
@@ -43,7 +52,9 @@ TABLE: tuple[tuple[Evidence | None, Callable[[StayCase], object]], ...] = (
     (Evidence.JUNKED, lambda it: it.stay.cause is Cause.JUNK_KEYWORD and it.has(JUNK_KEYWORDS)),
     (Evidence.RESCUED, lambda it: it.target is Role.INBOX and it.taken_from),
     (None, lambda it: it.stay.is_doubted),
-    (Evidence.RESCUED, lambda it: it.target in SHELVES and it.taken_from and not it.has(JUNK_KEYWORDS)),
+    (None, lambda it: it.taken_from and it.stay.role in SHELVES and (it.is_put_off or it.has(JUNK_KEYWORDS))),
+    (Evidence.CLEARED, lambda it: it.target in ARCHIVES and it.taken_from is Role.UNSURE),
+    (Evidence.RESCUED, lambda it: it.target in SHELVES - ARCHIVES and it.taken_from),
     # Left in Junk
     (None, lambda it: it.stay.cause is Cause.BLOCKED),
     (
@@ -58,6 +69,7 @@ TABLE: tuple[tuple[Evidence | None, Callable[[StayCase], object]], ...] = (
     (None, lambda it: it.stay.role is Role.LATER and not it.has(Flags.VALUED)),
     # Shown
     (Evidence.VALUED, lambda it: it.has(Flags.VALUED)),
+    (Evidence.ARCHIVED_UNREAD, lambda it: it.is_put_off),
     (Evidence.FILED, lambda it: it.target in OWN and it.source is Role.INBOX and it.has(Flags.SEEN)),
     # Left with good mail
     (Evidence.READ, lambda it: it.has(Flags.SEEN) and (it.stay.settled_at or it.stay.role is Role.ARCHIVE)),
@@ -73,10 +85,12 @@ def meaning_of(record: Record) -> Meaning:
     source = suspected_in = taken_from = None
     for number, stay in enumerate(record.stays, 1):
         is_filing = stay.role is Role.FILING and not suspected_in  # it teaches as in any own folder
-        if (stay.is_mass and not is_filing) or stay.cause is Cause.THREAD:
+        if (stay.is_mass and not is_filing) or stay.is_unmeant:
             continue
         target, taken_from = stay.role if stay.cause is Cause.OWNER else None, suspected_in
-        case = StayCase(stay, target, source, taken_from, record.was_delivered)
+        is_snoozed = stay.role is Role.OTHER and bool(_SNOOZE_FOLDER.search(stay.folder))
+        is_put_off = is_snoozed or (stay.role is Role.INBOX and source is Role.OTHER)
+        case = StayCase(stay, target, source, taken_from, record.was_delivered, is_put_off)
         evidence = next((evidence for evidence, holds in TABLE if holds(case)), None)
         if lesson and _is_contradicted(lesson, case):
             lesson = learned_at = None
@@ -86,29 +100,39 @@ def meaning_of(record: Record) -> Meaning:
             lesson, learned_at = evidence, learned_at or stay.settled_at or stay.since
         if stay.role in (*JUNKED, Role.UNSURE):
             suspected_in = stay.role
-        elif stay.role is Role.INBOX or evidence is Evidence.RESCUED:
+        elif stay.role is Role.INBOX or evidence in (Evidence.RESCUED, Evidence.CLEARED):
             suspected_in = None
-        stays_blocked = stay.role is Role.JUNK and listing and listing.role is Role.BLOCK
-        if stay.role not in (Role.TRASH, None) and not stays_blocked:  # deleting it lifts nothing
-            listing = stay if stay.role in LISTING and number > record.unblocked_stays else None
+        if stay.role in LISTING:
+            listing = stay if number > record.unblocked_stays else None
+        elif listing and _lifts(listing, stay):
+            listing = None
         source = stay.role
-    placing = listing or _placing(record)
+    placing = _placing(record)
+    latest = placing or listing
     return Meaning(
         lesson,
         learned_at,
         is_blocking=bool(listing and listing.role is Role.BLOCK),
         taken_from=taken_from,
         is_allowing=bool(listing and listing.role is Role.ALLOW),
-        placed_in=placing.folder if placing and not listing else None,
-        placed_at=placing.since if placing else None,
+        placed_in=placing.folder if placing else None,
+        placed_at=latest.since if latest else None,
     )
+
+
+def _lifts(listing: Stay, stay: Stay) -> bool:
+    """A block ends when its message is put among good mail, and an allowance when its message is junked."""
+    is_junked = stay.role in JUNKED or stay.cause is Cause.JUNK_KEYWORD
+    if listing.role is Role.ALLOW:
+        return is_junked
+    return stay.role not in (*JUNKED, Role.TRASH, None)
 
 
 def _placing(record: Record) -> Stay | None:
     """The latest stay by which the owner said where such mail belongs. Archiving or deleting says nothing."""
     placing, source, was_set_aside, was_moved_by_us = None, None, False, False
     for number, stay in enumerate(record.stays, 1):
-        if stay.is_mass or stay.cause is Cause.THREAD:
+        if stay.is_mass or stay.is_unmeant:
             continue
         was_moved_by_us |= stay.cause is Cause.US
         if stay.cause is Cause.FOUND and not was_moved_by_us and not placing:
@@ -129,6 +153,8 @@ def _placing(record: Record) -> Stay | None:
 
 def _is_contradicted(lesson: Evidence, case: StayCase) -> bool:
     """A lesson that rests on where a message lay ends when it turns up on the other side."""
+    if lesson is Evidence.FILED and case.is_put_off:
+        return True
     is_junked = case.stay.role is Role.JUNK or case.has(JUNK_KEYWORDS)
     return lesson.grade is not Grade.SAID and (case.stay.role is Role.INBOX if lesson.is_spam else is_junked)
 

@@ -6,7 +6,7 @@ IMAP never says who moved a message, so that is inferred from where its copies l
 from dataclasses import replace
 from typing import NamedTuple
 
-from mailfilter.account.learn.meaning import TRAINING, meaning_of
+from mailfilter.account.meaning.message import TRAINING, meaning_of
 from mailfilter.account.observe.own_moves import progress_of_move
 from mailfilter.account.observe.whereabouts import Arrival, Situation, Whereabouts, flags_of
 from mailfilter.domain.intent import Intent, Purpose
@@ -86,7 +86,7 @@ def _with_move(record: Record, message: Whereabouts, situation: Situation) -> Re
     if not (told or was_seen):
         return record.then(Stay(folder, role, now if record.stays else record.received))
     if last.role is Role.ALL and len(record.stays) > 1 and role in OWN and now - last.since < TORN_SECONDS:
-        record = replace(record, stays=record.stays[:-1])  # Gmail shows a move to a label in All Mail first
+        record = record.with_stay(cause=Cause.PASSING)
     record = record.then(Stay(folder, role, now, Cause.OWNER))
     awaits_review = folder in situation.own_folders and meaning_of(record).taken_from
     return record.with_stay(is_doubted=bool(awaits_review))

@@ -4,10 +4,10 @@ import logging
 from collections.abc import Callable
 from logging import Logger
 
-from mailfilter.account.judge.policy import Policy
-from mailfilter.account.learn.following import Update, follow
-from mailfilter.account.learn.gestures import bystanders
-from mailfilter.account.learn.meaning import meaning_of
+from mailfilter.account.history.following import Update, follow
+from mailfilter.account.history.records import lift, save
+from mailfilter.account.history.threads import bystanders
+from mailfilter.account.meaning.standings import Standings
 from mailfilter.account.observe.observer import Observation
 from mailfilter.account.observe.whereabouts import Whereabouts
 from mailfilter.domain.intent import Purpose
@@ -19,7 +19,9 @@ from mailfilter.store.memos import Upkeep
 from mailfilter.store.state import Store
 
 
-def record(store: Store, seen: Observation, get_policy: Callable[[], Policy], log: Logger) -> list[bytes]:
+def record(
+    store: Store, seen: Observation, get_standings: Callable[[], Standings], log: Logger
+) -> list[bytes]:
     """Return the messages whose move by us it confirmed."""
     updates = {identity: follow(message, seen.situation) for identity, message in seen.messages.items()}
     condemned = {
@@ -30,7 +32,7 @@ def record(store: Store, seen: Observation, get_policy: Callable[[], Policy], lo
     }
     with store.transaction():
         _record_survey(store, seen)
-        for identity in bystanders(store, get_policy(), condemned) if condemned else ():
+        for identity in bystanders(get_standings(), condemned) if condemned else ():
             update = updates[identity]
             updates[identity] = update._replace(record=update.record.with_stay(cause=Cause.THREAD))
         for identity, update in updates.items():
@@ -70,9 +72,9 @@ def _record_message(store: Store, identity: bytes, message: Whereabouts, update:
         if place not in message.before:
             store.folders.save_place(identity, place)
     if update.record != message.record:
-        store.messages.save(identity, update.record, meaning := meaning_of(update.record))
+        meaning = save(store, identity, update.record)
         if (meaning.evidence, meaning.learned_at) == (Evidence.RESCUED, now):
-            store.senders.lift_deleted_blocks(identity)
+            lift(store, store.senders.deleted_blockers(identity))  # which can no longer be moved out
     if update.intents != message.intents:
         store.intents.save(identity, update.intents)
     if (move := update.completed) and move.purpose is Purpose.UNDO:

@@ -1,0 +1,46 @@
+"""Save a record with what it means. Every change to a message's history passes through here."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from mailfilter.account.meaning.message import meaning_of
+from mailfilter.domain.record import Cause, Meaning, Record
+from mailfilter.store.memos import Upkeep
+from mailfilter.store.state import Store
+
+
+def save(store: Store, identity: bytes, record: Record) -> Meaning:
+    meaning, stay = meaning_of(record), record.stay
+    store.messages.save(identity, record, meaning)
+    if meaning.is_correction and meaning.learned_at != record.inherited_at:
+        store.journal.add_correction(identity, meaning.label or "", meaning.learned_at or 0)
+    elif meaning.placed_in and meaning.placed_at == stay.since and stay.cause is Cause.OWNER:
+        store.journal.add_correction(identity, "place", stay.since, stay.folder)
+    return meaning
+
+
+def forget(store: Store, identities: Iterable[bytes]) -> int:
+    """Let their stays so far teach nothing and place nothing. Return how many had done either."""
+    records = store.messages.records(identities)
+    meanings = list(map(meaning_of, records.values()))
+    with store.transaction():
+        for identity, record in records.items():
+            stays = len(record.stays) or 1
+            save(store, identity, replace(record, forgotten_stays=stays, inherited=None, inherited_at=None))
+            store.lessons.drop_features(identity)
+    return sum(bool(one.evidence or one.placed_in) for one in meanings)
+
+
+def lift(store: Store, identities: Iterable[bytes]) -> None:
+    """End the block or the allowance that each of these messages stands for."""
+    for identity, record in store.messages.records(identities).items():
+        save(store, identity, replace(record, unblocked_stays=len(record.stays) or 1))
+
+
+def rebuild_meanings(store: Store) -> None:
+    """Work out anew what every record means, as after an upgrade that reads some moves otherwise."""
+    with store.transaction():
+        for identity in store.messages.all():
+            [record] = store.messages.records([identity]).values()
+            store.messages.save(identity, record, meaning_of(record))
+        store.memos.update(Upkeep, has_stale_meanings=False)
