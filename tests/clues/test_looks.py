@@ -106,3 +106,23 @@ def test_what_a_list_adds_gives_no_clue(letters):
     footer = f"\n{'_' * 40}\nTalk mailing list\ntalk@lists.example"
     assert wording("[Talk] Cheap pills", f"Buy them now{footer}") == wording("Cheap pills", "Buy them now")
     assert "bo" in wording("Hello", "See you\n-- \nBo")
+
+
+@pytest.mark.parametrize(
+    ("sender", "url", "looks"),
+    [
+        ("Volksbank Nordheide <info@vbnhd.example>", "https://www.vbnhd.example/", []),
+        ("Bo <bo@firm.example>", "https://kvbw.example/", [Look.FOREIGN_BUTTONS]),
+        ("Bo <bo@xkwqzt.example>", "https://www.xkwqzt.example/", [Look.RANDOM_DOMAIN]),
+        ("Bo <bo@pottery.xyz>", "https://pottery.xyz/", []),
+        ("Netflix <bo@firm.example>", "https://other.example/", [Look.FOREIGN_BUTTONS]),
+    ],
+)
+def test_one_fact_gives_one_look_and_an_abbreviation_none(sender, url, looks):
+    assert looks_of(source_of(read(sender, **button(url)))) == looks
+
+
+@pytest.mark.parametrize(("host", "is_bait"), [("firm.example", False), ("other.example", True)])
+def test_a_brand_in_name_and_subject_is_bait_only_if_a_link_leads_elsewhere(host, is_bait):
+    message = read("Netflix <bo@firm.example>", subject="Your Netflix plan", body=f"https://{host}/")
+    assert (Look.BRAND_AS_BAIT in looks_of(source_of(message))) == is_bait

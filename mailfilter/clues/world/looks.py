@@ -49,6 +49,7 @@ _HARDLY_ANY_TEXT = 300
 _SEARCHED = 3000
 _PHRASE_WORDS = 3
 _LONGEST_MAILBOX = 22
+_LONGEST_ABBREVIATION = 5
 _FEWEST_HIDDEN_WORDS = 50  # different ones; a preview line has fewer
 
 _ORDINARY_SYMBOLS = "®™©+|°"
@@ -73,7 +74,7 @@ def looks_of(source: Source) -> list[Look]:
     looks = [*_of_name(name, source), *_of_subject(subject), *_of_heading(name, subject)]
     if source.repute not in REPUTABLE and not source.is_at_home:
         looks += [*_of_address(name, source), *_of_text(source)]
-    return [*looks, *_of_links(name, subject, source)]
+    return [*looks, *_of_links(subject, source)]
 
 
 def _of_name(name: str, source: Source) -> Iterator[Look]:
@@ -121,12 +122,19 @@ def _of_address(name: str, source: Source) -> Iterator[Look]:
         yield Look.ADDRESS_FROM_NAME
     if len(mailbox) > _LONGEST_MAILBOX or _LONG_NUMBER.search(mailbox) or _is_random(mailbox):
         yield Look.RANDOM_ADDRESS
-    label = name_in(source.domain)
-    is_numbered = _DIGIT.search(label) and not source.name_fits_domain
+    is_numbered = _DIGIT.search(name_in(source.domain)) and not source.name_fits_domain
+    is_machine_made = is_numbered or _is_random_domain(source.domain)
     if source.message.envelope.author.fails_dmarc and repute_of(source.host) in REPUTABLE:
         yield Look.FORGED_DOMAIN
-    elif source.repute is Repute.UNKNOWN and (is_numbered or _is_random(label)):  # else it is suspect already
+    elif source.repute is Repute.UNKNOWN and is_machine_made:  # else it is suspect already
         yield Look.RANDOM_DOMAIN
+
+
+def _is_random_domain(domain: str) -> bool:
+    """Nobody can pronounce an abbreviation either, and many banks and offices go by one."""
+    label = name_in(domain)
+    is_abbreviation = label.isalpha() and len(label) <= _LONGEST_ABBREVIATION
+    return not is_abbreviation and _is_random(label)
 
 
 def _is_random(word: str) -> bool:
@@ -141,7 +149,7 @@ def _of_text(source: Source) -> Iterator[Look]:
         yield Look.HIDDEN_TEXT
 
 
-def _of_links(name: str, subject: str, source: Source) -> Iterator[Look]:
+def _of_links(subject: str, source: Source) -> Iterator[Look]:
     message, hosts = source.message, source.linked_hosts
     obscure = {host for host in hosts if repute_of(host) in OBSCURE}
     if not obscure or source.is_at_home:
@@ -150,9 +158,11 @@ def _of_links(name: str, subject: str, source: Source) -> Iterator[Look]:
     buttons = {link.host for link in links if link.text and link.host not in link.text.lower()}
     if any(link.url.startswith("http:") for link in links):
         yield Look.INSECURE_LINK
-    if any(_is_random(name_in(registered_domain(host))) for host in obscure):
+    # The sender's own domain has been judged already, and a link to it is no second fact.
+    foreign = {host for host in obscure if registered_domain(host) != source.domain}
+    if any(_is_random_domain(registered_domain(host)) for host in foreign):
         yield Look.RANDOM_LINK
-    if any(repute_of(host) is not Repute.UNKNOWN for host in buttons):
+    if any(repute_of(host) is not Repute.UNKNOWN for host in buttons & foreign):
         yield Look.DISPOSABLE_BUTTON
     if buttons == hosts and source.domain not in map(registered_domain, hosts):
         yield Look.FOREIGN_BUTTONS
@@ -161,5 +171,7 @@ def _of_links(name: str, subject: str, source: Source) -> Iterator[Look]:
             yield Look.LINK_WITH_OWNER
     if source.repute in REPUTABLE or message.envelope.references:
         return
-    if obscure == hosts and any(map(brand_in, (name, subject, message.text[:_OPENING]))):
+    if brand_in(source.name) and not foreign:  # a brand in the name has its own sign
+        return
+    if obscure == hosts and any(map(brand_in, (subject, message.text[:_OPENING]))):
         yield Look.BRAND_AS_BAIT
