@@ -20,6 +20,7 @@ _LEARNED = [*SIGNS, *Look]
 _ALARMS = WARNINGS.difference(map(linked_to, Repute)).union(Look)
 _DECEPTIONS = {
     Answer.CLAIMS_OWNER,
+    Answer.BRAND_IN_NAME,
     Answer.CALL_BACK,
     Answer.MASKED_LINK,
     Answer.OWNERS_DOMAIN_IN_NAME,

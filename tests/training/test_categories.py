@@ -38,7 +38,6 @@ def dressed(letters, row):
 
 KNOWN_MISSES = {
     "Neuer Eintrag: Kontakt": "two lines from a web form, above a shop's footer, pass for a mailing",
-    "Problem mit deiner Zahlung": "a short notice above a shop's footer passes for a mailing",
 }
 
 
