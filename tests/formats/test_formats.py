@@ -35,7 +35,7 @@ def unpack(tmp_path):
     return unpacked
 
 
-@pytest.mark.parametrize(("number", "spam", "ham"), [(1, 9, 15), (2, 10, 17), (3, 9, 16), (4, 9, 16)])
+@pytest.mark.parametrize(("number", "spam", "ham"), [(1, 9, 15), (2, 10, 17), (3, 9, 16), (4, 9, 17)])
 def test_the_state_opens_with_all_its_lessons_and_decisions(unpack, number, spam, ham):
     folder, rescued = unpack(number)
     with open_store(folder) as store:

@@ -10,6 +10,8 @@ from contextlib import ExitStack
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
+from mailfilter.account.history.records import rebuild_meanings
+from mailfilter.store.state import open_store
 from tests.account.careless.cast import CAST, TRUST, Author, Grant, allowed_after, most_granted, role_of
 from tests.account.careless.laws import LAWS, Outcome
 from tests.account.careless.mailboxes import JUNK_KEYWORD, NOT_JUNK_KEYWORD
@@ -23,6 +25,10 @@ GOOD_AUTHORS = st.sampled_from([name for name, (_, kind) in CAST.items() if kind
 DOORS = st.sampled_from(("INBOX", "Junk"))  # the host junks some mail itself
 ANY = st.sampled_from(range(12))
 SLIP_MESSAGES = 5  # a run takes seconds, so this many single moves into one folder may pass for one slip
+WIPED = (
+    "(home, evidence, label, learned_at, placed_in, placed_at) = (NULL, NULL, NULL, NULL, NULL, NULL), "
+    "(since, is_correction, is_blocking, is_allowing) = (0, 0, 0, 0)"
+)
 LONG_REPLY = (
     "Thank you for your message, and sorry for the slow answer. I have gone through the figures with my "
     "colleagues, and we would like to go ahead as you suggest. Thursday suits us best, any time after ten.\n"
@@ -45,7 +51,22 @@ class CarelessOwner(RuleBasedStateMachine):
         self.renames = 0
 
     def teardown(self):
-        self.stack.close()
+        with self.stack:
+            if self.mail:
+                self.rebuilding_the_caches_changes_no_verdict()
+
+    def rebuilding_the_caches_changes_no_verdict(self):
+        samples = [author.write(self.owner.letters).raw for author in self.authors.values()]
+
+        def verdicts():
+            explained = [self.owner.cli("explain", "--json", input=raw).stdout for raw in samples]
+            return explained, self.owner.cli("senders", "--json").stdout, self.owner.history()
+
+        before = verdicts()
+        with open_store(self.owner.state_file("state.db").parent) as store:
+            store.db.run(f"UPDATE messages SET {WIPED}")
+            rebuild_meanings(store)
+        assert verdicts() == before
 
     @initialize(has_old_letter=st.booleans())
     def start(self, has_old_letter):
