@@ -12,6 +12,7 @@ class Cause(StrEnum):
     """How a stay began."""
 
     FOUND = "found"  # it was delivered there, or nobody was seen to move it
+    RULE = "rule"  # a rule on the server delivered it to Later or a filing folder
     US = "us"
     BLOCKED = "blocked"  # its sender was blocked already
     OWNER = "owner"

@@ -132,6 +132,7 @@ def _in_trash(listing: Sequence[Listed], configured: Folders) -> set[str]:
     chosen = {_find(listing, name) for _, name in configured.named()} if bins else set()
     names = _plain(_NAMES[Role.TRASH]).split("|")
     bins |= {one.name for one in listing if one.leaf in names and _is_near_the_top(one)} - chosen
+    bins |= {_find(listing, name) or name for key, name in configured.named() if key == "trash"}
     return bins | {folder.name for folder in listing if any(map(folder.lies_under, bins))}
 
 
@@ -149,7 +150,9 @@ def _map_configured(
         wanted = Listed(
             found or _server_form(usable, name), usable[0].delimiter if usable else "", frozenset()
         )
-        if key != "train_ham" and (wanted.name in trashed or any(map(wanted.lies_under, trashed))):
+        if key not in ("trash", "train_ham") and (
+            wanted.name in trashed or any(map(wanted.lies_under, trashed))
+        ):
             raise MailfilterError(
                 f"folders.{key}: {printable(wanted.name)} is in the Trash. Name another folder."
             )
@@ -164,7 +167,7 @@ def _map_configured(
         elif role in _CREATED:
             missing[role] = _server_form(usable, name)
         else:
-            close = difflib.get_close_matches(name, by_name.keys() - trashed, 1)
+            close = difflib.get_close_matches(name, by_name.keys() - (() if key == "trash" else trashed), 1)
             fix = f"Did you mean {printable(close[0])}?" if close else "Create it, or correct the config."
             problems.append(f"folders.{key}: the server has no folder called {printable(name)}. {fix}")
     return FolderMap(roles, missing, tuple(problems))

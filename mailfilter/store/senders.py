@@ -149,14 +149,14 @@ class Senders(Queries):
             "AND NOT EXISTS (SELECT 1 FROM sent WHERE kind IN ('brief', 'full') AND value = address)"
         )
 
-    def only_replies_to(self, address: str) -> list[bytes]:
-        """If the owner wrote to it just once, the replies that they sent at that moment."""
+    def only_message_to(self, address: str) -> list[bytes]:
+        """If the owner wrote to it just once, all that they sent at that moment."""
         is_to_it = "instr(' ' || recipients || ' ', ?)"
         sql = f"SELECT sent_at FROM sent WHERE kind = 'own_message' AND {is_to_it} LIMIT 2"
         if len(times := self._db.column(sql, f" {address} ")) != 1:
             return []
         return self._db.column(
-            "SELECT identity FROM messages WHERE received = ? AND answers > '' "
+            "SELECT identity FROM messages WHERE received = ? "
             "AND sender IN (SELECT value FROM sent WHERE kind = 'own_address')",
             *times,
         )

@@ -123,6 +123,24 @@ def test_writing_to_a_sender_keeps_their_mailings_out_of_later(owner, letters):
     assert lands(owner, mailing(letters)) == ["INBOX"]
 
 
+@pytest.mark.parametrize("folder", ["Later", "Receipts"])
+@pytest.mark.parametrize("by_owner", [False, True])
+def test_a_servers_rule_makes_no_place_but_a_move_that_we_did_not_see_does(owner, letters, folder, by_owner):
+    first = owner.put(receipt(letters), "INBOX" if by_owner else folder)
+    if by_owner:
+        owner.move(first, "INBOX", folder)
+    owner.run_once()
+    assert lands(owner, receipt(letters)) == [folder if by_owner else "INBOX"]
+
+
+def test_no_mail_follows_a_folder_into_a_trash_that_the_config_names(owner, letters):
+    owner.imap.create_folder("Rubbish")
+    owner.configure(account={"folders": FOLDERS | {"trash": "Rubbish"}})
+    owner.run_once()
+    owner.imap.rename_folder("Later", "Rubbish/Later")
+    assert lands(owner, mailing(letters)) == ["Later"]
+
+
 @pytest.mark.parametrize("how", ["--sender", "--since"])
 def test_no_place_outlives_forget(owner, letters, how):
     owner.move(owner.keep(receipt(letters)), "INBOX", "Later")

@@ -50,6 +50,16 @@ def test_snoozing_makes_no_regular_sender(owner, letters, folder, comes_back, ru
     assert rule_for(owner, letters.spam("lottery", sender=SENDER, is_signed=True)) == rule
 
 
+def test_snoozing_from_junk_is_no_rescue(owner, letters):
+    owner.imap.create_folder("Snoozed")
+    first = owner.put(letters.spam("lottery", sender=SENDER, is_signed=True), "Junk")
+    for source, target in (("Junk", "Snoozed"), ("Snoozed", "INBOX")):
+        owner.run_once()
+        owner.move(first, source, target)
+    owner.run_once()
+    assert (owner.corrections(), owner.where(first)) == ((0, 0), ["INBOX"])
+
+
 @pytest.mark.parametrize(("text", "folder"), [("Please stop", "Junk"), (LONG_REPLY, "INBOX")])
 @pytest.mark.parametrize("answers", [False, True])
 def test_one_short_reply_brings_nothing_back_from_junk(owner, letters, text, folder, answers):
@@ -76,6 +86,16 @@ QUOTED = "We have twelve new offers for your firm this month, and would love to 
         (f"Stop.\n\nOn Monday 3 May 2027 at 10:02, Sam Hill of Far Away Ltd wrote:\n> {QUOTED}", False, True),
         (f"Bitte nicht mehr.\n\nAm 03.05.27 schrieb Sam &lt;a@b.example&gt;:\n{QUOTED}", True, True),
         (f"Not interested.\n-----Original Message-----\nFrom: Sam\n{QUOTED}", False, True),
+        (
+            "Please do not write again.\n\nOn Mon, 3 May at 10:02 AM Sam Hill <a@b.example>\nwrote:\n> Hi",
+            False,
+            True,
+        ),
+        (
+            "No.\n\nKind regards\nAnn Lee\nHead of Buying\nLee and Sons Timber Ltd\n4 Mill Lane, Leeds",
+            False,
+            True,
+        ),
         (f"No thanks.\n-- \n{QUOTED}", False, True),
         (f"{LONG_REPLY}\n\n> {QUOTED}", False, False),
         (f"> {QUOTED}\n\n{LONG_REPLY}", False, False),

@@ -41,6 +41,7 @@ class Letter:
     placed_in: str | None = None  # by the owner
     placings: set = field(default_factory=set)
     is_purged: bool = False
+    is_from_junk: bool | None = None  # it lies in Junk, or was archived from there. None: we cannot be sure
 
 
 class Life(RuleBasedStateMachine):
@@ -84,6 +85,12 @@ class Life(RuleBasedStateMachine):
     def correction(self, letter):
         entries = self.store.journal.find(read_envelope(letter.raw).identity)
         return next((entry.label for entry in entries if entry.is_correction), None)
+
+    def is_near_copy(self, letter):
+        """The made-up mail repeats its sentences, so junking one message may take another with it."""
+        return any(
+            one.rule == "near copy" for one in self.store.journal.find(read_envelope(letter.raw).identity)
+        )
 
     def pick(self, number):
         """A message with one copy: the owner does not meddle with a move that is half done."""
@@ -179,17 +186,21 @@ class Life(RuleBasedStateMachine):
         [folder], before = folders, letter.known_in
         if before and letter.placed_in:
             assert folder == letter.placed_in, "the owner's last word is final"
-        if not (before or letter.placings or self.renumbered or self.was_disturbed):
+        if self.is_near_copy(letter):
+            assert any("spam" in other.placings for other in self.mail)
+        elif not (before or letter.placings or self.renumbered or self.was_disturbed):
             assert (folder == "Junk") == letter.is_due_in_junk or (self.has_crashed and folder == "Junk")
         if before and not self.has_crashed and not self.renumbered:
-            taught = (
-                "spam"
-                if folder == "Junk" != before
-                else "ham"
-                if before == "Junk" and folder in KEPT
-                else None
-            )
-            assert self.correction(letter) == (taught or earlier_correction)
+            is_rescue = letter.is_from_junk and folder in ("INBOX", "Projects") and folder != before
+            taught = "spam" if folder == "Junk" != before else "ham" if is_rescue else None
+            if letter.is_from_junk is not None or folder == "Junk":
+                assert self.correction(letter) == (taught or earlier_correction)
+        if folder in ("Junk", "INBOX"):
+            letter.is_from_junk = folder == "Junk"
+        elif self.has_crashed or self.renumbered or not before:
+            letter.is_from_junk = None
+        elif folder != "Archive":
+            letter.is_from_junk = False if folder == "Projects" and letter.is_from_junk is not None else None
         letter.known_in, letter.placed_in = folder, letter.placed_in if before else None
 
     @invariant()

@@ -70,6 +70,7 @@ def test_history_is_searched_by_sender_and_subject(owner, letters, history):
     assert "letter, good (" in owner.cli("history", "--only", "good").output
 
 
-def test_it_says_so_when_the_wording_counted_most(cli):
-    output = cli("explain", "--text", "Winner! Claim your lottery cash prize now").output
+def test_it_says_so_when_the_wording_counted_most(owner):
+    owner.configure(starter="shipped")
+    output = owner.cli("explain", "--text", "Winner! Claim your lottery cash prize now").output
     assert "Its wording counted most" in output

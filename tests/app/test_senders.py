@@ -58,7 +58,17 @@ def test_each_rule_and_place_is_listed_and_its_command_takes_it_back(owner, lett
     for [rule] in listed(owner).values():
         if rule["take_back"].startswith("mailfilter "):
             owner.cli(*shlex.split(rule["take_back"])[1:])
-    assert listed(owner).keys() == {"orders@bookshop.example", BLOCKED}
+    assert listed(owner).keys() == {"orders@bookshop.example", "news@gardenclub.example", BLOCKED}
+
+
+@pytest.mark.parametrize(
+    ("command", "folder", "rule"), [("allow", "Block", "blocked"), ("block", "Allow", "allowed")]
+)
+def test_an_overruled_entry_is_not_listed(owner, letters, command, folder, rule):
+    owner.cli(command, "ann@client.example")
+    put_in(owner, folder, letters.ham("work", sender="ann@client.example"))
+    assert {one["rule"] for one in listed(owner)["ann@client.example"]} & {"allowed", "blocked"} == {rule}
+    assert "ann@" not in owner.cli(command).output
 
 
 def test_explain_and_history_name_the_move_behind_a_filing(owner, letters):

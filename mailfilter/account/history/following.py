@@ -12,6 +12,7 @@ from mailfilter.account.observe.whereabouts import Arrival, Situation, Whereabou
 from mailfilter.domain.intent import Intent, Purpose
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import (
+    FOLLOWED,
     JUNK_KEYWORDS,
     JUNKED,
     LISTING,
@@ -78,6 +79,8 @@ def _with_move(record: Record, message: Whereabouts, situation: Situation) -> Re
     folder = message.folder_with(role, last.folder)
     if (folder, role) == (last.folder, last.role):
         return replace(record, torn_since=None)
+    if message.arrival is Arrival.DELIVERED_BY_RULE and role in FOLLOWED:
+        return record.then(Stay(folder, role, record.received, Cause.RULE))
     if record.stays:
         has_traces = role in message.arrived or last.role in message.departed
         was_seen = is_moving and has_traces and role not in TRAINING

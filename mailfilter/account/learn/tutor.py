@@ -78,7 +78,8 @@ class Tutor:
             if slips := find_slips(store, get_standings(), get_judge):
                 self._revise(slips)
                 self._log.warning("held back %s that you moved at once", counted(len(slips), "message"))
-            self._revise(review_allowed(store, self._reader, get_standings()))
+            if self._account.rescue:
+                self._revise(review_allowed(store, self._reader, get_standings()))
             self._guarded_at = 0 if self.has_more else latest
         if is_thorough or store.lessons.revision() != self._reviewed:
             self._revise(review_junk(store, get_standings()))

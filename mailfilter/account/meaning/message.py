@@ -89,7 +89,7 @@ def meaning_of(record: Record) -> Meaning:
             continue
         target, taken_from = stay.role if stay.cause is Cause.OWNER else None, suspected_in
         is_snoozed = stay.role is Role.OTHER and bool(_SNOOZE_FOLDER.search(stay.folder))
-        is_put_off = is_snoozed or (stay.role is Role.INBOX and source is Role.OTHER)
+        is_put_off = is_snoozed or (stay.role is Role.INBOX and source in OWN)
         case = StayCase(stay, target, source, taken_from, record.was_delivered, is_put_off)
         evidence = next((evidence for evidence, holds in TABLE if holds(case)), None)
         if lesson and _is_contradicted(lesson, case):
@@ -100,7 +100,7 @@ def meaning_of(record: Record) -> Meaning:
             lesson, learned_at = evidence, learned_at or stay.settled_at or stay.since
         if stay.role in (*JUNKED, Role.UNSURE):
             suspected_in = stay.role
-        elif stay.role is Role.INBOX or evidence in (Evidence.RESCUED, Evidence.CLEARED):
+        elif stay.role is Role.INBOX or is_snoozed or evidence in (Evidence.RESCUED, Evidence.CLEARED):
             suspected_in = None
         if stay.role in LISTING:
             listing = stay if number > record.unblocked_stays else None

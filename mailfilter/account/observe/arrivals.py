@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mailfilter.account.observe.whereabouts import Arrival
 from mailfilter.domain.durations import DAY
-from mailfilter.domain.places import JUNKED, KEPT, Folder, Place, Role
+from mailfilter.domain.places import FOLLOWED, JUNKED, KEPT, TOUCHED, Folder, Place, Role
 from mailfilter.mail.envelope import Envelope
 
 RECENT_SECONDS = 3 * DAY  # older mail is not sorted...
@@ -84,6 +84,9 @@ class Interval(NamedTuple):
             role, lay_elsewhere = sight.place.role, self._lay_elsewhere(sight)
             if role is Role.JUNK and lay_elsewhere and is_junking:
                 return Arrival.JUNKED_BY_OWNER
+            if role in FOLLOWED and not (lay_elsewhere or any_skipped or self._is_old(sight)):
+                is_untouched = not sight.is_backlog and not sight.place.flags & TOUCHED
+                return Arrival.DELIVERED_BY_RULE if is_untouched else Arrival.UNCLEAR
             if role not in (Role.INBOX, Role.JUNK) or self._is_old(sight):
                 return Arrival.UNCLEAR
             if role is Role.INBOX:

@@ -15,6 +15,7 @@ class Arrival(Enum):
     UNCLEAR = auto()
     DELIVERED = auto()  # new mail in a folder that is sorted
     DELIVERED_TO_JUNK = auto()
+    DELIVERED_BY_RULE = auto()  # straight to Later or a filing folder
     NEW_IN_JUNK = auto()  # delivered, or moved there by the owner
     JUNKED_BY_OWNER = auto()
 

@@ -6,6 +6,7 @@ from mailfilter.account.history.records import lift
 from mailfilter.account.learn.models import standings_of
 from mailfilter.account.meaning.blocks import blocked_firm, spares_notices
 from mailfilter.account.meaning.policy import Policy, commanded_entries
+from mailfilter.account.meaning.standings import Standings
 from mailfilter.config import Account, Settings
 from mailfilter.domain.author import Placing, in_words
 from mailfilter.files import make_private_folder
@@ -19,21 +20,33 @@ def entries_in_force(settings: Settings, account: Account, name: ListName) -> li
     """Each with where it comes from."""
     with open_store(settings.account_dir(account), "read") as store:
         standings = standings_of(settings, account, store)
-        found = set(typed_entries(settings, store, standings.policy, name))
+        found = set(typed_entries(settings, store, standings, name))
         for one in store.senders.in_folder(name):
             if name == "block":
                 found.add((in_words(one), f"in the block folder{_reach(one, standings.policy)}"))
-            elif standings.of(store.messages.author(one.identity)).allower:
+            elif _holds(store, standings, "allow", one):
                 found.add((in_words(one), "in the allow folder"))
     return sorted(found)
 
 
 def typed_entries(
-    settings: Settings, store: Store, policy: Policy, name: ListName
+    settings: Settings, store: Store, standings: Standings, name: ListName
 ) -> Iterator[tuple[str, str]]:
-    commanded = commanded_entries(settings, store)
-    for entry in set(policy.allow) if name == "allow" else set(policy.block) - set(policy.allow):
+    """Those of the config and of commands, unless the opposite folder overrules them."""
+    commanded, policy = commanded_entries(settings, store), standings.policy
+    opposite: ListName = "block" if name == "allow" else "allow"
+    placed = store.senders.in_folder(opposite)
+    overruled = {one.address for one in placed if not one.behind and _holds(store, standings, opposite, one)}
+    entries = set(policy.allow) if name == "allow" else set(policy.block) - set(policy.allow)
+    for entry in entries - overruled:
         yield entry, "by command" if commanded.get(entry) == name else "in the config"
+
+
+def _holds(store: Store, standings: Standings, name: ListName, placed: Placing) -> bool:
+    """Whether all mail of that message's author is still allowed, or blocked."""
+    who = standings.of(store.messages.author(placed.identity))
+    is_blocked = who.is_blocked(is_mailing=False)
+    return is_blocked if name == "block" else who.allower is not None and not is_blocked
 
 
 def _reach(blocker: Placing, policy: Policy) -> str:

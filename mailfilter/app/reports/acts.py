@@ -12,7 +12,6 @@ from mailfilter.domain.author import Placing
 from mailfilter.domain.decision import Category, Rule
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import FOLLOWED, Role
-from mailfilter.store.journal import short_id
 from mailfilter.store.state import Store
 from mailfilter.text import counted
 
@@ -107,7 +106,7 @@ def _places(who: Standing, store: Store) -> Iterator[Act]:
                 remedy = f"move one from {folder} to the inbox"
                 yield Act(effect, _put(store, one, folder), remedy, one.at, None, category, folder)
             elif role is Role.INBOX and category is Category.MAILING:
-                remedy = f"mailfilter forget {short_id(one.identity)}"
+                remedy = "move one to the folder where you want them"
                 effect = "its mailings stay in the inbox"
                 yield Act(effect, _put(store, one, "the inbox"), remedy, one.at, None, category, folder)
             told.add(folder)

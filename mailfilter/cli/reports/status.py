@@ -72,7 +72,7 @@ def _details(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if model["cautious"]:
         yield (
             "Caution",
-            "after several rescues, being a near copy junks nothing until the model has learned more",
+            "cautious with near copies after several rescues, until the model has learned more",
         )
 
 

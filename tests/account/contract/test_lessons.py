@@ -17,7 +17,7 @@ def test_moving_into_junk_teaches_spam(owner, style):
     owner.assert_at_rest()
 
 
-@pytest.mark.parametrize("target", ["INBOX", "Archive", "Projects"])
+@pytest.mark.parametrize("target", ["INBOX", "Projects"])
 def test_moving_out_of_junk_teaches_ham_and_is_final(owner, style, target):
     owner.imap.create_folder("Projects")
     owner.put(owner.letters.ham(), "Projects")
@@ -28,8 +28,8 @@ def test_moving_out_of_junk_teaches_ham_and_is_final(owner, style, target):
     owner.assert_at_rest()
 
 
-@pytest.mark.parametrize("target", ["Trash", "Junk/Old"])
-def test_moving_from_junk_to_trash_or_under_junk_is_no_rescue(owner, style, target):
+@pytest.mark.parametrize("target", ["Trash", "Archive", "Junk/Old"])
+def test_moving_from_junk_to_trash_the_archive_or_under_junk_is_no_rescue(owner, style, target):
     owner.imap.create_folder("Junk/Old")
     owner.move(owner.junk(), "Junk", target, style)
     owner.run_once()

@@ -105,11 +105,11 @@ def test_the_running_daemon_is_woken_by_new_mail_and_polls_junk(owner, letters):
     wait_for(lambda: owner.put(letters.ham()) and (time.sleep(1) or owner.where(second) == ["Junk"]))
     assert daemon.stop() == 0
 
-    owner.configure(poll_seconds=0.2)
+    owner.configure(poll_seconds=0.2, account={"folders": {"train_ham": "Good"}})
     third = owner.put(letters.blocked())
     daemon = owner.start_daemon()
     owner.wait_until_in(third, "Junk")
-    owner.move(first, "Junk", "Archive")  # which no IDLE on the inbox can see
+    owner.move(first, "Junk", "Good")  # which no IDLE on the inbox can see
     wait_for(lambda: owner.corrections() == (0, 1))
     assert daemon.stop() == 0
 

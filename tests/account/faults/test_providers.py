@@ -40,7 +40,7 @@ def test_gmail_labels_give_one_lesson(at_provider, letters):
     assert (owner.lessons(), owner.corrections(), owner.where(good)) == ((1, 0), (1, 0), ["[Gmail]/Spam"])
 
 
-def test_gmail_archiving_is_no_correction_unless_it_is_out_of_spam(at_provider, letters):
+def test_gmail_archiving_is_no_correction_even_out_of_spam(at_provider, letters):
     owner = at_provider(Gmail())
     archived = owner.put(letters.ham())
     skipped_the_inbox = owner.put(letters.blocked(), "[Gmail]/All Mail")
@@ -51,7 +51,7 @@ def test_gmail_archiving_is_no_correction_unless_it_is_out_of_spam(at_provider, 
 
     owner.move(rescued, "[Gmail]/Spam", "[Gmail]/All Mail")
     owner.run_once()
-    assert owner.corrections() == (0, 1)
+    assert owner.corrections() == (0, 0)
     assert set(owner.messages("[Gmail]/All Mail")) == {archived, skipped_the_inbox, rescued}
 
 
