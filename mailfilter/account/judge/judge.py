@@ -9,7 +9,6 @@ from mailfilter.account.judge.rules import Case
 from mailfilter.account.meaning.policy import Policy
 from mailfilter.account.meaning.standing import Standing
 from mailfilter.account.meaning.standings import Standings
-from mailfilter.clues.world.repute import firm_of
 from mailfilter.domain.author import Author, PastMail
 from mailfilter.domain.decision import Decision, Rule
 from mailfilter.domain.lesson import Features
@@ -48,7 +47,7 @@ class Judge:
     def apply_rules(self, author: Author, features: Features, decision: Decision) -> Decision:
         who = self.standings.of(author)
         copies = partial(self._copies_junked_mail, features.sketch, who)
-        case = Case(who, decision, copies, partial(self._resembles, features), self._is_forgery(author))
+        case = Case(who, decision, copies, partial(self._resembles, features))
         rule = case.rule
         if rule is None and self.shared:  # every rule of the owner's own comes first
             copies = partial(self._copies_junked_mail, features.sketch, who, is_shared=True)
@@ -56,17 +55,6 @@ class Judge:
         if rule is None or (rule is Rule.NEAR_COPY and decision.verdict == "spam"):
             return decision
         return replace(decision, rule=rule, verdict=rule.verdict)
-
-    def _is_forgery(self, author: Author) -> bool:
-        """Whether it fails DMARC for a sender whose proven mail is kept, by a way that no good mail came."""
-        if not self.store or not author.fails_dmarc or self.policy.authenticity(author.way) != "fail":
-            return False
-        ways = self.store.senders.ways_of_good_mail(author.address, firm_of(author.address))
-        if any(way.relay == author.way.relay for way in ways) or self.store.senders.is_forwarder(
-            author.way.relay
-        ):
-            return False
-        return any(self.policy.authenticity(way) == "pass" for way in ways)
 
     def _resembles(self, features: Features, mail: Sequence[PastMail]) -> bool:
         stored = [self.store.lessons.features(one.identity) for one in mail[:OWN_COMPARED] if self.store]

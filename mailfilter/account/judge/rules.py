@@ -19,7 +19,6 @@ class Case(NamedTuple):
     by_model: Decision
     copies_junked_mail: Callable[[], bool]  # of any author
     resembles: Callable[[Sequence[PastMail]], bool]
-    is_forgery: bool = False  # of a sender whose proven mail the owner keeps
 
     @property
     def rule(self) -> Rule | None:
@@ -75,7 +74,7 @@ _TABLE: tuple[tuple[Rule, Callable[[Case], bool]], ...] = (
     (Rule.OWN_MAIL, lambda it: it.who.is_owner),
     (Rule.REPLY, lambda it: it.who.answers_owner),
     (Rule.CORRESPONDENT, lambda it: it.who.is_correspondent),
-    (Rule.FORGED, lambda it: it.is_forgery),
+    (Rule.FORGED, lambda it: it.who.is_forgery),
     (Rule.NEAR_COPY, lambda it: it.is_near_copy),
     (Rule.RESCUED_SENDER, lambda it: it.who.was_rescued),
     (Rule.JUNKED_SENDER, lambda it: len(it.who.junked) >= JUNKED_MESSAGES and it.is_like_junked),

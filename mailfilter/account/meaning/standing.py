@@ -1,6 +1,6 @@
 """What the owner has said and shown about an author, and whether a message is really that author's. Pure.
 
-Rules, returns, filing, notes and explanations ask this, and keep no test of trust of their own.
+Rules, returns, filing, slips, impostor notes and explanations all ask this.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -28,7 +28,7 @@ class Trust(IntEnum):
 
 
 class Dealings(NamedTuple):
-    """The owner's history with one address. The last two are costly, so they are read when asked for."""
+    """The owner's history with one address. What is costly is a function, to be read when asked for."""
 
     past: Sequence[PastMail] = ()  # the newest first
     written: Mapping[str, float] = {}  # when the owner last wrote to it, and to whoever is behind it
@@ -37,6 +37,8 @@ class Dealings(NamedTuple):
     blockers: Sequence[Placing] = ()  # and in the Block folder
     placings: Callable[[Category], Sequence[Placing]] = lambda _: ()  # the latest first
     fates: Callable[[bytes], Sequence[Fate]] = lambda _: ()  # of its mail other than this message
+    good_ways: Callable[[], Sequence[Way]] = tuple  # how its good mail came, and that of its firm
+    is_forwarder: Callable[[str], bool] = lambda _: False  # whether good mail fails its check by that relay
 
 
 class Standing:
@@ -140,6 +142,16 @@ class Standing:
     @property
     def looks_forged(self) -> bool:
         return self.has_failed_check or (self._was_proven_before and self.is_known_but_unproven)
+
+    @property
+    def is_forgery(self) -> bool:
+        """Whether it fails DMARC for a sender whose proven mail is kept, by a way that no good mail came."""
+        if not self.author.fails_dmarc or self._authenticity != "fail":
+            return False
+        ways, relay = self.dealings.good_ways(), self.author.way.relay
+        if any(way.relay == relay for way in ways) or self.dealings.is_forwarder(relay):
+            return False
+        return any(self.policy.authenticity(way) == "pass" for way in ways)
 
     @property
     def is_allowed(self) -> bool:

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 
 from mailfilter.account.meaning.policy import Policy
 from mailfilter.account.meaning.standing import Dealings, Standing
+from mailfilter.clues.world.repute import firm_of
 from mailfilter.domain.author import Answered, Author, Fate, Placing
 from mailfilter.domain.durations import DAY
 from mailfilter.mail.domains import domain_of
@@ -63,6 +64,8 @@ class Standings:
             blockers=self._blockers[domain],
             placings=partial(senders.placings, address),
             fates=self._fates,
+            good_ways=lambda: senders.ways_of_good_mail(address, firm_of(address)),
+            is_forwarder=senders.is_forwarder,
         )
 
     def _fates(self, identity: bytes) -> list[Fate]:
