@@ -101,10 +101,10 @@ class Journal(Queries):
         return self._entries("decided_at >= ? AND in_junk AND moved_at IS NULL ORDER BY score", since)
 
     def lying_in(self, role: Role) -> list[Entry]:
-        """The newest first."""
+        """The newest first. Dates are whole seconds, so the order of arrival settles ties."""
         return self._entries(
             "identity IN (SELECT identity FROM folders CROSS JOIN places ON folder = name "
-            f"WHERE role = ? AND NOT flags & {Flags.DELETED:d}) ORDER BY received DESC",
+            f"WHERE role = ? AND NOT flags & {Flags.DELETED:d}) ORDER BY received DESC, messages.rowid DESC",
             role,
         )
 
