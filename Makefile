@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test lint benchmark accuracy starter dovecot
+.PHONY: demo test lint benchmark accuracy starter catalogs dovecot
 
 demo: .venv/plain.installed
 	@$(BIN)/mailfilter demo
@@ -24,6 +24,16 @@ accuracy: .venv/dev.installed
 
 starter: .venv/dev.installed
 	$(BIN)/python -m benchmarks.starter $(DATA)
+
+# Bring the texts in the source into every catalog. The English one is the template.
+catalogs: .venv/dev.installed
+	$(BIN)/pybabel -q extract -k translatable -c Translators: --strip-comment-tags --add-location=file \
+		--project mailfilter --header-comment '# The texts of the notes. The translations are model-written.' \
+		-w 110 -o mailfilter/language/en.po mailfilter
+	for catalog in $(filter-out %/en.po,$(wildcard mailfilter/language/*.po)); do \
+		$(BIN)/pybabel -q update -i mailfilter/language/en.po -o $$catalog -l $$(basename $$catalog .po) \
+			--no-fuzzy-matching --ignore-obsolete --update-header-comment -w 110; \
+	done
 
 .venv/%.installed: pyproject.toml
 	@echo "Installing the dependencies in .venv, which takes a minute or two."

@@ -86,6 +86,7 @@ def schema(folder: Path) -> Schema:
         "watch_only": boolean,
         "rescue": boolean,
         "digest": choice("off", "daily", "weekly", no="off", false="off", none="off"),
+        "language": values.language,
         "looked_after_by": line,
         "allow": senders,
         "block": senders,
@@ -102,6 +103,7 @@ def schema(folder: Path) -> Schema:
         "block": senders,
         "alert_command": command,
         "household": boolean,
+        "language": values.language,
         "accounts": All(many(_section(account, _account)), _told_apart, _with_carers),
     }
     return Schema(_section(top, lambda keys: keys))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from mailfilter.errors import MailfilterError
+from mailfilter.language import ENGLISH, Language
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +63,7 @@ class Account:
     watch_only: bool = False
     rescue: bool = True
     digest: Literal["off", "daily", "weekly"] = "off"  # but weekly where a carer is named
+    language: Language | None = None  # see Settings.language_of
     looked_after_by: str | None = None  # once loaded, exactly the carer's `name`
     allow: tuple[str, ...] = ()
     block: tuple[str, ...] = ()
@@ -85,10 +87,14 @@ class Settings:
     block: tuple[str, ...] = ()
     alert_command: str | None = field(default=None, repr=False)
     household: bool = False
+    language: Language = ENGLISH
     accounts: tuple[Account, ...]
 
     def carer_of(self, account: Account) -> Account | None:
         return next((one for one in self.accounts if one.name == account.looked_after_by), None)
+
+    def language_of(self, account: Account) -> Language:
+        return account.language or self.language
 
     def select(self, name: str | None) -> tuple[Account, ...]:
         """The accounts that `--account` means: all of them, or those of that name or else that user."""

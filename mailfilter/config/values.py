@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from voluptuous import All, Boolean, Coerce, Invalid, Range
 
+from mailfilter.language import Language, find_language, known_languages
 from mailfilter.mail.domains import ascii_host
 from mailfilter.mail.syntax import read_mailboxes
 
@@ -46,6 +47,13 @@ def choice(*words: str, **synonyms: str) -> Callable[[object], str]:
         return synonyms.get(word, word)
 
     return chosen
+
+
+def language(value: object) -> Language:
+    if found := find_language(line(value)):
+        return found
+    known = ", ".join(f"{one.code} ({one.english_name})" for one in known_languages())
+    raise Invalid(f"there are no notes in this language. Give one of: {known}")
 
 
 def many(rule: object) -> All:
