@@ -83,6 +83,20 @@ def test_explain_and_history_name_the_move_behind_a_filing(owner, letters):
     )
 
 
+@pytest.mark.parametrize("folder", ["Later", "Receipts"])
+def test_history_lists_a_placing_after_a_rescue(owner, letters, folder):
+    raw = receipt(letters)
+    put_in(owner, "INBOX", raw, "Junk")
+    owner.move(raw, "INBOX", folder)
+    owner.run_once()
+    assert [one.get("folder") for one in owner.history("--only", "corrections")] == [None, folder]
+
+
+def test_history_lists_a_move_that_both_rescues_and_places_once(owner, letters):
+    put_in(owner, "Later", receipt(letters), "Junk")
+    assert len(owner.history("--only", "corrections")) == 1
+
+
 def test_explain_names_the_rescue_behind_trust(owner, letters):
     put_in(owner, "INBOX", letters.ham("work", sender="bob@near.example", subject="Plans"), "Junk")
     later = letters.ham("work", sender="bob@near.example")
