@@ -6,13 +6,15 @@ import re
 import pytest
 from click.testing import CliRunner
 
-from mailfilter.app.reports.reasons import RULES, THEMES, readable, reasons_for
+from mailfilter.app.reports.reasons import RULES, RULES_FOR_CARER, THEMES, main_reason, readable, reasons_for
 from mailfilter.cli.main import mailfilter
 from mailfilter.clues.keys import Group, keys_of, names_of
-from mailfilter.clues.world.answers import sent_from
+from mailfilter.clues.world.answers import Answer, sent_from
+from mailfilter.clues.world.looks import Look
 from mailfilter.clues.world.repute import Repute
 from mailfilter.clues.world.sentences import in_words
 from mailfilter.domain.decision import Clue, Decision, Rule
+from mailfilter.language import ENGLISH
 from mailfilter.mail.message import read_message
 from mailfilter.model.file import SHIPPED_STARTER
 from tests.support.lessons import tokens_in
@@ -62,8 +64,8 @@ def test_a_clue_has_a_readable_name(token, name):
 def test_an_imitation_is_called_one_with_the_real_name_and_domain(letters):
     raw = letters.write("Costco <gift@member-gifts.example>", is_signed=True)
     output = CliRunner().invoke(mailfilter, ["explain", "--model", str(SHIPPED_STARTER)], raw).output
-    said = "The name says Costco, but it came from member-gifts.example, a domain that nobody knows."
-    assert said in output and "weight" not in output
+    said = "The name says Costco, but it came from member-gifts.example. That is a domain that nobody knows."
+    assert said in " ".join(output.split()) and "weight" not in output
 
 
 def test_a_past_decision_has_a_table_that_adds_up(taught, letters, history):
@@ -91,3 +93,24 @@ def test_the_naming_of_a_domain_is_put_in_words(letters, name, said):
     raw = letters.write(f"{name} <news@slateworks.example>")
     words = {token: in_words(token, read_message(raw)) for token in tokens_in(raw)}
     assert any(sentence.startswith(said) for sentence in words.values())
+
+
+def test_no_reason_speaks_to_a_carer_as_if_the_mail_were_theirs(letters):
+    message = read_message(letters.write("Shop <news@shop.example>"))
+    said = [in_words(token, message, is_for_carer=True) for token in (*Answer, *Look)]
+    said += [RULES_FOR_CARER[rule] for rule in Rule if rule is not Rule.HOUSEHOLD]
+    assert any(said) and not re.findall(r"(?i).*\byour?s?\b.*", "\n".join(said))
+
+
+@pytest.mark.parametrize(
+    ("rule", "wording", "is_spammy", "said"),
+    [
+        ("blocked", 0.0, True, "The sender is on your block list."),
+        ("allowed", 0.9, True, "Its wording resembles that of spam."),
+        (None, -0.9, False, "Its wording resembles that of good mail."),
+        (None, -0.9, True, "No single sign stands out."),
+    ],
+)
+def test_there_is_always_one_true_reason(rule, wording, is_spammy, said):
+    decision = Decision("unsure", 0.4, 0.5, rule, 0.0, (), 9, (wording,))
+    assert main_reason(decision, None, {}, ENGLISH, is_spammy=is_spammy) == said

@@ -11,6 +11,7 @@ from mailfilter.clues.world.looks import Look
 from mailfilter.clues.world.repute import DISPOSABLE
 from mailfilter.clues.world.sentences import in_words
 from mailfilter.domain.decision import Clue, Decision, Rule
+from mailfilter.language import ENGLISH, Language, translatable
 from mailfilter.mail.message import Message
 
 MOST_SENTENCES = 5
@@ -18,19 +19,41 @@ SLIGHTEST_WEIGHT = 0.05
 _ALARMING = WARNINGS.union(map(sent_from, DISPOSABLE), Look)  # no owner would take these for good signs
 
 RULES = {
-    Rule.BLOCKED: "The sender is on your block list.",
-    Rule.ALLOWED: "The sender is on your allow list.",
-    Rule.OWN_MAIL: "It really comes from your own address.",
-    Rule.REPLY: "It answers a message of yours.",
-    Rule.CORRESPONDENT: "You write to this sender, and it really comes from them.",
-    Rule.RESCUED_SENDER: "You rescued a message from this sender.",
-    Rule.REGULAR_SENDER: "You keep this sender's mail, and this came the same way.",
-    Rule.COPIED_SENDER: "You keep this sender's mail. The junked mail that it resembles was someone else's.",
-    Rule.ANOTHER_KIND: "Only this sender's mailings were junked, and this is a message of another kind.",
-    Rule.JUNKED_SENDER: "You junked several like it from this sender.",
-    Rule.NEAR_COPY: "It is nearly the same as a message that you junked.",
-    Rule.FORGED: "You keep this sender's real mail, and your provider found that this is not theirs.",
-    Rule.HOUSEHOLD: "Someone in your household junked this message, or one nearly the same.",
+    Rule.BLOCKED: translatable("The sender is on your block list."),
+    Rule.ALLOWED: translatable("The sender is on your allow list."),
+    Rule.OWN_MAIL: translatable("It really comes from your own address."),
+    Rule.REPLY: translatable("It answers a message of yours."),
+    Rule.CORRESPONDENT: translatable("You write to this sender, and it really comes from them."),
+    Rule.RESCUED_SENDER: translatable("You rescued a message from this sender."),
+    Rule.REGULAR_SENDER: translatable("You keep this sender's mail, and this came the same way."),
+    Rule.COPIED_SENDER: translatable(
+        "You keep this sender's mail. The junked mail that it resembles was someone else's."
+    ),
+    Rule.ANOTHER_KIND: translatable(
+        "Only this sender's mailings were junked, and this is a message of another kind."
+    ),
+    Rule.JUNKED_SENDER: translatable("You junked several like it from this sender."),
+    Rule.NEAR_COPY: translatable("It is nearly the same as a message that you junked."),
+    Rule.FORGED: translatable(
+        "You keep this sender's real mail, and your provider found that this is not theirs."
+    ),
+    Rule.HOUSEHOLD: translatable("Someone in your household junked this message, or one nearly the same."),
+}
+_TRUSTED = translatable("The recipient keeps this sender's mail.")
+RULES_FOR_CARER = {
+    Rule.BLOCKED: translatable("The recipient has blocked this sender."),
+    Rule.ALLOWED: translatable("The recipient has allowed this sender."),
+    Rule.OWN_MAIL: translatable("It really comes from the recipient's own address."),
+    Rule.REPLY: translatable("It answers a message that the recipient wrote."),
+    Rule.CORRESPONDENT: translatable("The recipient writes to this sender, and it really comes from them."),
+    Rule.RESCUED_SENDER: translatable("A message from this sender was rescued from Junk before."),
+    Rule.REGULAR_SENDER: _TRUSTED,
+    Rule.COPIED_SENDER: _TRUSTED,
+    Rule.ANOTHER_KIND: RULES[Rule.ANOTHER_KIND],
+    Rule.JUNKED_SENDER: translatable("Several like it from this sender were junked before."),
+    Rule.NEAR_COPY: translatable("It is nearly the same as a message that was junked before."),
+    Rule.FORGED: translatable("It poses as a sender whom the recipient knows, but it is forged."),
+    Rule.HOUSEHOLD: RULES[Rule.HOUSEHOLD],  # the carer is of the same household
 }
 THEMES = (
     "wording",
@@ -89,14 +112,65 @@ def theme_weights(decision: Decision) -> dict[str, float]:
     return weights
 
 
-def reasons_for(decision: Decision, message: Message | None, names: Mapping[int, str]) -> list[Reason]:
+def reasons_for(
+    decision: Decision,
+    message: Message | None,
+    names: Mapping[int, str],
+    language: Language = ENGLISH,
+    *,
+    is_for_carer: bool = False,
+) -> list[Reason]:
     """A rule, then the signs that the owner can check, the weightiest first. `names` gives the tokens."""
+    reasons = _signs(decision, message, names, language, is_for_carer)
+    if decision.rule:
+        reasons.insert(0, Reason(_rule_in_words(Rule(decision.rule), language, is_for_carer), None))
+    return reasons[:MOST_SENTENCES]
+
+
+def main_reason(
+    decision: Decision,
+    message: Message | None,
+    names: Mapping[int, str],
+    language: Language = ENGLISH,
+    *,
+    is_spammy: bool,
+    is_for_carer: bool = False,
+) -> str:
+    """The best reason to take the message for spam, or else for good mail. Never empty."""
+    if decision.rule and (Rule(decision.rule).verdict == "spam") == is_spammy:
+        return _rule_in_words(Rule(decision.rule), language, is_for_carer)
+    for sentence, weight in _signs(decision, message, names, language, is_for_carer):
+        if ((weight or 0) > 0) == is_spammy:
+            return sentence
+    wording = theme_weights(decision)["wording"]
+    if is_spammy and wording >= SLIGHTEST_WEIGHT:
+        return language.gettext("Its wording resembles that of spam.")
+    if not is_spammy and wording <= -SLIGHTEST_WEIGHT:
+        return language.gettext("Its wording resembles that of good mail.")
+    # Translators: Given as the reason for a verdict on an email, if there is no better one.
+    return language.gettext("No single sign stands out.")
+
+
+def _rule_in_words(rule: Rule, language: Language, is_for_carer: bool) -> str:
+    return language.gettext(RULES_FOR_CARER[rule] if is_for_carer else RULES[rule])
+
+
+def _signs(
+    decision: Decision,
+    message: Message | None,
+    names: Mapping[int, str],
+    language: Language,
+    is_for_carer: bool,
+) -> list[Reason]:
+    """The weightiest first."""
+    if message is None:
+        return []
     weights: dict[str, float] = defaultdict(float)
     for clue in decision.clues:
         token = names.get(clue.key, "")
-        if message and (clue.weight > 0 or token not in _ALARMING) and (sentence := in_words(token, message)):
+        if clue.weight <= 0 and token in _ALARMING:
+            continue
+        if sentence := in_words(token, message, language, is_for_carer=is_for_carer):
             weights[sentence] += clue.weight
-    reasons = [Reason(*pair) for pair in weights.items() if abs(pair[1]) >= SLIGHTEST_WEIGHT]
-    reasons.sort(key=lambda reason: -abs(reason.weight or 0))
-    ruled = [Reason(RULES[Rule(decision.rule)], None)] if decision.rule else []
-    return (ruled + reasons)[:MOST_SENTENCES]
+    signs = [Reason(*pair) for pair in weights.items() if abs(pair[1]) >= SLIGHTEST_WEIGHT]
+    return sorted(signs, key=lambda sign: -abs(sign.weight or 0))
