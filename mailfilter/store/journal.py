@@ -50,9 +50,17 @@ class Correction(NamedTuple):
     is_in_force: bool
 
 
+class Newsletter(NamedTuple):
+    address: str
+    name: str
+    issues: int
+    opened: int
+    latest: float
+
+
 class Tally(NamedTuple):
     caught: int  # and neither rescued nor undone since
-    missed: int  # the owner junked it
+    missed: int  # we left it in the inbox as good, and the owner junked it
     rescued: int  # by the owner
     returned: int  # by us, from the host's Junk
     blocked: int
@@ -61,6 +69,13 @@ class Tally(NamedTuple):
 
 _JOINED = "FROM messages LEFT JOIN decisions USING (identity)"
 ENTRIES = f"SELECT {', '.join(Entry._fields)} {_JOINED}"
+_OWNER_JUNKED = "(is_correction AND label IS 'spam')"
+# We called it good, and left it in the inbox or returned it there. What has lain in Later or a filing folder
+# was taken for a mailing or a receipt, and to tire of those is no fault of the filter's.
+_MISSED = (
+    f"({_OWNER_JUNKED} AND verdict IS 'ham' AND in_junk = (moved_at IS NOT NULL) AND NOT EXISTS "
+    "(SELECT 1 FROM stays s WHERE s.identity = messages.identity AND s.role IN ('later', 'filing')))"
+)
 _PLAIN_FIELDS = ("verdict", "score", "threshold", "rule", "bias", "rest_count")  # of a Decision
 
 
@@ -108,21 +123,47 @@ class Journal(Queries):
             role,
         )
 
-    def never_opened(self, fewest: int, since: float) -> list[Entry]:
-        """The mailings of each sender who still sends them, if none was opened. The newest first."""
-        is_mailing = "coalesce(category = 'mailing', is_bulk) AND home NOT IN ('junk', 'block', 'train_spam')"
+    def put_away(self, role: Role, since: float) -> dict[str, list[Entry]]:
+        """What we moved to the folders of a role and still lies there, by folder. The newest first."""
+        rows = self._db.rows(
+            f"SELECT DISTINCT folder, {', '.join(Entry._fields)} FROM decisions "
+            "CROSS JOIN messages USING (identity) CROSS JOIN places USING (identity) "
+            "WHERE moved_at >= ? AND undone_at IS NULL "
+            "AND +folder IN (SELECT name FROM folders WHERE role = ?) "
+            f"AND NOT flags & {Flags.DELETED:d} AND EXISTS (SELECT 1 FROM stays s "
+            "WHERE s.identity = places.identity AND s.folder = places.folder AND cause = 'us') "
+            "ORDER BY received DESC, messages.rowid DESC",
+            since,
+            role,
+        )
+        by_folder: dict[str, list[Entry]] = {}
+        for folder, *row in rows:
+            by_folder.setdefault(folder, []).append(Entry(*row))
+        return by_folder
+
+    def newsletters(self, fewest: int, since: float) -> list[Newsletter]:
+        """Those that still come and are not in Block. The one with the most unopened issues is first."""
         was_opened = " OR ".join(
             f"EXISTS (SELECT 1 FROM {table} t WHERE t.identity = messages.identity "
             f"AND flags & {Flags.SEEN | Flags.VALUED:d})"
             for table in ("stays", "places")
         )
-        return self._entries(
-            f"{is_mailing} AND sender IN (SELECT sender FROM messages WHERE {is_mailing} GROUP BY sender "
-            f"HAVING count(*) >= ? AND max(received) >= ? AND NOT max({was_opened})) "
-            "ORDER BY received DESC",
+        # Beside a single max(), SQLite takes a plain column from the row that has the maximum.
+        rows = self._db.rows(
+            f"SELECT sender, coalesce(sender_name, ''), count(*) AS issues, sum({was_opened}) AS opened, "
+            "max(received) AS latest FROM messages "
+            "WHERE coalesce(category = 'mailing', is_bulk) AND home NOT IN ('junk', 'block', 'train_spam') "
+            "AND sender NOT IN (SELECT sender FROM messages WHERE is_blocking) "
+            "GROUP BY sender HAVING issues >= ? AND latest >= ? ORDER BY issues - opened DESC, sender",
             fewest,
             since,
         )
+        return [Newsletter(*row) for row in rows]
+
+    def impostors(self, since: float) -> set[bytes]:
+        """The messages that a note has pointed out as an impostor's."""
+        rows = self._db.rows("SELECT identity FROM messages WHERE first_seen >= ? AND is_impostor = 1", since)
+        return {identity for (identity,) in rows}
 
     def corrected(self, since: float) -> list[Entry]:
         said = "is_correction AND label IN ('spam', 'ham') AND learned_at >= ?"  # so the index is searched
@@ -175,7 +216,7 @@ class Journal(Queries):
             until,
         )
         [(missed, rescued)] = self._db.rows(
-            "SELECT total(label = 'spam'), total(label = 'ham') FROM messages "
+            f"SELECT total({_MISSED}), total(label = 'ham') {_JOINED} "
             "WHERE is_correction AND learned_at >= ? AND learned_at < ?",
             since,
             until,
@@ -183,10 +224,13 @@ class Journal(Queries):
         return Tally(*map(int, (caught, missed, rescued, returned, blocked, later)))
 
     def outcomes(self) -> dict[str, int]:
-        """How many we junked and kept, and how many of each the owner corrected. Blocks do not count."""
+        """How many we junked and kept, and how many of each the owner corrected.
+
+        Blocks do not count, nor does mail that the owner junked although it was no miss.
+        """
         [row] = self._db.rows(
             "SELECT total(verdict = 'spam'), total(verdict = 'spam' AND is_correction AND label = 'ham'), "
-            "total(verdict != 'spam'), total(verdict != 'spam' AND is_correction AND label = 'spam') "
+            f"total(verdict != 'spam' AND (NOT {_OWNER_JUNKED} OR {_MISSED})), total({_MISSED}) "
             "FROM decisions JOIN messages USING (identity) WHERE NOT in_junk AND rule IS NOT 'blocked' "
             "AND (verdict != 'spam' OR moved_at IS NOT NULL)"
         )

@@ -45,11 +45,11 @@ def test_the_carer_hears_of_scams_in_the_inbox_and_good_mail_in_junk(home, lette
     home.mum.put(letters.ham("personal", sender="new@else.example", subject="Looks good"), "Junk")
     home.configure()
     [note] = home.run()
-    assert note["Subject"].startswith("mailfilter digest for Mum: ")
-    assert sections(note) == {"WORTH A LOOK IN JUNK": ["Looks good"], SCAMS: ["Read before any pass"]}
+    assert note["Subject"] == "Mum: 1 likely scam is in the inbox. 1 message in “Junk” may be good."
+    assert sections(note) == {"WORTH A LOOK IN “JUNK”": ["Looks good"], SCAMS: ["Read before any pass"]}
     text = text_of(note)
-    assert text.startswith("Mum's week") and "ask Mum to move it" in text and "Your" not in text
-    assert "Nothing was corrected" in text and "all is well" not in text
+    assert "The week in mail for Mum" in text and "ask Mum to move it" in text and "Your" not in text
+    assert "knows that it missed a spam only when" in text and "all is well" not in text
 
 
 def test_a_scam_is_listed_while_it_stays_even_if_it_was_answered(home, letters, let_pass, doubt_everything):

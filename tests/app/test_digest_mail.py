@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from mailfilter.app.notes.digest_mail import Digest, Figure, Mention, Section, compose_digest
+from mailfilter.app.notes.digest_mail import Digest, Figure, Mention, Section, Sender, compose_digest
 from mailfilter.app.notes.note import unlinked
 
 # Looser than any mail client's idea of a link, and blind to the invisible characters that they skip.
@@ -21,8 +21,9 @@ def links_in(text):
 
 
 def digest_of(text, before=12):
-    sections = [Section("Worth a look", "Move it.", [Mention("abcdefabcd", text, text, text)], 3)]
-    digest = Digest(0, 7 * 86400, True, "All is well.", [Figure("Caught", 15, before)], sections)
+    items = [Mention(text, text, text), Sender(text, text, 2, [text])]
+    sections = [Section("Worth a look", "Move it.", 3, items, "And 2 more.")]
+    digest = Digest(0, 7 * 86400, True, [], [], sections, [Figure("Caught", 15, before)], "That is all.")
     return email.message_from_bytes(compose_digest(digest).as_message(), policy=email.policy.default)
 
 
@@ -36,8 +37,8 @@ def test_both_parts_set_this_week_against_the_last():
     plain, page = parts(message)
     assert (message.get_content_type(), message["Received"]) == ("multipart/alternative", None)
     assert "Caught: 15 (last week: 12)" in plain and "And 2 more" in plain
-    assert "WORTH A LOOK: 3" in plain and page.css_first("h2").text() == "Worth a look: 3"
-    assert [cell.text() for cell in page.css("td")] == ["", "this week", "last week", "Caught", "15", "12"]
+    assert "Worth a look: 3" in plain and page.css_first("h2").text() == "Worth a look: 3"
+    assert [cell.text(separator="|") for cell in page.css("td")] == ["Caught|last week: 12", "15"]
     assert all("last week" not in str(part.get_content()) for part in digest_of("Hi", None).iter_parts())
 
 

@@ -22,10 +22,11 @@ def text_of(note):
 
 
 def sections(note):
-    """The subjects under each heading."""
-    _, *parts = re.split(r"(?m)^([A-Z ,]{10,}): \d+$", text_of(note))
+    """The subjects or senders under each heading, which is given in capitals."""
+    _, *parts = re.split(r"(?m)^== (.*): \d+ ==$", text_of(note))
     return {
-        title: re.findall("(?m)^- (.*)", text) for title, text in zip(parts[::2], parts[1::2], strict=True)
+        title.upper(): re.findall("(?m)^- (.*)", text)
+        for title, text in zip(parts[::2], parts[1::2], strict=True)
     }
 
 
@@ -51,14 +52,19 @@ def test_the_digest_tells_the_week_once_and_is_never_learned(taught, letters):
     taught.put(letters.spam("lottery", subject="You won"))
     taught.run_once()
     [digest] = notes(taught)
-    assert digest["Subject"].endswith(": spam caught 1, returned from Junk 1, blocked 1")
-    assert sections(digest) == {
-        "WORTH A LOOK IN JUNK": ["Looks good"],
+    assert digest["Subject"] == "1 message in “Junk” may be good."
+    assert text_of(digest).startswith(digest["Subject"])
+    assert "Spam caught: 1\nReturned from “Junk”: 1\nFrom blocked senders: 1\n" in text_of(digest)
+    found = sections(digest)
+    assert len(found.pop("FROM BLOCKED SENDERS")) == 1 and "See WWW·bad·example" in text_of(digest)
+    assert found == {
+        "WORTH A LOOK IN “JUNK”": ["Looks good"],
         "JUNKED, THE LEAST SURE FIRST": ["You won"],
-        "BLOCKED SENDERS": ["See WWW·bad·example"],
-        "RETURNED FROM JUNK": ["From Ann"],
+        "RETURNED FROM “JUNK”": ["From Ann"],
     }
-    assert "on your block list" in text_of(digest) and not re.search("earlier spam|: 0", text_of(digest))
+    assert "mailfilter allow lifts it" in text_of(digest) and not re.search(
+        "earlier spam|: 0", text_of(digest)
+    )
 
     raw = taught.messages("INBOX")[-1]
     taught.configure(settle_hours=0)
@@ -79,7 +85,8 @@ def test_a_weekly_digest_comes_with_nothing_to_tell_and_compares_the_weeks(weekl
     weekly.run_once()
     [quiet] = notes(weekly)
     assert ": 0" not in text_of(quiet) and "all is well" not in text_of(quiet)
-    assert "Nothing was corrected, so it is not known" in text_of(quiet)
+    assert quiet["Subject"] == "Nothing needs your attention."
+    assert "knows that it missed a spam only when" in text_of(quiet)
 
 
 def test_each_week_is_set_against_the_last(weekly, let_pass):
@@ -92,7 +99,7 @@ def test_each_week_is_set_against_the_last(weekly, let_pass):
         weekly.run_once()
         weekly.run_once()
         assert len(notes(weekly)) == count
-    figures = [re.findall("Blocked: (.*)", text_of(note)) for note in notes(weekly)]
+    figures = [re.findall("(?m)^From blocked senders: (.*)", text_of(note)) for note in notes(weekly)]
     assert figures == [["1"], ["2 (last week: 1)"], []]
 
 
@@ -140,7 +147,7 @@ def test_unsure_is_counted_whole_but_old_mail_there_is_no_news(owner, letters, d
     owner.put(letters.spam())
     owner.run_once()
     [digest] = notes(owner)
-    assert "WAITING IN YOUR UNSURE FOLDER: 16\n" in text_of(digest) and "And 11 more" in text_of(digest)
+    assert "Waiting in “Unsure”: 16 " in text_of(digest) and "And 11 more" in text_of(digest)
 
 
 def test_blocked_senders_and_unopened_mailings_are_named(owner, letters):
@@ -156,9 +163,11 @@ def test_blocked_senders_and_unopened_mailings_are_named(owner, letters):
         owner.put(letters.ham("work", sender="pest@firm.example"))
     owner.configure({"digest": "weekly"})
     owner.run_once()
-    blocked, unopened = text_of(*notes(owner)).split("BLOCKED SENDERS: 1\n")[1].split("NEVER OPEN: 1\n")
-    assert "pest at firm·example" in blocked and "2 messages. To lift the block, move their" in blocked
-    assert "news at unread·example" in unopened and "3 messages" in unopened
+    unopened, blocked = (
+        text_of(*notes(owner)).split("rarely open: 1 ")[1].split("== From blocked senders: 2 ")
+    )
+    assert "pest at firm·example" in blocked and "message from “Block” to the inbox" in blocked
+    assert "news at unread·example" in unopened and "Opened: 0 of 3" in unopened
 
 
 @pytest.mark.parametrize("days", [10, 40])
@@ -183,7 +192,9 @@ def test_mailings_in_later_are_counted_apart_from_spam(owner, letters):
     raw = owner.put(letters.write("Shop <news@shop.example>", "This week", text, headers=bulk))
     owner.run_once()
     assert owner.where(raw) == ["Later"]
-    assert [note["Subject"] for note in notes(owner)] == ["mailfilter digest: moved to Later 1"]
+    [note] = notes(owner)
+    assert sections(note) == {"NEW IN “LATER”": ["Shop (news at shop·example): 1"]}
+    assert "Moved to “Later”: 1" in text_of(note) and "Spam caught" not in text_of(note)
 
 
 def test_watching_only_lists_what_would_have_been_junked(owner, letters):

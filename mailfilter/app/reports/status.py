@@ -65,8 +65,8 @@ def week_in_a_line(week: Mapping[str, int]) -> str:
     return ", ".join([f"This week: caught {week['caught']:,}", missed, *told])
 
 
-def held_back_advice(count: int, who: str = "You") -> str:
+def held_back_advice(count: int) -> str:
     return (
-        f"{who} moved {count:,} messages at once. That looked like a slip, so it taught nothing. "
+        f"You moved {count:,} messages at once. That looked like a slip, so it taught nothing. "
         "Move them back. If it was meant, move them again later, a few at a time."
     )
