@@ -38,6 +38,11 @@ LINE_BELOW = 0.5  # with a starter, the line lies this far below its threshold
 FOLDS = 5
 MOST_TOKENS = 600_000  # 16 bytes each
 
+# Wording in another language, where there is no starter (foreign.py)
+FEWEST_GOOD_WORDS = 1000  # different ones, to show what is native: about ten real messages
+FAMILIAR_SHARES = (0.45, 0.7)  # of a message's known words were in good mail: foreign below, native above
+FOREIGN_WORTH = 2500  # foreign wording may add 1 to a score for every so many good messages
+
 # The thresholds (thresholds.py)
 BUDGET = 0.001  # by default, the share of good mail to risk
 UNSURE_BUDGETS = 20  # this many times the budget may be called unsure

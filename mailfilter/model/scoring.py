@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.clues.keys import GROUP_SHIFT, Group, Keys, find, local_part, unit_shares, unpack
+from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, Group, Keys, find, local_part, unit_shares, unpack
 from mailfilter.domain.decision import Calibration, Category, Clue, Decision, Verdict
 from mailfilter.domain.lesson import Features
 from mailfilter.model import parameters as p
+from mailfilter.model.foreign import share_of_wording
 
 COLUMNS = {"keys": "<u4", "weights": "<f4", "learned": "<f4", "spam_counts": "<u2", "ham_counts": "<u2"}
 
@@ -55,6 +56,14 @@ class Model:
     calibration: Calibration
     categorizer: Categorizer = ALL_LETTERS
     reference: Reference = field(default_factory=Reference)  # only a starter has one
+    _limits_foreign_wording: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        """A starter knows good mail in other languages. Without one, the owner's must show what is native."""
+        has_only_lessons = self.calibration.calibrated and not self.calibration.starter_weight
+        good_words = np.count_nonzero(self.ham_counts[: self.keys.searchsorted(FIRST_KEYS[Group.PAIRS])])
+        is_limited = has_only_lessons and good_words >= p.FEWEST_GOOD_WORDS
+        object.__setattr__(self, "_limits_foreign_wording", is_limited)
 
     def decide(self, features: Features, clues: int = 0) -> Decision:
         """A score of 0 is even odds. With `clues`, it lists so many of the strongest, and all the world's."""
@@ -64,6 +73,8 @@ class Model:
         known, rows = find(self.keys, keys)
         shares = self._shares(rows, units[known], category)
         groups = keys[known] >> GROUP_SHIFT
+        if self._limits_foreign_wording:
+            shares = self._with_foreign_wording_limited(shares, rows, groups)
         score = self.bias + float(shares.sum())
         listed = self._strongest(rows, groups, shares, clues) if clues else ()
         return Decision(
@@ -109,6 +120,14 @@ class Model:
         total = float(learned.sum())
         discount = min(max(total, -in_favour), against)
         return shares - learned * (discount / total) if total else shares
+
+    def _with_foreign_wording_limited(
+        self, shares: NDArray[np.float64], rows: NDArray[np.intp], groups: NDArray[np.integer]
+    ) -> NDArray[np.float64]:
+        is_wording = groups <= Group.SUBJECT
+        in_good_mail = self.ham_counts[rows[groups == Group.WORDS]] > 0
+        counted = share_of_wording(float(shares[is_wording].sum()), in_good_mail, self.calibration.ham_count)
+        return np.where(is_wording, shares * counted, shares)
 
     def _verdict(self, score: float, category: Category) -> Verdict:
         if score > self.calibration.thresholds[category]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mailfilter.clues.keys import FIRST_KEYS, Group, keys_of, unpack
+from mailfilter.clues.keys import FIRST_KEYS, Group, extract, keys_of, unpack
 from mailfilter.clues.world.answers import Answer
-from mailfilter.domain.lesson import Evidence, Features
+from mailfilter.domain.lesson import Evidence, Features, Lesson
 from mailfilter.model.fit import fit
 from tests.model.mailboxes import junked, taught
 from tests.support.lessons import features_of, history, lesson, tokens_in
@@ -150,6 +150,18 @@ def test_a_signed_sign_in_code_stays_after_junked_phishing(past, starter, letter
     assert (junked(model, [code]), junked(model, phishing[3:])) == (0, 1)
 
 
+def test_a_language_that_only_spam_has_used_says_little():
+    random = np.random.default_rng(0)
+
+    def written_in(language):
+        return extract({f"{language}{n}" for n in random.choice(1500, 150)} | {"auth:none"})
+
+    kinds = [("native", Evidence.READ), ("foreign", Evidence.JUNKED)] * 60
+    model = fit([Lesson(written_in(language), evidence, "", 0.0) for language, evidence in kinds])
+    assert model.decide(written_in("native")).score < -0.8
+    assert model.decide(written_in("foreign")).verdict != "spam"
+
+
 def test_a_clue_that_old_lessons_could_not_have_had_is_not_absent_from_them(past, starter, letters):
     def as_first_read(one):
         keys = unpack(one.features.tokens)
@@ -160,13 +172,39 @@ def test_a_clue_that_old_lessons_could_not_have_had_is_not_absent_from_them(past
     assert junked(model, [letters.spam() for _ in range(20)]) >= 18
 
 
+@pytest.mark.xfail(strict=True, reason="good mail that already scores as good teaches nothing of its signs")
 def test_the_owners_lessons_adjust_the_worlds_weights(past, starter, letters):
+    def hidden(n):
+        return letters.ham("personal", sender=f"friend@home{n}.example", to="undisclosed-recipients:;")
+
+    models = fit(past, starter), fit(past + [lesson(hidden(n), False) for n in range(40)], starter)
+    before, after = (one.decide(features_of(hidden(99))) for one in models)
+    assert after.group_weights[Group.WORLD] < before.group_weights[Group.WORLD] - 0.03
+
+
+def test_rescues_lower_the_weight_of_a_sign_that_they_share(past, starter, letters):
     def hidden(n):
         return letters.spam(sender=f"friend@home{n}.example", to="undisclosed-recipients:;")
 
     models = fit(past, starter), fit(past + [taught(hidden(n), Evidence.RESCUED) for n in range(40)], starter)
     before, after = (one.weights_of(keys_of([Answer.TO_NOBODY]))[0] for one in models)
     assert after < before - 0.03
+
+
+@pytest.mark.xfail(strict=True, reason="nothing limits how much good wording takes off a score")
+def test_padding_with_good_words_counts_for_little():
+    random = np.random.default_rng(0)
+
+    def words(start):
+        return {f"w{n}" for n in start + random.choice(1500, 150)}
+
+    model = fit(
+        [Lesson(extract(words(0) | {"auth:pass"}), Evidence.READ, "", 0.0) for _ in range(60)]
+        + [Lesson(extract(words(1200) | {"auth:fail"}), Evidence.JUNKED, "", 0.0) for _ in range(60)]
+    )
+    padded = extract({f"w{n}" for n in range(600)} | {"auth:fail"})
+    unlimited = replace(model, calibration=replace(model.calibration, calibrated=False))
+    assert model.decide(padded).score > unlimited.decide(padded).score / 2
 
 
 def test_opening_missed_spam_is_not_approving_it(starter, letters):
@@ -176,8 +214,7 @@ def test_opening_missed_spam_is_not_approving_it(starter, letters):
 
     def typical_score(lessons):
         model = fit(past + lessons, starter)
-        decisions = [model.decide(features_of(raw)) for raw in later]
-        return np.median([one.score - one.threshold for one in decisions])
+        return np.median([model.decide(features_of(raw)).score for raw in later])
 
     unopened = typical_score([])
     opened, approved = (
