@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from mailfilter.account.meaning.policy import Policy
 from mailfilter.account.meaning.standing import Dealings, Standing
 from mailfilter.clues.world.repute import firm_of
-from mailfilter.domain.author import Answered, Author, Fate, Placing
+from mailfilter.domain.author import Answered, Author, Fate, PastMail, Placing
 from mailfilter.domain.durations import DAY
 from mailfilter.mail.domains import domain_of
 from mailfilter.store.state import Store
@@ -31,6 +31,7 @@ class Standings:
         self.policy, self._store = policy, store
         self._remembered = lru_cache(AUTHORS_REMEMBERED)(self._look_up)
         self._dealings = lru_cache(AUTHORS_REMEMBERED)(self._read_dealings)
+        self._past_mail = lru_cache(AUTHORS_REMEMBERED)(self._read_past_mail)
         self._blockers = _by_domain(store.senders.in_folder("block") if store else ())
         self._allowers = _by_domain(store.senders.in_folder("allow") if store else ())
 
@@ -57,7 +58,7 @@ class Standings:
         senders, domain = self._store.senders, domain_of(address)
         written = {one: at for one in {address, behind} - {""} if (at := senders.written_at(one))}
         return Dealings(
-            past=senders.past_mail(address),
+            past=self._past_mail(address),
             written=written,
             answered_briefly=[one for one in written if senders.was_answered_briefly(one)],
             allowers=self._allowers[domain],
@@ -67,6 +68,9 @@ class Standings:
             good_ways=lambda: senders.ways_of_good_mail(address, firm_of(address)),
             is_forwarder=senders.is_forwarder,
         )
+
+    def _read_past_mail(self, address: str) -> list[PastMail]:
+        return self._store.senders.past_mail(address) if self._store else []
 
     def _fates(self, identity: bytes) -> list[Fate]:
         return self._store.senders.fates(identity, time.time() - OVERLOOKED_SECONDS) if self._store else []
