@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from mailfilter.account.judge.judge import Judge
-from mailfilter.account.learn.models import judge_of, standings_of
+from mailfilter.account.learn.models import judge_of
 from mailfilter.account.meaning.standing import Standing
 from mailfilter.account.passes import Sorter, glance
 from mailfilter.account.reading import acquaintance_of
@@ -78,7 +78,11 @@ def explain_past(settings: Settings, account: Account, entry: Entry) -> Grounds:
         acquaintance = acquaintance_of(store, account.user)
         if decision := store.journal.decision(entry.identity):
             names = names_of(tokenize(message, acquaintance)) if message else {}
-            notes += _remarks(judge_of(settings, account, store, EMPTY), message, decision) if message else []
+            judge = judge_of(settings, account, store, EMPTY)
+            notes += _remarks(judge, message, decision) if message else []
+            who = judge.standings.of(store.messages.author(entry.identity))
+            notes += _owners_acts(who, store, decision, entry)
+            notes += [IMPOSTOR] * store.impostors.was_noted(entry.sender)
             said = entry.sender, entry.subject
             grounds = Grounds(*said, decision, message, names, entry.category, [], entry)
         elif message:
@@ -86,10 +90,6 @@ def explain_past(settings: Settings, account: Account, entry: Entry) -> Grounds:
             notes += ["No decision is on record. This is what the model says of it now.", *grounds.notes]
         else:
             raise MailfilterError(f"No decision is on record for {short_id(entry.identity)}. {notes[0]}")
-        who = standings_of(settings, account, store).of(store.messages.author(entry.identity))
-        if grounds.past:
-            notes += _owners_acts(who, store, grounds.decision, entry)
-            notes += [IMPOSTOR] * store.impostors.was_noted(entry.sender)
     label = FOR_OWNERS.get(entry.label or "")
     lesson = f"It was learned as {label}, from {'your move' if entry.is_correction else 'where it was left'}."
     return grounds._replace(notes=notes + [lesson] * bool(entry.label))
