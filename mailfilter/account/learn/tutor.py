@@ -69,26 +69,29 @@ class Tutor:
 
     def _review(self, is_thorough: bool) -> None:
         settings, store, get_model = self._settings, self._store, cache(self._modeller.loaded)
-        get_standings = partial(standings_of, settings, self._account, store)
+        get_standings = cache(partial(standings_of, settings, self._account, store))
+
+        def revise(records: Mapping[bytes, Record]) -> None:
+            with store.transaction():
+                for identity, record in records.items():
+                    save(store, identity, record)
+            if records:  # the standings rest on them
+                get_standings.cache_clear()
+
         for name, waiting in store.messages.to_review().items():
-            self._revise(review_folder(store, self._reader, get_model(), name, waiting))
+            revise(review_folder(store, self._reader, get_model(), name, waiting))
         if (latest := store.messages.latest_gesture()) != self._guarded_at:
             # The starter judges, since the gesture may be undoing what the lessons got wrong.
             get_judge = get_model if settings.starter == "none" else lambda: load_starter(settings)
             if slips := find_slips(store, get_standings(), get_judge):
-                self._revise(slips)
+                revise(slips)
                 self._log.warning("held back %s that you moved at once", counted(len(slips), "message"))
             if self._account.rescue:
-                self._revise(review_allowed(store, self._reader, get_standings()))
+                revise(review_allowed(store, self._reader, get_standings()))
             self._guarded_at = 0 if self.has_more else latest
         if is_thorough or store.lessons.revision() != self._reviewed:
-            self._revise(review_junk(store, get_standings()))
+            revise(review_junk(store, get_standings()))
             self._reviewed = store.lessons.revision()
-
-    def _revise(self, records: Mapping[bytes, Record]) -> None:
-        with self._store.transaction():
-            for identity, record in records.items():
-                save(self._store, identity, record)
 
     def _read_slice(self, tried: set[bytes], tries: int, is_hurried: bool) -> int:
         """Read messages that have no clues, then those with older ones. Return how many."""
