@@ -26,6 +26,7 @@ WAY = "stamp, stamp_is_certain, authenticity, relay"  # the columns of a Way
 _AUTHOR = f"sender, sender_name, behind, answers, is_bulk, is_post, {WAY}"
 _GESTURE = "(cause IN ('owner', 'junk keyword', 'good keyword') OR role = 'block')"  # as in stays_gestures
 _LATEST_GESTURE = f"SELECT max(since) FROM stays WHERE {_GESTURE}"
+_IS_LATEST = "number = (SELECT max(number) FROM stays AS other WHERE other.identity = stays.identity)"
 _LIES_THERE = "EXISTS (SELECT 1 FROM places p WHERE (p.identity, p.folder) = (stays.identity, stays.folder))"
 
 
@@ -120,22 +121,21 @@ class Messages(Queries):
             found.setdefault(record.stay.folder, {})[identity] = record
         return found
 
-    def count_held_back(self, since: float) -> int:
-        """Messages of a mass gesture that still lie where it put them."""
-        return len(self._by_latest_stay(f"{_GESTURE} AND is_mass AND since >= ? AND {_LIES_THERE}", since))
+    def count_held_back(self, after: float) -> int:
+        return sum(slip.messages for slip in self.held_back(after))
 
     def held_back(self, after: float) -> list[Slip]:
-        """Those moves by folder, the earliest first."""
+        """The messages of a mass gesture that still lie where it put them, by folder. The earliest first."""
         rows = self._db.rows(
             "SELECT folder, count(*), min(since), max(since), min(cause LIKE '% keyword') FROM stays "
-            f"WHERE {_GESTURE} AND is_mass AND since > ? AND {_LIES_THERE} GROUP BY folder ORDER BY 3",
+            f"WHERE {_GESTURE} AND is_mass AND since > ? AND {_IS_LATEST} AND {_LIES_THERE} "
+            "GROUP BY folder ORDER BY 3",
             after,
         )
         return [Slip(*row) for row in rows]
 
     def _by_latest_stay(self, condition: str, *parameters: object) -> list[bytes]:
-        is_latest = "number = (SELECT max(number) FROM stays AS other WHERE other.identity = stays.identity)"
-        return self._db.column(f"SELECT identity FROM stays WHERE {condition} AND {is_latest}", *parameters)
+        return self._db.column(f"SELECT identity FROM stays WHERE {condition} AND {_IS_LATEST}", *parameters)
 
     def waiting(self, tasks: Collection[Task], tries: int) -> dict[bytes, Task]:
         sql = f"SELECT identity, task FROM messages WHERE task AND task IN ({','.join(map(str, tasks))})"
