@@ -101,21 +101,18 @@ class Lessons(Queries):
             limit,
         )
 
-    def select(self, sender: str | None = None, since: float | None = None) -> list[bytes]:
+    def select(
+        self, sender: str | None = None, since: float | None = None, *, with_placings: bool = False
+    ) -> list[bytes]:
+        """The lessons. A placing is a message whose like follows it to a folder."""
+        is_lesson = "label IS NOT NULL AND (?2 IS NULL OR learned_at >= ?2)"
+        is_placing = "placed_in IS NOT NULL AND (?2 IS NULL OR placed_at >= ?2)"
         return self._db.column(
-            "SELECT identity FROM messages WHERE label IS NOT NULL "
-            "AND (?1 IS NULL OR sender = ?1) AND (?2 IS NULL OR learned_at >= ?2)",
+            "SELECT identity FROM messages "
+            f"WHERE (?1 IS NULL OR sender = ?1) AND (({is_lesson}) OR (?3 AND {is_placing}))",
             sender,
             since,
-        )
-
-    def placings(self, sender: str | None, since: float | None) -> list[bytes]:
-        """The messages whose like follows them to a folder."""
-        return self._db.column(
-            "SELECT identity FROM messages WHERE placed_in IS NOT NULL "
-            "AND (?1 IS NULL OR sender = ?1) AND (?2 IS NULL OR placed_at >= ?2)",
-            sender,
-            since,
+            with_placings,
         )
 
     def drop_features(self, identity: bytes) -> None:

@@ -9,7 +9,7 @@ from mailfilter.store.state import Store
 
 def find_lessons(store: Store, sender: str | None, since: float | None) -> list[bytes]:
     """The messages that teach the model, or that show their like where to go."""
-    return list({*store.lessons.select(sender, since), *store.lessons.placings(sender, since)})
+    return store.lessons.select(sender, since, with_placings=True)
 
 
 def drop_lessons(
