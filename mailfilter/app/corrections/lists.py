@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from mailfilter.account.history.records import lift
 from mailfilter.account.learn.models import standings_of
-from mailfilter.account.meaning.blocks import blocked_firm, spares_notices
-from mailfilter.account.meaning.policy import Policy, commanded_entries
+from mailfilter.account.meaning.blocks import spares_notices
+from mailfilter.account.meaning.policy import commanded_entries
 from mailfilter.account.meaning.standings import Standings
+from mailfilter.app.reports.acts import reach_of
 from mailfilter.config import Account, Settings
 from mailfilter.domain.author import Placing, in_words
 from mailfilter.files import make_private_folder
@@ -23,7 +24,7 @@ def entries_in_force(settings: Settings, account: Account, name: ListName) -> li
         found = set(typed_entries(settings, store, standings, name))
         for one in store.senders.in_folder(name):
             if name == "block":
-                found.add((in_words(one), f"in the block folder{_reach(one, standings.policy)}"))
+                found.add((in_words(one), f"in the block folder{reach_of(one, standings.policy)}"))
             elif _holds(store, standings, "allow", one):
                 found.add((in_words(one), "in the allow folder"))
     return sorted(found)
@@ -47,12 +48,6 @@ def _holds(store: Store, standings: Standings, name: ListName, placed: Placing) 
     who = standings.of(store.messages.author(placed.identity))
     is_blocked = who.is_blocked(is_mailing=False)
     return is_blocked if name == "block" else who.allower is not None and not is_blocked
-
-
-def _reach(blocker: Placing, policy: Policy) -> str:
-    if firm := blocked_firm(blocker, policy):
-        return f": all mailings of {firm}"
-    return ": mailings only" if spares_notices(blocker) else ""
 
 
 def add_entries(settings: Settings, account: Account, name: ListName, entries: Sequence[str]) -> None:

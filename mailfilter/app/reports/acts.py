@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mailfilter.account.judge.rules import JUNKED_MESSAGES
 from mailfilter.account.meaning.blocks import blocked_firm, spares_notices
+from mailfilter.account.meaning.policy import Policy
 from mailfilter.account.meaning.standing import Standing
 from mailfilter.domain.author import Placing
 from mailfilter.domain.decision import Category, Rule
@@ -44,6 +45,13 @@ def day(moment: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(moment))
 
 
+def reach_of(blocker: Placing, policy: Policy) -> str:
+    """To follow the mention of a block. Nothing if it covers just one author, and all their mail."""
+    if firm := blocked_firm(blocker, policy):
+        return f": all mailings of {firm}"
+    return ": mailings only" if spares_notices(blocker) else ""
+
+
 def _subject(store: Store, identity: bytes) -> str:
     return f"“{store.journal.find(identity)[0].subject}”"
 
@@ -59,14 +67,9 @@ def _put(store: Store, one: Placing, folder: str) -> str:
 def _listings(who: Standing, store: Store) -> Iterator[Act]:
     address = shlex.quote(who.author.behind or who.author.address)
     if blocker := who.blocker(is_mailing=True):
-        firm = blocked_firm(blocker, who.policy)
-        what = (
-            f"all mailings of {firm} go" if firm else "its mailings go" if spares_notices(blocker) else "goes"
-        )
+        effect = f"goes to Junk{reach_of(blocker, who.policy)}"
         remedy = f"mailfilter block --remove {shlex.quote(blocker.behind or blocker.address)}"
-        yield Act(
-            f"{what} to Junk", _put(store, blocker, "the Block folder"), remedy, blocker.at, Rule.BLOCKED
-        )
+        yield Act(effect, _put(store, blocker, "the Block folder"), remedy, blocker.at, Rule.BLOCKED)
     if who.allower and not who.is_blocked(is_mailing=False):
         why, remedy = _put(store, who.allower, "the Allow folder"), f"mailfilter allow --remove {address}"
         yield Act("is never junked", why, remedy, who.allowed_at, Rule.ALLOWED)
