@@ -2,10 +2,11 @@
 
 import json
 import shlex
+import time
 
 import pytest
 
-from tests.support.kinds import mailing, receipt
+from tests.support.kinds import SHOP, code, mailing, receipt
 from tests.support.letters import BLOCKED
 from tests.support.owner import SEEN
 
@@ -95,6 +96,20 @@ def test_history_lists_a_placing_after_a_rescue(owner, letters, folder):
 def test_history_lists_a_move_that_both_rescues_and_places_once(owner, letters):
     put_in(owner, "Later", receipt(letters), "Junk")
     assert len(owner.history("--only", "corrections")) == 1
+
+
+def test_an_overruled_move_to_later_hides_no_place_of_other_notices(owner, letters):
+    put_in(owner, "Receipts", receipt(letters))
+    put_in(owner, "Later", code(letters))
+    time.sleep(1)  # dates are whole seconds
+    owner.send(SHOP)
+    owner.run_once()
+    filed = owner.put(receipt(letters))
+    owner.run_once()
+    assert owner.where(filed) == ["Receipts"]
+    assert [one["folder"] for rules in listed(owner).values() for one in rules if one["folder"]] == [
+        "Receipts"
+    ]
 
 
 def test_explain_names_the_rescue_behind_trust(owner, letters):

@@ -1,5 +1,6 @@
 """Where mail goes that is no spam: after the owner's latest placing of its like, else a mailing to Later."""
 
+from mailfilter.account.meaning.routes import Route, routes_of
 from mailfilter.account.meaning.standing import Standing
 from mailfilter.account.reading import Read
 from mailfilter.domain.author import Placing
@@ -19,20 +20,17 @@ def folder_for(
     places = [one for one in store.folders.places(read.identity) if one.is_live]
     if any(one.folder != "INBOX" and one.role not in (Role.ALL, Role.OTHER) for one in places):
         return None  # a filter of the owner's has placed it
-    placing = _latest_placing(store, folder_map, who, read, decision.category)
-    folder = placing and (placing.folder if placing.folder in folder_map.roles else "INBOX")
+    if route := _latest_route(store, folder_map, who, read, decision.category):
+        return route.folder
     later = folder_map.target(Role.LATER)
-    is_for_later = folder == later if folder else decision.category is Category.MAILING
-    if not later or not is_for_later:
-        return folder
-    if who.valued_at > (placing.at if placing else 0):
-        return "INBOX"
-    return folder or ("INBOX" if who.is_allowed or who.is_owner else later)
+    if not later or decision.category is not Category.MAILING:
+        return None
+    return "INBOX" if who.valued_at > 0 or who.is_allowed or who.is_owner else later
 
 
-def _latest_placing(
+def _latest_route(
     store: Store, folder_map: FolderMap, who: Standing, read: Read, category: Category
-) -> Placing | None:
+) -> Route | None:
     """The owner's latest move of like mail. A notice must match in wording, or codes follow receipts."""
 
     def is_alike(placing: Placing) -> bool:
@@ -41,9 +39,8 @@ def _latest_placing(
             return False
         return category is Category.LETTER or is_same_template(read.features, placed)
 
-    for one in who.placings(category):
-        role = folder_map.roles.get(one.folder or "", Role.INBOX)
-        leads = role in FOLLOWED and who.came_by(one.way) and (category is Category.MAILING or is_alike(one))
-        if leads or role is Role.INBOX:
-            return one
+    for route in routes_of(who, category, folder_map.roles):
+        one = route.placing
+        if route.takes_all or (who.came_by(one.way) and (category is Category.MAILING or is_alike(one))):
+            return route
     return None

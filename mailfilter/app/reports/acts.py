@@ -8,11 +8,11 @@ from typing import NamedTuple
 from mailfilter.account.judge.rules import JUNKED_MESSAGES
 from mailfilter.account.meaning.blocks import blocked_firm, spares_notices
 from mailfilter.account.meaning.policy import Policy
+from mailfilter.account.meaning.routes import routes_of
 from mailfilter.account.meaning.standing import Standing
 from mailfilter.domain.author import Placing
 from mailfilter.domain.decision import Category, Rule
 from mailfilter.domain.lesson import Evidence
-from mailfilter.domain.places import FOLLOWED, Role
 from mailfilter.store.state import Store
 from mailfilter.text import counted
 
@@ -100,18 +100,17 @@ def _places(who: Standing, store: Store) -> Iterator[Act]:
     roles = {name: folder.role for name, folder in store.folders.all().items()}
     for category in Category:
         told = set[str]()
-        for one in who.placings(category):
-            folder, role = one.folder or "", roles.get(one.folder or "")
-            if role is Role.LATER and who.valued_at > one.at:
-                break
-            if role in FOLLOWED and folder not in told:
+        for route in routes_of(who, category, roles):
+            one, folder = route.placing, route.folder
+            is_in_force = folder == one.folder
+            if is_in_force and not route.takes_all and folder not in told:
                 effect = f"{_THEIR_MAIL[category]} go to {folder}"
                 remedy = f"move one from {folder} to the inbox"
                 yield Act(effect, _put(store, one, folder), remedy, one.at, None, category, folder)
-            elif role is Role.INBOX and category is Category.MAILING:
+            elif is_in_force and route.takes_all and category is Category.MAILING:
                 remedy = "move one to the folder where you want them"
                 effect = "its mailings stay in the inbox"
                 yield Act(effect, _put(store, one, "the inbox"), remedy, one.at, None, category, folder)
             told.add(folder)
-            if role is Role.INBOX or (role in FOLLOWED and category is not Category.NOTICE):
+            if category is not Category.NOTICE:
                 break  # only notices of different wording can have different places
