@@ -104,6 +104,30 @@ def test_all_of_a_junk_folder_full_of_spam_is_a_slip(owner, letters):
     assert rule_for(owner, "agent@prize1.example") != "allowed"
 
 
+@pytest.mark.parametrize("past", ["the host junked it", "it is old", "we junked it"])
+def test_what_it_brings_back_is_in_the_history_and_can_be_undone(owner, letters, past):
+    age_days = 9 if past == "it is old" else 0
+    mail = [letters.ham("work", sender=CLIENT, age_days=age_days) for _ in range(2)]
+    if past == "we junked it":
+        owner.cli("block", "ann@client.example")
+    first, other = (
+        owner.put(raw, "INBOX" if past == "we junked it" else "Junk", (), age_days) for raw in mail
+    )
+    owner.run_once()
+    assert owner.where(other) == ["Junk"]
+    owner.move(first, "Junk", "Allow")
+    owner.run_once()
+    [event] = [one for one in owner.history() if one.get("moved_to") == "INBOX"]
+    assert (owner.where(other), event["rule"]) == (["INBOX"], "allowed")
+    explained = owner.cli("explain", event["id"]).output
+    assert "the Allow folder" in explained
+    assert ("came straight to Junk" in explained) == (past != "we junked it")
+    owner.cli("undo", event["id"])
+    owner.run_once()
+    owner.assert_at_rest()
+    assert owner.where(other) == ["Junk"]
+
+
 def test_the_authors_other_mail_leaves_junk(owner, letters):
     def in_junk(flags=(), sender=CLIENT, **details):
         return owner.put(letters.ham("work", sender=sender, age_days=9, **details), "Junk", flags, 9)

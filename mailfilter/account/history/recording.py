@@ -2,15 +2,18 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from logging import Logger
 
 from mailfilter.account.history.following import Update, follow
 from mailfilter.account.history.records import lift, save
 from mailfilter.account.history.threads import bystanders
+from mailfilter.account.meaning.message import meaning_of
 from mailfilter.account.meaning.standings import Standings
 from mailfilter.account.observe.observer import Observation
 from mailfilter.account.observe.whereabouts import Whereabouts
-from mailfilter.domain.intent import Purpose
+from mailfilter.domain.decision import Rule
+from mailfilter.domain.intent import Intent, Purpose
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import Role
 from mailfilter.domain.record import Cause
@@ -80,6 +83,15 @@ def _record_message(store: Store, identity: bytes, message: Whereabouts, update:
     if (move := update.completed) and move.purpose is Purpose.UNDO:
         store.journal.record_undo(identity, now)
     elif move and move.purpose is not Purpose.OBEY:
+        store.journal.record_move(identity, move.folder, move.target, now)
+    elif move and not meaning_of(update.record).is_correction:  # a keyword is listed as the owner's own act
+        _record_allowed_return(store, identity, move, now)
+
+
+def _record_allowed_return(store: Store, identity: bytes, move: Intent, now: float) -> None:
+    """The Allow folder overrules whatever was decided of the message before."""
+    if earlier := store.journal.decision(identity):
+        store.journal.record(identity, replace(earlier, verdict="ham", rule=Rule.ALLOWED), now, in_junk=True)
         store.journal.record_move(identity, move.folder, move.target, now)
 
 

@@ -87,7 +87,7 @@ class Tutor:
                 revise(slips)
                 self._log.warning("held back %s that you moved at once", counted(len(slips), "message"))
             if self._account.rescue:
-                revise(review_allowed(store, self._reader, get_standings()))
+                revise(review_allowed(store, self._reader, get_standings(), get_model))
             self._guarded_at = 0 if self.has_more else latest
         if is_thorough or store.lessons.revision() != self._reviewed:
             revise(review_junk(store, get_standings()))

@@ -16,6 +16,8 @@ from mailfilter.clues.tokens import tokenize
 from mailfilter.clues.world.source import Acquaintance
 from mailfilter.config import Account, Settings
 from mailfilter.domain.decision import FOR_OWNERS, Decision, Rule
+from mailfilter.domain.places import Role
+from mailfilter.domain.record import Cause
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.server import fetch
 from mailfilter.mail.message import Message, read_message
@@ -39,6 +41,7 @@ class Grounds(NamedTuple):
     category: str | None  # None for a decision from before there were categories
     notes: list[str]
     past: Entry | None = None  # if the decision is one on record
+    was_junked_by_us: bool = False
 
     @property
     def reasons(self) -> list[Reason]:
@@ -84,7 +87,9 @@ def explain_past(settings: Settings, account: Account, entry: Entry) -> Grounds:
             notes += _owners_acts(who, store, decision, entry)
             notes += [IMPOSTOR] * store.impostors.was_noted(entry.sender)
             said = entry.sender, entry.subject
-            grounds = Grounds(*said, decision, message, names, entry.category, [], entry)
+            grounds = Grounds(
+                *said, decision, message, names, entry.category, [], entry, _was_junked_by_us(store, entry)
+            )
         elif message:
             grounds = explain_now(message, judge_of(settings, account, store), acquaintance)
             notes += ["No decision is on record. This is what the model says of it now.", *grounds.notes]
@@ -93,6 +98,13 @@ def explain_past(settings: Settings, account: Account, entry: Entry) -> Grounds:
     label = FOR_OWNERS.get(entry.label or "")
     lesson = f"It was learned as {label}, from {'your move' if entry.is_correction else 'where it was left'}."
     return grounds._replace(notes=notes + [lesson] * bool(entry.label))
+
+
+def _was_junked_by_us(store: Store, entry: Entry) -> bool:
+    """The decision cannot tell, once the Allow folder has overruled it. An undo comes after it."""
+    stays = store.messages.records([entry.identity])[entry.identity].stays
+    earlier = (stay for stay in stays if stay.since < (entry.decided_at or 0))
+    return any(stay.role is Role.JUNK and stay.cause in (Cause.US, Cause.BLOCKED) for stay in earlier)
 
 
 def fetch_again(sorter: Sorter, identity: bytes) -> Message | None:

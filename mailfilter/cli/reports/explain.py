@@ -124,7 +124,8 @@ def _history(grounds: Grounds, limit: int) -> list[str]:
     if not (past := grounds.past):
         return grounds.notes
     outcome = f"moved it to {past.moved_to}" if past.moved_to else "left it in place"
-    origin, kept = "It came straight to Junk. " if past.in_junk else "", len(grounds.decision.clues)
+    origin = "It came straight to Junk. " if past.in_junk and not grounds.was_junked_by_us else ""
+    kept = len(grounds.decision.clues)
     notes = [f"{origin}mailfilter judged it on {local(past.decided_at or 0)}, and {outcome}.", *grounds.notes]
     if past.undone_at:
         notes.append("You have undone that move.")
