@@ -128,3 +128,14 @@ def test_the_daemon_passes_notes_on_but_not_a_blip_of_the_network(home, letters,
     home.configure(mum={"port": free_ports(1)[0]})
     home.run(exit_code=1)
     assert "stopped sorting Mum's mail" in home.run(exit_code=1)[-1]["Subject"]
+
+
+def test_live_scams_come_before_those_already_junked(home, letters):
+    home.configure(mum={"digest": "off"})
+    home.mum.file_history(ham=120, spam=60)
+    home.run()
+    home.mum.put(letters.spam("lottery", subject="Live"), flags=[SEEN])
+    home.mum.put(letters.spam("pills", subject="Junked"))
+    home.configure()
+    [note] = [note for note in home.run() if SCAMS in sections(note)]
+    assert list(sections(note).items()) == [(SCAMS, ["Live"]), ("JUNKED, THE LEAST SURE FIRST", ["Junked"])]

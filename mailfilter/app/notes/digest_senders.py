@@ -26,7 +26,7 @@ def folder_sections(store: Store, reader: Reader, since: float) -> list[Section]
     sections = []
     for folder, entries in store.journal.put_away(Role.LATER, since).items():
         advice = language.gettext(
-            "To get a sender's mail in the inbox again, move one of their messages there."
+            "To keep a sender out of this folder, move one of their messages to the inbox."
         )
         sections.append(_folder_section(folder, advice, entries, NAMED_IN_LATER, language))
     filed = sorted(store.journal.put_away(Role.FILING, since).items(), key=lambda pair: -len(pair[1]))
