@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 
 import mailfilter
-from benchmarks.speed import commands, daemon, far, scale, years
+from benchmarks.speed import commands, daemon, far, notes, scale, years
 from benchmarks.speed.bench import Bench
 from tests.support.servers import Dovecot
 
@@ -27,6 +27,7 @@ PARTS = {
     "memory": daemon.memory,
     "large": scale.large_mailbox,
     "correction": scale.correction,
+    "note": notes.weekly_note,
     "far": far.slow_link,
     "far-plain": far.slow_link_to_a_plain_server,
     "years": years.five_years,
