@@ -12,6 +12,7 @@ from mailfilter.config import load_settings
 
 SIZES = (1_000, 20_000)
 ROUNDS = 3
+AT_ONCE = 5_000  # a pass reads only the newest of a much larger delivery
 
 
 def weekly_note(bench):
@@ -28,8 +29,10 @@ def _seconds_by_reader(bench, size):
     with bench.owner(starter="shipped") as owner:
         owner.configure({"folders": {"later": "Later", "unsure": "Unsure"}})
         owner.run_once()
-        bench.place(owner, "INBOX", first(size, bench.mail()))
-        owner.run_once()
+        mail = bench.mail()
+        for delivered in range(0, size, AT_ONCE):
+            bench.place(owner, "INBOX", first(min(AT_ONCE, size - delivered), mail))
+            owner.run_once()
         settings = load_settings(owner.config)
         own = replace(settings.accounts[0], digest="weekly")
         carer = replace(own, name="carer", user="carer")
