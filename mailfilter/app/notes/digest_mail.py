@@ -138,7 +138,8 @@ def _plain(digest: Digest) -> Iterator[str]:
         if section.more:
             yield f"\n{section.more}"
     if digest.figures:
-        yield f"\n== {language.gettext('In figures')} =="
+        heading = language.gettext("In figures")
+        yield f"\n== {heading} =="
     for figure in digest.figures:
         number, comparison = _figure(figure, digest)
         yield _labelled(figure.title, f"{number} ({comparison})" if comparison else number, language)

@@ -126,7 +126,8 @@ def in_words(
     if token not in _ABOUT_SOURCE:
         return sentence
     if source.has_failed:
-        return f"{sentence} {language.gettext('Even that address is forged.')}"
+        forged = language.gettext("Even that address is forged.")
+        return f"{sentence} {forged}"
     return _with_repute(sentence, source.repute, language)
 
 
