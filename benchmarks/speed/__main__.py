@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 
 import mailfilter
-from benchmarks.speed import commands, daemon, far, notes, scale, years
+from benchmarks.speed import commands, daemon, far, notes, scale, sweep, years
 from benchmarks.speed.bench import Bench
 from tests.support.servers import Dovecot
 
@@ -28,6 +28,7 @@ PARTS = {
     "large": scale.large_mailbox,
     "correction": scale.correction,
     "note": notes.weekly_note,
+    "sweep": sweep.old_mailings,
     "far": far.slow_link,
     "far-plain": far.slow_link_to_a_plain_server,
     "years": years.five_years,

@@ -1,7 +1,5 @@
-"""`mailfilter undo`, `forget` and `sweep`"""
+"""`mailfilter undo` and `forget`"""
 
-import secrets
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -10,17 +8,15 @@ import click
 
 from mailfilter.app.choosing import find_messages
 from mailfilter.app.corrections.forget import drop_lessons, find_lessons
-from mailfilter.app.corrections.sweep import move_previewed, preview
 from mailfilter.app.corrections.undo import Span, is_same_folder, put_back, targets_of, undoable
 from mailfilter.cli.options import Accounts, Moment, for_accounts
-from mailfilter.cli.terminal import SCORES, confirm, local, on_terminal, say
+from mailfilter.cli.terminal import on_terminal, say
 from mailfilter.config import Settings
 from mailfilter.config.values import sender_entry
-from mailfilter.domain.intent import Purpose
 from mailfilter.errors import MailfilterError
 from mailfilter.store.journal import short_id
 from mailfilter.store.state import open_store
-from mailfilter.text import counted, printable
+from mailfilter.text import counted
 
 ASKS_ABOVE = 50
 UNDO_ASKS_ABOVE = 20
@@ -119,47 +115,3 @@ def forget(
         if was_written_to:
             hint = " That you wrote to this address no longer earns it trust."
         say(f"{account.name}: forgot {counted(count, 'lesson')}.{hint}")
-
-
-@click.command()
-@click.option("--since", type=Moment(), help="Only mail that came since then: 30d, 2026-03-01.")
-@click.option("--later", is_flag=True, help="Move the inbox's mailings to Later instead, read ones too.")
-@click.option("-y", "--yes", is_flag=True, help="Move without asking.")
-@click.option("--dry-run", is_flag=True, help="Only show the preview.")
-@for_accounts
-def sweep(
-    settings: Settings, accounts: Accounts, since: float, later: bool, yes: bool, dry_run: bool
-) -> None:
-    """Sort the backlog of unread mail, after a preview.
-
-    Mail that you answered, flagged, rescued or put back with undo is left alone. So is mail that you read,
-    except with --later.
-
-    \b
-    Examples:
-      mailfilter sweep
-      mailfilter sweep --since 90d --yes
-      mailfilter sweep --later
-    """
-    purpose = Purpose.TIDY if later else Purpose.SORT
-    for account in accounts:
-        if not (found := preview(settings, account, since or 0, purpose)):
-            say(f"{account.name}: found no {'mailings to move' if later else 'spam among the unread mail'}.")
-            continue
-        for entry, decision in found.items():
-            why = "" if later else f"{decision.rule or f'{decision.score:+.1f}':>9}"
-            what = printable(f"{entry.sender}: {entry.subject}", 120)
-            click.echo(f"{why}  {local(entry.received)}  {what}")
-        count = counted(len(found), "mailing" if later else "unread message")
-        where = "Later." if later else "Junk, the least sure listed last."
-        say(f"{account.name}: {count} would move to {where}", not later and SCORES)
-        if account.watch_only:
-            say("Nothing was moved: watch_only is on.")
-        elif dry_run or not (yes or confirm("Move them?", "--yes", default=False)):
-            say(f"Nothing was moved: to move them, run mailfilter sweep{' --later' * later} --yes.")
-        else:
-            name = secrets.token_hex(3)
-            moved = move_previewed(settings, account, found, purpose, name)
-            say(f"Moved {counted(moved, 'message')}. To put them back:")
-            flag = f" --account {shlex.quote(account.name)}" * (len(settings.accounts) > 1)
-            click.echo(f"  mailfilter undo --sweep {name}{flag}")

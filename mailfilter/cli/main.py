@@ -36,7 +36,7 @@ SECTIONS = {
         "allow": ("lists", "Keep all new mail from some senders."),
         "undo": ("corrections", "Put back mail that mailfilter moved."),
         "forget": ("corrections", "Drop lessons, as if they had never been learned."),
-        "sweep": ("corrections", "Sort the backlog of unread mail, after a preview."),
+        "sweep": ("sweep", "Sort the backlog of unread mail, after a preview."),
     },
     "Offline": {
         "classify": ("offline.classify", "Give a verdict on saved messages."),

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from mailfilter.domain.lesson import Evidence, Grade, Label
 from mailfilter.domain.places import Flags, Role
+from mailfilter.domain.sanebox import sanebox_role
 
 
 class Cause(StrEnum):
@@ -39,6 +40,11 @@ class Stay(NamedTuple):
         """Whether it came about as a side effect of a move that meant something else."""
         return self.cause in (Cause.THREAD, Cause.PASSING)
 
+    @property
+    def is_from_sanebox(self) -> bool:
+        """Whether it lay in one of SaneBox's folders when we began to carry on from that."""
+        return self.cause is Cause.FOUND and self.role is not None and sanebox_role(self.folder) is self.role
+
 
 class Task(IntEnum):
     """What a message waits for. Each is done once."""
@@ -69,6 +75,12 @@ class Record:
     def stay(self) -> Stay:
         """The latest stay."""
         return self.stays[-1] if self.stays else Stay("", None, self.received)
+
+    def is_kept_at(self, number: int) -> bool:
+        """Whether that stay, counted from 1, began as the owner told a sweep to leave it in the inbox."""
+        stay = self.stays[number - 1]
+        has_not_moved = number > 1 and self.stays[number - 2].folder == stay.folder
+        return has_not_moved and stay.role is Role.INBOX and stay.cause is Cause.OWNER
 
     def then(self, stay: Stay) -> "Record":
         return replace(self, stays=(*self.stays, stay), torn_since=None, settling_since=stay.since)

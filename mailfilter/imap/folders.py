@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from mailfilter.config import Folders
@@ -72,6 +72,7 @@ class FolderMap:
     roles: dict[str, Role]  # the main folder of a role comes before the others
     missing: dict[Role, str]  # folders that we need, by the name to create
     problems: tuple[str, ...] = ()  # other folders that the config names and the server lacks
+    missing_parents: tuple[str, ...] = ()  # to create, so that the owner can put filing folders below them
 
     @property
     def junk(self) -> str | None:
@@ -122,17 +123,56 @@ def map_folders(listing: Sequence[Listed], configured: Folders, renames: Mapping
         if folder.name not in roles and (lesser := _lesser_role(folder, parents)):
             roles[folder.name] = lesser
     roles |= dict.fromkeys(sorted(nested - roles.keys()), Role.TRASH)
-    return folder_map
+    missing_parents = []
+    for parent in _filing_parents(listing, configured, new_names, trashed):
+        below = [one.name for one in listing if one.lies_under(parent)]
+        for name in below:
+            is_only_under_archive = roles.get(name) is Role.ARCHIVE and name not in parents
+            if roles.get(name) is Role.OTHER or is_only_under_archive:
+                roles[name] = Role.FILING
+        if not below and not find_folder(listing, parent) and parent not in missing.values():
+            missing_parents.append(parent)
+    return replace(folder_map, missing_parents=tuple(missing_parents))
+
+
+def _parent_in(pattern: str, listing: Sequence[Listed]) -> str | None:
+    """Filed, for Filed/*. The server's own separator serves as well."""
+    separators = {"/", *(folder.delimiter for folder in listing[:1] if folder.delimiter)}
+    is_pattern = len(pattern) > 2 and pattern[-2] in separators and pattern[-1] == "*"
+    return pattern[:-2] if is_pattern else None
+
+
+def _filing_parents(
+    listing: Sequence[Listed], configured: Folders, new_names: Mapping[str, str], trashed: set[str]
+) -> Iterator[str]:
+    """The server's name for the parent in each pattern, which need not exist."""
+    as_before = [replace(listing[0], name=old) for old in new_names]
+    for pattern in configured.filing:
+        if typed := _parent_in(pattern, listing):
+            wanted = _server_form(listing, typed)
+            old_name = find_folder(as_before, typed) or find_folder(as_before, wanted) or ""
+            parent = replace(
+                listing[0], name=find_folder(listing, typed) or new_names.get(old_name) or wanted
+            )
+            _refuse_trash("filing", parent, trashed)
+            yield parent.name
+
+
+def _refuse_trash(key: str, folder: Listed, trashed: set[str]) -> None:
+    if folder.name in trashed or any(map(folder.lies_under, trashed)):
+        raise MailfilterError(
+            f"folders.{key}: {printable(folder.name)} is in the Trash. Name another folder."
+        )
 
 
 def _in_trash(listing: Sequence[Listed], configured: Folders) -> set[str]:
     """The Trash and all below it. Many clients delete a folder by moving it there."""
     bins = {folder.name for folder in listing if "\\trash" in folder.flags}
     # Where the server marks its Trash, a folder that the config names is not one by its name alone.
-    chosen = {_find(listing, name) for _, name in configured.named()} if bins else set()
+    chosen = {find_folder(listing, name) for _, name in configured.named()} if bins else set()
     names = _plain(_NAMES[Role.TRASH]).split("|")
     bins |= {one.name for one in listing if one.leaf in names and _is_near_the_top(one)} - chosen
-    bins |= {_find(listing, name) or name for key, name in configured.named() if key == "trash"}
+    bins |= {find_folder(listing, name) or name for key, name in configured.named() if key == "trash"}
     return bins | {folder.name for folder in listing if any(map(folder.lies_under, bins))}
 
 
@@ -145,17 +185,15 @@ def _map_configured(
     roles = {"INBOX": Role.INBOX}
     missing: dict[Role, str] = {}
     for key, name in configured.named():
+        if key == "filing" and _parent_in(name, usable):
+            continue  # it takes the folders that no other role has claimed
         role = Role.INBOX if key == "watch" else Role(key)
-        found = _find(usable, name) or new_names.get(_find(as_before, name) or "")
+        found = find_folder(usable, name) or new_names.get(find_folder(as_before, name) or "")
         wanted = Listed(
             found or _server_form(usable, name), usable[0].delimiter if usable else "", frozenset()
         )
-        if key not in ("trash", "train_ham") and (
-            wanted.name in trashed or any(map(wanted.lies_under, trashed))
-        ):
-            raise MailfilterError(
-                f"folders.{key}: {printable(wanted.name)} is in the Trash. Name another folder."
-            )
+        if key not in ("trash", "train_ham"):
+            _refuse_trash(key, wanted, trashed)
         if found:
             if uses := by_name[found].flags.intersection(_UNFIT_USES.get(key, ())):
                 raise MailfilterError(
@@ -193,7 +231,8 @@ def _is_near_the_top(folder: Listed) -> bool:
     return folder.depth == 0 or (folder.depth == 1 and (top.upper() == "INBOX" or top.startswith("[")))
 
 
-def _find(usable: Sequence[Listed], name: str) -> str | None:
+def find_folder(usable: Sequence[Listed], name: str) -> str | None:
+    """The server's name for the folder that a person calls so."""
     names = [folder.name for folder in usable]
     for form in (name, _server_form(usable, name)):
         matches = [form] if form in names else [each for each in names if _plain(each) == _plain(form)]

@@ -7,7 +7,7 @@ from mailfilter.domain.author import Placing
 from mailfilter.domain.decision import Category, Decision
 from mailfilter.domain.places import FOLLOWED, Role
 from mailfilter.imap.folders import FolderMap
-from mailfilter.model.copies import has_new_code, is_same_template
+from mailfilter.model.copies import has_new_code, is_same_template, opens_with_code
 from mailfilter.store.state import Store
 
 
@@ -37,6 +37,9 @@ def _latest_route(
         placed = store.lessons.features(placing.identity)
         if not placed or has_new_code(read.features, placed):
             return False
+        record = store.messages.records([placing.identity])[placing.identity]
+        if record.stays[0].is_from_sanebox and opens_with_code(read.features):
+            return False  # SaneBox put the last one aside, not the owner, who is waiting for this one
         return category is Category.LETTER or is_same_template(read.features, placed)
 
     for route in routes_of(who, category, folder_map.roles):

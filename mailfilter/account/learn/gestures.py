@@ -25,6 +25,8 @@ def find_slips(store: Store, standings: Standings, get_model: Callable[[], Model
     """Mark the messages of a recent mass move, if it goes against much that we know of them."""
     gestures: dict[tuple[Role | None, Intention], dict[bytes, Record]] = defaultdict(dict)
     for identity, record in store.messages.lately_moved(GESTURE_SECONDS).items():
+        if record.stay.is_from_sanebox or record.is_kept_at(len(record.stays)):
+            continue  # the owner agreed to these when asked, so no finger slipped
         stay, said = record.stay, meaning_of(record.with_stay(is_mass=False))
         blocks = said.is_blocking and stay.role is Role.BLOCK and stay.cause is not Cause.BLOCKED
         if blocks or (said.is_correction and said.learned_at == stay.since):

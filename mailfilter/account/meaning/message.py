@@ -88,7 +88,7 @@ def meaning_of(record: Record) -> Meaning:
         if (stay.is_mass and not is_filing) or stay.is_unmeant:
             continue
         target, taken_from = stay.role if stay.cause is Cause.OWNER else None, suspected_in
-        is_snoozed = stay.role is Role.OTHER and bool(_SNOOZE_FOLDER.search(stay.folder))
+        is_snoozed = stay.role is Role.OTHER and is_snooze_folder(stay.folder)
         is_put_off = is_snoozed or (stay.role is Role.INBOX and source in OWN)
         case = StayCase(stay, target, source, taken_from, record.was_delivered, is_put_off)
         evidence = next((evidence for evidence, holds in TABLE if holds(case)), None)
@@ -120,6 +120,10 @@ def meaning_of(record: Record) -> Meaning:
     )
 
 
+def is_snooze_folder(name: str) -> bool:
+    return bool(_SNOOZE_FOLDER.search(name))
+
+
 def _lifts(listing: Stay, stay: Stay) -> bool:
     """A block ends when its message is put among good mail, and an allowance when its message is junked."""
     is_junked = stay.role in JUNKED or stay.cause is Cause.JUNK_KEYWORD
@@ -138,8 +142,9 @@ def _placing(record: Record) -> Stay | None:
         if stay.cause is Cause.FOUND and not was_moved_by_us and not placing:
             # Nobody was seen to move it. What already lay in a folder called Later may only be put off.
             is_placed = stay.role is Role.FILING or (stay.role is Role.LATER and source is Role.INBOX)
+            is_placed |= stay.role is Role.LATER and stay.is_from_sanebox
         else:
-            is_back = stay.role is Role.INBOX and was_set_aside
+            is_back = stay.role is Role.INBOX and (was_set_aside or record.is_kept_at(number))
             is_placed = stay.cause is Cause.OWNER and (stay.role in FOLLOWED or is_back)
         if is_placed and number > record.forgotten_stays:
             placing = stay

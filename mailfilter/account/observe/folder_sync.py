@@ -26,6 +26,10 @@ def sync_folders(
     # A mistake in a new config stops the run. A folder that goes later must not leave the inbox unsorted.
     if folder_map.problems and not store.folders.all():
         raise MailfilterError("\n".join(folder_map.problems))
+    for parent in folder_map.missing_parents if creates else ():
+        with suppress(RefusedError):  # no mail ever goes there, so sorting does not need it
+            server.create(parent)
+            log.info("created the folder %s", parent)
     if folder_map.missing and creates:
         refusals = {role: _create(server, name, listing, log) for role, name in folder_map.missing.items()}
         folder_map = map_folders(server.list_folders(), configured, store.folders.renames())

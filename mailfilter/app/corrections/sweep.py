@@ -6,11 +6,11 @@ from itertools import chain
 from mailfilter.account.judge.filing import folder_for
 from mailfilter.account.judge.waiting import Judged
 from mailfilter.account.passes import Sorter, glance, visit
+from mailfilter.account.reading import Read
 from mailfilter.config import Account, Settings
 from mailfilter.domain.decision import Category, Decision
 from mailfilter.domain.intent import Purpose
 from mailfilter.domain.places import Role
-from mailfilter.errors import MailfilterError
 from mailfilter.imap.server import fetch
 from mailfilter.store.folders import TRIES
 from mailfilter.store.journal import Entry
@@ -18,16 +18,19 @@ from mailfilter.store.journal import Entry
 SWEEP_LIMIT = 20_000  # the newest messages of each sorted folder
 
 
-def preview(settings: Settings, account: Account, since: float, purpose: Purpose) -> dict[Entry, Decision]:
-    """Changes nothing. Spam comes the least sure last, and mailings by date."""
-    if purpose is Purpose.TIDY and not account.folders.later:
-        raise MailfilterError(f"{account.name} has no Later folder. Set folders.later in {settings.path}.")
+def preview_spam(settings: Settings, account: Account, since: float) -> dict[Entry, Decision]:
+    """Changes nothing. The least sure comes last."""
     with glance(settings, account, "copy") as sorter:
-        found = list(find_movable(sorter, since, purpose))
-    return dict(sorted(found, key=lambda it: it[0].received if purpose is Purpose.TIDY else -it[1].score))
+        found = list(find_movable(sorter, since, Purpose.SORT))
+    return dict(sorted(found, key=lambda it: -it[1].score))
 
 
 def find_movable(sorter: Sorter, since: float, purpose: Purpose) -> Iterator[tuple[Entry, Decision]]:
+    for read, decision in read_movable(sorter, since, purpose):
+        yield sorter.store.journal.find(read.identity)[0], decision
+
+
+def read_movable(sorter: Sorter, since: float, purpose: Purpose) -> Iterator[tuple[Read, Decision]]:
     untouched = _untouched(sorter, since, purpose)
     sorter.modeller.refresh()
     store, folder_map, judge = sorter.store, sorter.folder_map, sorter.judge()
@@ -38,7 +41,7 @@ def find_movable(sorter: Sorter, since: float, purpose: Purpose) -> Iterator[tup
             folder = folder_for(store, folder_map, judge.standings.of(read.envelope.author), read, decision)
             goes = decision.category is Category.MAILING and folder == (folder_map.target(Role.LATER) or "")
         if goes and not read.flags & purpose.stopped_by:
-            yield store.journal.find(read.identity)[0], decision
+            yield read, decision
 
 
 def move_previewed(
@@ -56,8 +59,8 @@ def move_previewed(
         return sum(one in found for one in sorter.move())
 
 
-def _untouched(sorter: Sorter, since: float, purpose: Purpose) -> list[bytes]:
-    """It first indexes the mail that is older than what a first run reads."""
+def index_backlog(sorter: Sorter, purpose: Purpose) -> None:
+    """Index the mail that is older than what a first run reads."""
     store, server = sorter.store, sorter.server
     sorter.catch_up(is_rationed=False)
     for name, folder in store.folders.all().items():
@@ -68,6 +71,11 @@ def _untouched(sorter: Sorter, since: float, purpose: Purpose) -> list[bytes]:
             wanted = [uid for uid, one in found.items() if not one.flags & purpose.stopped_by]
             store.folders.add_unknown(name, wanted, is_backlog=True)
     sorter.catch_up(is_rationed=False)
+
+
+def _untouched(sorter: Sorter, since: float, purpose: Purpose) -> list[bytes]:
+    index_backlog(sorter, purpose)
+    store = sorter.store
     return [
         identity
         for identity in store.messages.never_moved(since, with_lessons=purpose is Purpose.TIDY)

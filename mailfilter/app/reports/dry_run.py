@@ -20,7 +20,8 @@ def forecast_pass(settings: Settings, account: Account) -> Iterator[str]:
         moves = [(journal.find(identity)[0], target) for identity, target in targets.items() if target]
         lessons = (set(store.lessons.select()) - known).union(store.lessons.select(since=started))
         scored = counted(len(decided) + len(journal.not_returned(started)), "new message")
-        for name in () if account.watch_only else sorter.folder_map.missing.values():
+        to_create = (*sorter.folder_map.missing.values(), *sorter.folder_map.missing_parents)
+        for name in () if account.watch_only else to_create:
             yield f"would create {name}"
         for one in journal.corrected(started):
             yield f"would learn as {one.label}: {one.sender}: {one.subject}"

@@ -3,10 +3,12 @@
 import itertools
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from mailfilter.app.setup.mailbox import Mailbox
 from mailfilter.app.setup.providers import Provider
 from mailfilter.config import Account, ConfigError, Settings
 from mailfilter.config.document import read_text
@@ -19,8 +21,9 @@ from mailfilter.credentials.tokens import save_grant
 from mailfilter.errors import MailfilterError
 from mailfilter.files import write_whole
 from mailfilter.imap.connect import connect
-from mailfilter.imap.errors import LoginRefusedError
-from mailfilter.imap.folders import FolderMap, map_folders
+from mailfilter.imap.errors import LoginRefusedError, RefusedError
+from mailfilter.imap.folders import map_folders
+from mailfilter.imap.server import Server
 
 Consent = Callable[[Authority, Account], Grant]  # leads the owner through the provider's sign-in
 
@@ -49,10 +52,7 @@ class ConfigFile:
         self.top_keys: dict[str, str] = {}
         self._carers: dict[int, str] = {}  # by the index of the account that is looked after
 
-    def log_in(
-        self, draft: Draft, consent: Consent, ask_password: Callable[[Draft], None]
-    ) -> tuple[FolderMap, list[str]]:
-        """Return the folders' roles, and the names of all."""
+    def log_in(self, draft: Draft, consent: Consent, ask_password: Callable[[Draft], None]) -> Mailbox:
         settings = self._preview(draft)
         account = settings.accounts[-1]
         if account.oauth:
@@ -61,10 +61,28 @@ class ConfigFile:
             self._make_folder()
         if account.password_keyring and draft.password is None:
             ask_password(draft)
-        typed = Credential("password", draft.password) if draft.password else None
-        with connect(account, typed or settings.account_dir(account)) as session:
+        with self._connect(draft) as session:
             listing = session.list_folders()
-        return map_folders(listing, account.folders, {}), [folder.leaf for folder in listing]
+        return Mailbox(listing, map_folders(listing, account.folders, {}))
+
+    def is_empty(self, draft: Draft, folder: str) -> bool:
+        try:
+            with self._connect(draft) as session:
+                return session.summary(folder).count == 0
+        except RefusedError:
+            return False
+
+    def check_folders(self, draft: Draft, mailbox: Mailbox) -> None:
+        """Refuse folders that would stop the first run."""
+        folders = self._preview(draft).accounts[-1].folders
+        if problems := map_folders(mailbox.listing, folders, {}).problems:
+            raise MailfilterError("\n".join(problems))
+
+    def _connect(self, draft: Draft) -> AbstractContextManager[Server]:
+        settings = self._preview(draft)
+        account = settings.accounts[-1]
+        typed = Credential("password", draft.password) if draft.password else None
+        return connect(account, typed or settings.account_dir(account))
 
     def set_carers(self, draft: Draft, looked_after_by: str | None, looks_after: Collection[str]) -> None:
         self._carers = {}

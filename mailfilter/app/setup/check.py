@@ -45,6 +45,9 @@ def describe_folders(folder_map: FolderMap) -> str:
     found = {role: folder_map.first(role) for role in Role}
     found[Role.FILING] = " and ".join(name for name, role in folder_map.roles.items() if role is Role.FILING)
     found |= {role: f"{name} (to be created)" for role, name in folder_map.missing.items()}
+    if folder_map.missing_parents:
+        to_come = f"whatever you put under {' and '.join(folder_map.missing_parents)} (to be created)"
+        found[Role.FILING] = " and ".join(filter(None, [found[Role.FILING], to_come]))
     found |= dict.fromkeys([Role.INBOX, Role.OTHER, Role.ALL])  # these go without saying
     return ", ".join(f"{role}: {name}" for role, name in found.items() if name)
 
@@ -98,7 +101,7 @@ def _try_folders(server: Server, account: Account, account_dir: Path) -> Iterato
     for name in filter(None, ["INBOX", folder_map.junk]):
         server.open(name)
     yield Finding("ok", "folders", describe_folders(folder_map))
-    for name in folder_map.missing.values():
+    for name in (*folder_map.missing.values(), *folder_map.missing_parents):
         for close in get_close_matches(name, [folder.name for folder in listing], 1, 0.75):
             yield Finding("warn", "folders", f"{name} will be created. Did you mean {close}?")
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -33,8 +33,8 @@ class SetupOptions(SimpleNamespace):
 
     @property
     def may_offer(self) -> bool:
-        """Whoever answered the last question with a flag is not there for any others."""
-        return on_terminal() and self.service is None
+        """Whoever starts the service with a flag is not there for any questions."""
+        return on_terminal() and not (self.yes or self.service)
 
 
 def without_keys(error: BaseException) -> str:
@@ -44,19 +44,6 @@ def without_keys(error: BaseException) -> str:
         return f"the {PLAIN_NAMES[key]}" if is_plain else f"--{key.replace('_', '-')}{value}"
 
     return _KEY.sub(named, str(error))
-
-
-def ask_folders(flags: SetupOptions) -> Iterator[str]:
-    later = "Keep newsletters and promotions out of the inbox, in a folder called Later?"
-    if flags.later or (flags.later is None and flags.may_offer and click.confirm(later, True)):
-        yield "later"
-    if is_offered := flags.folders is None and flags.may_offer:
-        click.echo("Three more folders let you steer it from your mail client:")
-        click.echo("  Unsure  gets doubtful mail, which would otherwise stay in the inbox.")
-        click.echo("  Block   blocks the sender of whatever you put there.")
-        click.echo("  Allow   keeps the sender of whatever you put there out of Junk.")
-    if flags.folders or (is_offered and click.confirm("Add them?", True)):
-        yield from ("unsure", "block", "allow")
 
 
 def ask_household(config: ConfigFile, flags: SetupOptions) -> None:

@@ -11,22 +11,33 @@ from mailfilter.app.background.control import install_service, signal_daemon, st
 from mailfilter.app.background.managers import user_manager
 from mailfilter.app.setup.adding import ConfigFile, Draft, MistypedServerError
 from mailfilter.app.setup.check import describe_folders
+from mailfilter.app.setup.mailbox import Mailbox
 from mailfilter.app.setup.providers import PROVIDERS
-from mailfilter.cli.corrections import sweep
 from mailfilter.cli.options import FILE, config_option
 from mailfilter.cli.reports.backtest import run_backtest, show_backtest
 from mailfilter.cli.setup import questions
 from mailfilter.cli.setup.access import consent_by, flow_option
+from mailfilter.cli.setup.folders import FolderQuestions, ask_language, languages_in_words
 from mailfilter.cli.setup.questions import SetupOptions
+from mailfilter.cli.sweep import sweep
 from mailfilter.cli.terminal import confirm, on_terminal, say
 from mailfilter.config import Settings, load_settings
 from mailfilter.config.load import config_path_of
 from mailfilter.errors import MailfilterError
 from mailfilter.files import default_config_path
 from mailfilter.imap.errors import CertificateError, LoginRefusedError, UnreachableError
+from mailfilter.language import Language, find_language
 from mailfilter.text import printable
 
 LOGIN_ATTEMPTS = 3  # few enough that a provider does not lock the account
+
+
+def _known_language(_context: click.Context, _option: click.Parameter, typed: str | None) -> Language | None:
+    if typed is None:
+        return None
+    if language := find_language(typed):
+        return language
+    raise click.BadParameter(f"there are no notes in this language. Give one of: {languages_in_words()}.")
 
 
 @click.command()
@@ -63,6 +74,11 @@ LOGIN_ATTEMPTS = 3  # few enough that a provider does not lock the account
     "--looks-after", metavar="NAME", multiple=True, help="This account sees that one's. Repeatable."
 )
 @click.option("--alert-command", metavar="COMMAND", help="Run this when sorting stops or works again.")
+@click.option(
+    "--language", metavar="CODE", callback=_known_language, help="For notes and new folders, such as de."
+)
+@click.option("--sanebox/--no-sanebox", default=None, help="Carry on from SaneBox's folders.")
+@click.option("--filing", metavar="FOLDER", multiple=True, help="A filing folder, or 'Filed/*'. Repeatable.")
 @click.option("--later/--no-later", default=None, help="Move newsletters and promotions to a Later folder.")
 @click.option("--folders/--no-folders", default=None, help="Add an Unsure, a Block and an Allow folder.")
 @click.option("--backtest/--no-backtest", default=True, help="Try the filter on your existing mail.")
@@ -88,20 +104,17 @@ def setup(yes: bool, password: str | None, **options: Any) -> None:
             "Let setup ask, or use --password-file, --password-command or --password-env."
         )
     options |= {key: True for key in ("add", "service") if yes and options[key] is None}
-    flags = SetupOptions(**options)
+    flags = SetupOptions(yes=yes, **options)
     path = config_path_of(flags.config_path)
     question = printable(f"There is a config at {path}. Add an account to it?")
     if path.exists() and flags.add is None and not confirm(question, "--add"):
         raise MailfilterError("Nothing was changed. Use --add, or --replace to back it up and start afresh.")
     config = ConfigFile(path, add=path.exists() and flags.add is not False)
     try:
-        draft, folder_names = _find_working_login(config, flags)
+        draft, mailbox = _find_working_login(config, flags)
+        _choose_language_and_folders(config, draft, mailbox, flags)
     except MailfilterError as error:
         raise MailfilterError(questions.without_keys(error)) from None
-    for role in questions.ask_folders(flags):
-        # A folder of the owner's that happens to be called Block must not block everyone in it.
-        name = f"mailfilter {role}" if role in folder_names else role.title()
-        draft.keys.setdefault("folders", {})[role] = name
     questions.ask_household(config, flags)
     questions.ask_alert(config, flags)
     questions.ask_carers(config, draft, flags)
@@ -111,15 +124,15 @@ def setup(yes: bool, password: str | None, **options: Any) -> None:
     _offer_service(settings, flags)
 
 
-def _find_working_login(config: ConfigFile, flags: SetupOptions) -> tuple[Draft, list[str]]:
+def _find_working_login(config: ConfigFile, flags: SetupOptions) -> tuple[Draft, Mailbox]:
     draft = questions.ask_server(questions.ask_address(flags), flags, config.others)
     questions.choose_login(draft, flags)
     logins_left = LOGIN_ATTEMPTS
     while True:
         try:
-            folder_map, folder_names = config.log_in(draft, consent_by(flags.flow), questions.ask_password)
-            say(f"Logged in. Folders: {describe_folders(folder_map)}")
-            return draft, folder_names
+            mailbox = config.log_in(draft, consent_by(flags.flow), questions.ask_password)
+            say(f"Logged in. Folders: {describe_folders(mailbox.folder_map)}")
+            return draft, mailbox
         except (MistypedServerError, UnreachableError, CertificateError, LoginRefusedError) as error:
             if is_refused := isinstance(error, LoginRefusedError):
                 logins_left = logins_left - 1 if draft.password else 0
@@ -130,6 +143,16 @@ def _find_working_login(config: ConfigFile, flags: SetupOptions) -> tuple[Draft,
                 questions.ask_login_again(draft)
             elif not (isinstance(error, CertificateError) and questions.ask_certificate(draft, or_skip=True)):
                 questions.ask_server_again(draft)
+
+
+def _choose_language_and_folders(
+    config: ConfigFile, draft: Draft, mailbox: Mailbox, flags: SetupOptions
+) -> None:
+    language = ask_language(config, flags)
+    draft.keys["language"] = language.code
+    if folders := FolderQuestions(mailbox, language, flags, partial(config.is_empty, draft)).ask():
+        draft.keys["folders"] = draft.keys.get("folders", {}) | folders
+        config.check_folders(draft, mailbox)
 
 
 def _look_at_old_mail(settings: Settings, flags: SetupOptions) -> None:

@@ -7,6 +7,7 @@ import keyring
 import pytest
 from click.testing import CliRunner
 
+from mailfilter.app.setup.system_language import LOCALE_VARIABLES
 from mailfilter.cli.main import mailfilter
 from tests.credentials.authority import AuthorizationServer
 from tests.support.owner import process_state_kept
@@ -40,6 +41,8 @@ class Systemctl:
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "MAILFILTER_CONFIG", "DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    for name in LOCALE_VARIABLES:
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "home"
 

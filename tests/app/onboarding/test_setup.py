@@ -226,8 +226,10 @@ def test_on_a_terminal_run_offers_setup_which_bears_mistakes_and_starts_the_daem
         ("Login name", ""),
         ("Password for", "wrong again"),
         ("Password again", owner.password),
+        ("Which language", ""),
         ("called Later?", ""),
         ("Add them?", ""),
+        ("under Filed", ""),
         ("in the background?", ""),
     ]
     ours, theirs = pty.openpty()

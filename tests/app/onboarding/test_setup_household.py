@@ -93,7 +93,7 @@ def test_an_unknown_carer_or_a_circle_saves_nothing(owner, add):
 @pytest.mark.parametrize("agrees", [True, False])
 def test_the_questions_on_a_terminal(terminal, cli, owner, second, agrees):
     household = ["y", "true", "mistyped", "", first_name(owner)] if agrees else [""] * 4
-    answers = ["", second.password, *household, "n"]
+    answers = ["", second.password, "", "n", *household, "n"]
     flags = ["--user", second.user, "--add", "--no-later", "--no-folders", "--no-backtest"]
     output = cli("setup", *flags, "--config", owner.config, input="\n".join([*answers, ""]))
     assert "senders and subjects" in output
