@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, SKETCH_CELL, SKETCH_CELLS, Group, keys_of, unpack
-from mailfilter.clues.world.form import CODE
 from mailfilter.domain.lesson import Features
 from mailfilter.model import parameters as p
 
@@ -41,10 +40,6 @@ def is_same_template(one: Features, other: Features) -> bool:
 def has_new_code(message: Features, other: Features) -> bool:
     """Whether it has a number in the shape of a one-time code, and the other has none in that shape."""
     return bool(np.isin(np.setdiff1d(_CODE_SHAPES, unpack(other.tokens)), unpack(message.tokens)).any())
-
-
-def opens_with_code(message: Features) -> bool:
-    return bool(np.isin(keys_of([CODE]), unpack(message.tokens)).any())
 
 
 def _nearest(sketch: bytes, others: Sequence[bytes]) -> float:

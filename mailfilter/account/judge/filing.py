@@ -3,11 +3,13 @@
 from mailfilter.account.meaning.routes import Route, routes_of
 from mailfilter.account.meaning.standing import Standing
 from mailfilter.account.reading import Read
+from mailfilter.clues.world.form import gives_code
 from mailfilter.domain.author import Placing
 from mailfilter.domain.decision import Category, Decision
 from mailfilter.domain.places import FOLLOWED, Role
 from mailfilter.imap.folders import FolderMap
-from mailfilter.model.copies import has_new_code, is_same_template, opens_with_code
+from mailfilter.mail.message import read_message
+from mailfilter.model.copies import has_new_code, is_same_template
 from mailfilter.store.state import Store
 
 
@@ -38,7 +40,7 @@ def _latest_route(
         if not placed or has_new_code(read.features, placed):
             return False
         record = store.messages.records([placing.identity])[placing.identity]
-        if record.stays[0].is_from_sanebox and opens_with_code(read.features):
+        if record.stays[0].is_from_sanebox and gives_code(read_message(read.raw)):
             return False  # SaneBox put the last one aside, not the owner, who is waiting for this one
         return category is Category.LETTER or is_same_template(read.features, placed)
 

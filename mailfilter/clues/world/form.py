@@ -18,6 +18,15 @@ _CODE = re.compile(
     r"|^ *(?!20\d\d$|[A-Z]+\d+$)(?=\S*\d)[A-Z\d-]{4,9} *$)",  # alone on a line, unless a year or like SAVE20
     re.MULTILINE,
 )
+_WORD_FOR_CODE = re.compile(
+    r"code\b|c[oó]digo|codice|\b(?:kod|код)|\b(?:pin|otp|tan)\b|コード|验证码", re.IGNORECASE
+)
+
+
+def gives_code(message: Message) -> bool:
+    """By its shape alone, a code cannot be told from an order's number, so it must also be called one."""
+    opening = f"{message.envelope.subject}\n{message.text[:_OPENING]}"
+    return bool(_CODE.search(opening) and _WORD_FOR_CODE.search(opening))
 
 
 def form_tokens(message: Message) -> list[str]:
