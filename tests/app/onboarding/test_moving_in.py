@@ -111,7 +111,7 @@ def test_a_script_carries_on_from_sanebox_only_by_asking(owner, set_up):
 
 
 @pytest.mark.parametrize("prefix", ["", "INBOX."])
-def test_it_carries_on_from_sanebox(new_owner, set_up, letters, prefix):
+def test_it_carries_on_from_sanebox(new_owner, set_up, letters, caplog, prefix):
     def letter(name):
         return letters.ham("personal", sender=f"{name.title()} <{name}@{name}.example>")
 
@@ -144,4 +144,4 @@ def test_it_carries_on_from_sanebox(new_owner, set_up, letters, prefix):
         owner.run_once()
         for folder, messages in expected.items():
             assert [raw in owner.messages(folder) for raw in messages] == [True] * len(messages), folder
-        assert owner.messages("INBOX") == expected["INBOX"]  # and no note of a slip
+        assert "moved to" in caplog.text and "held back" not in caplog.text
