@@ -8,6 +8,7 @@ from functools import partial
 from typing import Literal
 
 from mailfilter.account.act import Actor
+from mailfilter.account.care import Care
 from mailfilter.account.health import record_folder_problems
 from mailfilter.account.history.recording import record
 from mailfilter.account.judge.judge import Judge
@@ -28,7 +29,7 @@ from mailfilter.imap.server import Server
 from mailfilter.logs import account_log
 from mailfilter.store.folders import tries_in_pass
 from mailfilter.store.pruning import rewind
-from mailfilter.store.state import open_store
+from mailfilter.store.state import DATABASE_NAME, open_store
 
 HEADER_BYTES = 25_000_000  # on top of a day's allowance, for indexing alone
 SURVEY_SECONDS = 1  # for the owner's own folders, in a pass that is short of time
@@ -66,8 +67,16 @@ class Sorter:
         self.tutor.update_model(is_thorough=is_thorough)
         judged = judge_waiting(self.store, self.reader, self.folder_map, self.judge, tries)
         self.actor.plan(judged, self.folder_map, Purpose.SORT)
+        self._heed_carer()
         self.move(is_thorough=is_thorough)
         return self._has_more() or bool(self.store.messages.waiting(JUDGED_TASKS, 1))
+
+    def _heed_carer(self) -> None:
+        """Only once the old mail is known, since that tells whom the owner trusts."""
+        carer, junk = self.settings.carer_of(self.account), self.folder_map.junk
+        if carer and junk and not self._has_backlog:
+            care = Care(self.store, self.reader, self.actor, self.judge, junk)
+            care.heed(self.settings.account_dir(carer) / DATABASE_NAME)
 
     def make_whole_pass(self) -> None:
         is_thorough = True

@@ -93,6 +93,9 @@ class Settings:
     def carer_of(self, account: Account) -> Account | None:
         return next((one for one in self.accounts if one.name == account.looked_after_by), None)
 
+    def wards_of(self, carer: Account) -> list[Account]:
+        return [one for one in self.accounts if one.looked_after_by == carer.name]
+
     def language_of(self, account: Account) -> Language:
         return account.language or self.language
 

@@ -76,8 +76,9 @@ class Rule(StrEnum):
     NEAR_COPY = "near copy"
     FORGED = "forged"
     HOUSEHOLD = "household"
+    CARER = "carer"
 
     @property
     def verdict(self) -> Verdict:
-        is_spam = self in (Rule.BLOCKED, Rule.JUNKED_SENDER, Rule.NEAR_COPY, Rule.FORGED, Rule.HOUSEHOLD)
-        return "spam" if is_spam else "ham"
+        junking = (Rule.BLOCKED, Rule.JUNKED_SENDER, Rule.NEAR_COPY, Rule.FORGED, Rule.HOUSEHOLD, Rule.CARER)
+        return "spam" if self in junking else "ham"

@@ -11,12 +11,13 @@ class Purpose(IntEnum):
     UNDO = 1
     RETURN = 2  # trusted mail, from the host's Junk
     OBEY = 3  # a not-junk keyword, or the Allow folder
-    TIDY = 4  # an old mailing, which the owner sweeps to Later
+    TIDY = 4  # mail that may have been read: an old mailing in a sweep, or a copy of what a carer junked
+    CARER = 5  # the carer junked the note about it
 
     @property
     def stopped_by(self) -> Flags:
         """A move that the owner asked for goes ahead even if the message has been read."""
-        if self in (Purpose.UNDO, Purpose.OBEY):
+        if self in (Purpose.UNDO, Purpose.OBEY, Purpose.CARER):
             return Flags.DELETED
         return TOUCHED & ~Flags.SEEN if self is Purpose.TIDY else TOUCHED
 

@@ -17,6 +17,7 @@ class Cause(StrEnum):
     US = "us"
     BLOCKED = "blocked"  # its sender was blocked already
     OWNER = "owner"
+    CARER = "carer"  # we junked it, because the owner's carer junked the note about it
     THREAD = "thread"  # the owner moved its thread, and meant another author
     PASSING = "passing"  # Gmail shows a move to a label in All Mail first
     JUNK_KEYWORD = "junk keyword"

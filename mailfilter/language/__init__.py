@@ -30,7 +30,7 @@ class Language(NamedTuple):
         return format_decimal(number, locale=self.code)
 
     def date(self, time: float, skeleton: str = "MMMMd") -> str:
-        """In local time. A skeleton names the fields to show (Unicode TS 35), and the language orders them."""
+        """In local time. A skeleton names the fields (Unicode TS 35), and the language orders them."""
         from babel.dates import format_skeleton
 
         return format_skeleton(skeleton, datetime.fromtimestamp(time), locale=self.code)

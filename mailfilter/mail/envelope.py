@@ -17,6 +17,7 @@ _ID = re.compile(rf"<[^<>]{{1,{MAX_FIELD_LENGTH - 2}}}>")
 _LONGEST_TEXT = 4 * MAX_FIELD_LENGTH  # encoding swells a subject
 
 OWN_ADDRESS = "digest@mailfilter.invalid"  # of the notes that we put in the inbox
+SCAM_NOTE_PREFIX = "<scam."  # of the Message-ID of a note that a carer can act on
 _MAILTO = re.compile(r"mailto:([^\s>?,]{3,320})")
 # A ticket or a tag that is new in each message.
 _ONE_OFF = re.compile(r"\+[^@]*|^(?=[^@]*\d)[^@]{25,}")

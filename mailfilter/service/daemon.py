@@ -76,7 +76,9 @@ def _workers_for(settings: Settings) -> list[Worker]:
 
 
 def _start(workers: list[Worker]) -> list[Worker]:
+    household = {worker.account.name: worker for worker in workers}
     for worker in workers:
+        worker.household = household
         worker.start()
     return workers
 

@@ -12,7 +12,9 @@ from mailfilter.account.judge.household import sharers_of
 from mailfilter.account.learn.models import load_starter
 from mailfilter.account.passes import Sorter, visit
 from mailfilter.app.notes.alerts import Alerts, Outcome
-from mailfilter.app.notes.sending import collect_notes, send_failure_note, send_notes, waiting_notes
+from mailfilter.app.notes.outbox import collect_notes, waiting_notes
+from mailfilter.app.notes.problems import send_failure_note
+from mailfilter.app.notes.sending import send_notes
 from mailfilter.config import Account, Settings
 from mailfilter.errors import MailfilterError
 from mailfilter.files import running_pid, sole_daemon

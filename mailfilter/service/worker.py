@@ -5,13 +5,15 @@ import gc
 import random
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from mailfilter.account import health
 from mailfilter.account.passes import Sorter
 from mailfilter.app.notes.alerts import Alerts, needs_the_owner
-from mailfilter.app.notes.sending import collect_notes, send_failure_note, send_notes
+from mailfilter.app.notes.outbox import collect_notes, waiting_notes
+from mailfilter.app.notes.problems import send_failure_note
+from mailfilter.app.notes.sending import send_notes
 from mailfilter.config import Account, Settings
 from mailfilter.errors import CredentialError
 from mailfilter.files import sole_pass
@@ -29,7 +31,7 @@ from mailfilter.imap.wire import TICK_SECONDS, idle
 from mailfilter.logs import account_log, describe
 from mailfilter.service.refit import BackgroundModeller
 from mailfilter.store.memos import ModelInForce
-from mailfilter.store.state import open_store
+from mailfilter.store.state import Store, open_store
 
 THOROUGH_POLLS = 10  # every so many polls, a pass is thorough
 LONGEST_IDLE_SECONDS = 240  # home routers drop a silent connection after five minutes
@@ -52,6 +54,8 @@ class Worker(threading.Thread):
         self.settings, self.account = settings, account
         self.stopping = threading.Event()
         self.has_tried = threading.Event()  # to log in
+        self.has_word = threading.Event()  # from a carer or a ward, so a pass is due
+        self.household: Mapping[str, Worker] = {}  # by the account's name
         self.failure: Exception | None = None
         self.progressed_at = time.monotonic()
         self._folder = settings.account_dir(account)
@@ -63,6 +67,7 @@ class Worker(threading.Thread):
         self._failures = 0
         self._reported: str | None = None
         self._thorough_at = float("-inf")
+        self._words: object = None  # what this account, as a carer, had junked by the last pass
 
     def stop(self) -> None:
         self.stopping.set()
@@ -103,7 +108,7 @@ class Worker(threading.Thread):
             can_idle = self._await_news(session, modeller, can_idle)
             # A server that keeps waking us for nothing must not make a busy loop.
             waited = time.monotonic() - started
-            is_futile = waited < hush and folders_before == modeller.store.folders.summaries()
+            is_futile = waited < hush and not self.has_word.is_set() and folders_before == modeller.store.folders.summaries()
             hush = min(2 * hush, LONGEST_HUSH_SECONDS) if is_futile else SHORTEST_ROUND_SECONDS
             self._wait(min(hush / 2, self.settings.poll_seconds) - waited)
 
@@ -112,6 +117,7 @@ class Worker(threading.Thread):
         now = time.monotonic()
         is_thorough = now - self._thorough_at >= THOROUGH_POLLS * self.settings.poll_seconds
         seconds = READING_SECONDS if sorter.store.memos.get(ModelInForce).levels else FIRST_READING_SECONDS
+        self.has_word.clear()
         self._is_in_pass = True
         try:
             with sole_pass(self._folder):
@@ -120,6 +126,7 @@ class Worker(threading.Thread):
             self._is_in_pass = False
         send_notes(sorter, health.record_pass(sorter.store, by_daemon=True))
         collect_notes(sorter.server, self.settings, self.account)
+        self._wake_household(sorter.store)
         self.alerts.report(health.lasting_problem(sorter.store))
         if is_thorough:
             self._thorough_at = now
@@ -130,16 +137,33 @@ class Worker(threading.Thread):
             self._reported = None
         return has_backlog
 
+    def _wake_household(self, store: Store) -> None:
+        """A note for the carer, or the carer's answer, does not wait for the other account's next poll."""
+        carer = self.settings.carer_of(self.account)
+        woken = [carer] if carer and waiting_notes(self.settings, carer) else []
+        if wards := self.settings.wards_of(self.account):
+            words = store.lessons.revision()[1], store.scam_notes.junked()
+            if words != self._words:
+                woken += wards
+            self._words = words
+        for account in woken:
+            if worker := self.household.get(account.name):
+                worker.has_word.set()
+
     def _await_news(self, session: Session, modeller: BackgroundModeller, can_idle: bool) -> bool:
         """Return whether IDLE is worth using again."""
         is_due = self._timer(min(self.settings.poll_seconds, LONGEST_IDLE_SECONDS))
+
+        def has_news() -> bool:
+            return modeller.has_news or self.has_word.is_set()
+
         if session.open("INBOX") != modeller.store.folders.summaries()["INBOX"]:
             return can_idle  # it came during the pass
         if can_idle:
             with suppress(RefusedError):
-                idle(session.link, lambda: is_due() or modeller.has_news)
+                idle(session.link, lambda: is_due() or has_news())
                 return True
-        self._wait(self.settings.poll_seconds, until=lambda: modeller.has_news)
+        self._wait(self.settings.poll_seconds, until=has_news)
         return False
 
     def _timer(self, seconds: float) -> Callable[[], bool]:

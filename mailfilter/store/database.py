@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from mailfilter.text import without_codes
 
 APPLICATION_ID = int.from_bytes(b"mflt")
 BUSY_SECONDS = 60
+OTHERS_BUSY_SECONDS = 0.5  # enough for another account's pass to finish a write
 OLDEST_SQLITE = (3, 32)
 
 
@@ -153,6 +154,15 @@ class Queries:
 
     def __init__(self, database: Database) -> None:
         self._db = database
+
+
+def rows_of_another(path: Path, sql: str, *parameters: object) -> list[Any]:
+    """Query another account's database. Nothing if it is missing, locked, damaged or of another format."""
+    address = f"{path.absolute().as_uri()}?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, OTHERS_BUSY_SECONDS, uri=True)) as database:
+        if database.execute("PRAGMA user_version").fetchone()[0] == FORMAT:
+            return database.execute(sql, parameters).fetchall()
+    return []
 
 
 def _make_private(path: Path) -> None:

@@ -32,7 +32,7 @@ class Impostors(Queries):
         """New mail in the inbox or in Unsure. What the owner opened before we could judge it counts too."""
         rows = self._db.rows(
             f"{ENTRIES} WHERE first_seen >= ?1 AND received >= ?1 AND is_impostor IS NULL AND NOT task "
-            "AND home IN ('inbox', 'unsure') AND sender > '' AND rule IS NOT 'allowed' "
+            "AND home IN ('inbox', 'unsure') AND rule IS NOT 'allowed' "
             "AND (decided_at OR received > ?2) ORDER BY first_seen, received",
             since,
             last_pass,

@@ -1,25 +1,22 @@
 """Lessons: evidence, and the hashed clues of its message. The model is rebuilt from these alone."""
 
-import sqlite3
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mailfilter.domain.author import Way
 from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Evidence, Features, Label, Lesson
-from mailfilter.store.database import Queries
+from mailfilter.store.database import Queries, rows_of_another
 from mailfilter.store.messages import IS_READABLE, WAY
-from mailfilter.store.migrations import FORMAT
 
 LABELS: tuple[Label, Label] = ("spam", "ham")
 _FEATURES, _AUTHOR = "tokens, sketch, clue_version", "rtrim(sender || ' ' || behind)"
 _JUNKED = (
     f"SELECT identity, {_AUTHOR}, received, {_FEATURES}, {WAY} FROM messages JOIN features USING (identity) "
-    "WHERE is_correction AND label = 'spam' ORDER BY learned_at DESC LIMIT ?"
+    "WHERE is_correction AND label = 'spam'"
 )
-BUSY_SECONDS = 0.5  # enough for another account's pass to finish a write
+_LATEST_JUNKED = f"{_JUNKED} ORDER BY learned_at DESC LIMIT ?"
 
 
 class Junked(NamedTuple):
@@ -31,12 +28,13 @@ class Junked(NamedTuple):
 
 
 def junked_in(database: Path, limit: int) -> list[Junked]:
-    """Of another account. Nothing if its state is missing, locked, damaged or of another format."""
-    address = f"{database.absolute().as_uri()}?mode=ro"
-    with suppress(sqlite3.Error), closing(sqlite3.connect(address, timeout=BUSY_SECONDS, uri=True)) as db:
-        if db.execute("PRAGMA user_version").fetchone()[0] == FORMAT:
-            return list(map(_as_junked, db.execute(_JUNKED, [limit])))
-    return []
+    """Of another account."""
+    return [_as_junked(row) for row in rows_of_another(database, _LATEST_JUNKED, limit)]
+
+
+def one_junked_in(database: Path, identity: bytes) -> Junked | None:
+    rows = rows_of_another(database, f"{_JUNKED} AND identity = ?", identity)
+    return _as_junked(rows[0]) if rows else None
 
 
 def _as_junked(row: Sequence[Any]) -> Junked:
@@ -92,14 +90,15 @@ class Lessons(Queries):
         return {label: self._db.value(sql, label, since) for label in LABELS}
 
     def junked(self, limit: int) -> list[Junked]:
-        return list(map(_as_junked, self._db.rows(_JUNKED, limit)))
+        return list(map(_as_junked, self._db.rows(_LATEST_JUNKED, limit)))
 
-    def good_sketches(self, limit: int) -> list[bytes]:
-        return self._db.column(
-            "SELECT sketch FROM features WHERE identity IN (SELECT identity FROM messages "
+    def good_sketches(self, limit: int, but: Collection[bytes] = ()) -> list[bytes]:
+        rows = self._db.rows(
+            "SELECT identity, sketch FROM features WHERE identity IN (SELECT identity FROM messages "
             "WHERE label = 'ham' AND clue_version > 0 ORDER BY is_correction DESC, received DESC LIMIT ?)",
             limit,
         )
+        return [sketch for identity, sketch in rows if identity not in but]
 
     def select(
         self, sender: str | None = None, since: float | None = None, *, with_placings: bool = False

@@ -212,5 +212,29 @@ ALTER TABLE decisions ADD sweep TEXT;
 UPDATE facts SET value = json_set(value, '$.has_stale_meanings', json('true')) WHERE key = 'upkeep';
 """
 
-STEPS = {1: _FORMAT_2, 2: _FORMAT_3, 3: _FORMAT_4}  # by the format that each starts from
+_FORMAT_5 = """
+ALTER TABLE decisions ADD word BLOB;
+CREATE TABLE scams (
+    identity BLOB PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+    doubt TEXT NOT NULL,
+    found_at REAL NOT NULL,
+    is_gathered INTEGER NOT NULL DEFAULT 0,
+    note BLOB,
+    noted_at REAL
+) WITHOUT ROWID;
+CREATE INDEX scams_told ON scams (note);
+CREATE TABLE heeded (word BLOB PRIMARY KEY, said_at REAL NOT NULL) WITHOUT ROWID;
+CREATE INDEX decisions_for_word ON decisions (word) WHERE word IS NOT NULL;
+CREATE TABLE scam_notes (
+    identity BLOB PRIMARY KEY,
+    junked_at REAL,
+    seen_at REAL NOT NULL,
+    folder TEXT,
+    uidvalidity INTEGER,
+    uid INTEGER,
+    flags INTEGER
+) WITHOUT ROWID;
+"""
+
+STEPS = {1: _FORMAT_2, 2: _FORMAT_3, 3: _FORMAT_4, 4: _FORMAT_5}  # by the format that each starts from
 FORMAT = len(STEPS) + 1

@@ -18,6 +18,8 @@ _TIMES = {
     "stays": "since settled_at",
     "decisions": "decided_at moved_at undone_at",
     "intents": "planned_at",
+    "scams": "found_at noted_at",
+    "scam_notes": "junked_at seen_at",
 }
 
 
@@ -45,6 +47,8 @@ def prune(db: Database, now: float) -> None:
     db.run(f"DELETE FROM features WHERE identity IN ({idle})", now - FEATURE_DAYS * DAY)
     db.run(f"UPDATE messages SET clue_version = 0 WHERE identity IN ({idle})", now - FEATURE_DAYS * DAY)
     db.run("DELETE FROM decisions WHERE decided_at < ? AND undone_at IS NULL", now - DECISION_DAYS * DAY)
+    db.run("DELETE FROM heeded WHERE said_at < ?", now - MESSAGE_DAYS * DAY)
+    db.run("DELETE FROM scam_notes WHERE seen_at < ?", now - MESSAGE_DAYS * DAY)
     db.run(
         "DELETE FROM messages WHERE (NOT clue_version OR label IS NULL) AND NOT is_correction "
         "AND NOT is_blocking AND placed_at IS NULL AND max(first_seen, since) < ? "

@@ -154,7 +154,8 @@ CREATE TABLE decisions (
     undone_at REAL,
     group_weights TEXT NOT NULL DEFAULT '[]',
     in_junk INTEGER NOT NULL DEFAULT 0,  -- it lay there when it was judged
-    sweep TEXT  -- the id of the sweep that decided it
+    sweep TEXT,  -- the id of the sweep that decided it
+    word BLOB  -- the carer's word that decided it
 );
 CREATE INDEX decisions_by_time ON decisions (decided_at);
 CREATE INDEX decisions_moved ON decisions (moved_at) WHERE moved_at IS NOT NULL;
@@ -172,6 +173,34 @@ CREATE TABLE intents (
     refusal TEXT,
     PRIMARY KEY (identity, folder, uid)
 ) WITHOUT ROWID;
+
+-- LOOKING AFTER SOMEONE. See care.py.
+
+-- In the ward's database: the likely scams, and the carer's words that we have acted on
+CREATE TABLE scams (
+    identity BLOB PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+    doubt TEXT NOT NULL,
+    found_at REAL NOT NULL,
+    is_gathered INTEGER NOT NULL DEFAULT 0,
+    note BLOB,  -- the identity of the note that told the carer
+    noted_at REAL
+) WITHOUT ROWID;
+CREATE INDEX scams_told ON scams (note);
+CREATE TABLE heeded (word BLOB PRIMARY KEY, said_at REAL NOT NULL) WITHOUT ROWID;
+CREATE INDEX decisions_for_word ON decisions (word) WHERE word IS NOT NULL;
+
+-- In the carer's database
+CREATE TABLE scam_notes (
+    identity BLOB PRIMARY KEY,
+    junked_at REAL,
+    seen_at REAL NOT NULL,
+    folder TEXT,  -- these four tell of its copy in the inbox, if it has one
+    uidvalidity INTEGER,
+    uid INTEGER,
+    flags INTEGER
+) WITHOUT ROWID;
+
+-- BOOKKEEPING
 
 -- Single values, as JSON. See memos.py.
 CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;

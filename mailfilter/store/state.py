@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Literal
 
+from mailfilter.store.care import ScamNotes, Scams
 from mailfilter.store.database import Database, state_error
 from mailfilter.store.folders import Places
 from mailfilter.store.impostors import Impostors
@@ -30,6 +31,8 @@ class Store:
         self.senders = Senders(database)
         self.journal = Journal(database)
         self.impostors = Impostors(database)
+        self.scams = Scams(database)
+        self.scam_notes = ScamNotes(database)
         self.intents = Intents(database)
         self.memos = Memos(database)
         self._seal = database.path.with_name(SEAL_NAME)

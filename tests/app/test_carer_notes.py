@@ -2,7 +2,8 @@
 
 import pytest
 
-from mailfilter.app.notes.sending import send_failure_note, waiting_notes
+from mailfilter.app.notes.outbox import waiting_notes
+from mailfilter.app.notes.problems import send_failure_note
 from mailfilter.config import load_settings
 from mailfilter.imap.errors import UnreachableError
 from tests.app.test_notes import notes, sections, text_of
@@ -91,7 +92,7 @@ def test_on_a_full_disk_the_note_goes_straight_to_the_carer(home, monkeypatch):
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("mailfilter.app.notes.sending.write_whole", full)
+    monkeypatch.setattr("mailfilter.app.notes.outbox.write_whole", full)
     home.configure(mum={"password": "wrong"})
     home.run(exit_code=1)
     assert [note["Subject"] for note in home.run(exit_code=1)] == [

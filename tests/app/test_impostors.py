@@ -170,11 +170,11 @@ def test_a_kill_neither_loses_nor_repeats_the_note(known, letters, monkeypatch, 
 
 
 def test_a_day_has_a_limit(known, letters):
-    for number in range(sending.IMPOSTORS_A_DAY + 2):
+    for number in range(scams.NOTES_A_DAY + 2):
         known.put(letters.write(f"Anna Berg <ab{number}@gmail.com>"))
     known.run_once()
     known.run_once()
-    assert len(warnings(known)) == sending.IMPOSTORS_A_DAY
+    assert len(warnings(known)) == scams.NOTES_A_DAY
 
 
 def test_a_known_name_alone_junks_no_letter_even_after_junked_impostors(taught, letters):

@@ -48,7 +48,8 @@ def follow(message: Whereabouts, situation: Situation) -> Update:
             return Update(record, progress.pending)
         if progress.is_ours:
             role = situation.folders[intent.target].role
-            record = record.then(Stay(intent.target, role, situation.now, Cause.US))
+            cause = Cause.CARER if intent.purpose is Purpose.CARER else Cause.US
+            record = record.then(Stay(intent.target, role, situation.now, cause))
             if intent.purpose is Purpose.SORT and role is Role.JUNK and situation.marks_read:
                 record = replace(record, task=Task.MARK_READ)
             completed = intent if progress.is_certain else None

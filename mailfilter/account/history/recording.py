@@ -7,6 +7,7 @@ from logging import Logger
 
 from mailfilter.account.history.following import Update, follow
 from mailfilter.account.history.records import lift, save
+from mailfilter.account.history.scam_notes import follow_note
 from mailfilter.account.history.threads import bystanders
 from mailfilter.account.meaning.message import meaning_of
 from mailfilter.account.meaning.standings import Standings
@@ -40,6 +41,11 @@ def record(
             updates[identity] = update._replace(record=update.record.with_stay(cause=Cause.THREAD))
         for identity, update in updates.items():
             _record_message(store, identity, seen.messages[identity], update, seen.situation.now)
+        for identity, places in seen.scam_notes.items():
+            known = store.scam_notes.get(identity)
+            note = follow_note(known, places, seen.situation.now)
+            if note != known:
+                store.scam_notes.save(identity, note, seen.situation.now)
         if seen.is_restored or store.memos.get(Upkeep).seal is None:
             store.renew_seal()
     moves = {identity: update.completed for identity, update in updates.items() if update.completed}

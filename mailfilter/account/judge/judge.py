@@ -65,10 +65,12 @@ class Judge:
         return bool(junked) and not self.is_cautious and is_near_copy(sketch, junked, self._good_sketches)
 
     def _read_junked_sketches(self, only_proven: bool, is_shared: bool) -> list[bytes]:
-        """Phishing copies real mail, so an authenticated message is no copy of one that was not."""
         junked = self.shared if is_shared or not self.store else self.store.lessons.junked(JUNKED_COMPARED)
-        wanted = (one for one in junked if not only_proven or self.policy.authenticity(one.way) == "pass")
-        return [one.lesson.features.sketch for one in wanted]
+        return [one.lesson.features.sketch for one in junked if self.may_copy(one, is_proven=only_proven)]
+
+    def may_copy(self, junked: Junked, *, is_proven: bool) -> bool:
+        """Phishing copies real mail, so an authenticated message is no copy of one that was not."""
+        return not is_proven or self.policy.authenticity(junked.way) == "pass"
 
     @cached_property
     def _good_sketches(self) -> list[bytes]:

@@ -85,9 +85,10 @@ def meaning_of(record: Record) -> Meaning:
     source = suspected_in = taken_from = None
     for number, stay in enumerate(record.stays, 1):
         is_filing = stay.role is Role.FILING and not suspected_in  # it teaches as in any own folder
-        if (stay.is_mass and not is_filing) or stay.is_unmeant:
+        if (stay.is_mass and not is_filing) or stay.is_unmeant or _was_taken_back(record, number):
             continue
-        target, taken_from = stay.role if stay.cause is Cause.OWNER else None, suspected_in
+        target = stay.role if stay.cause in (Cause.OWNER, Cause.CARER) else None
+        taken_from = suspected_in
         is_snoozed = stay.role is Role.OTHER and is_snooze_folder(stay.folder)
         is_put_off = is_snoozed or (stay.role is Role.INBOX and source in OWN)
         case = StayCase(stay, target, source, taken_from, record.was_delivered, is_put_off)
@@ -122,6 +123,12 @@ def meaning_of(record: Record) -> Meaning:
 
 def is_snooze_folder(name: str) -> bool:
     return bool(_SNOOZE_FOLDER.search(name))
+
+
+def _was_taken_back(record: Record, number: int) -> bool:
+    """Whether that stay began with a carer's word, and ended with our undoing it."""
+    causes = [stay.cause for stay in record.stays[number - 1 : number + 1]]
+    return causes == [Cause.CARER, Cause.US]
 
 
 def _lifts(listing: Stay, stay: Stay) -> bool:

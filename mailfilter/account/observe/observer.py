@@ -12,14 +12,16 @@ from mailfilter.account.observe.survey import Reach, Survey, Surveyor
 from mailfilter.account.observe.whereabouts import Arrival, Situation, Whereabouts
 from mailfilter.domain.decision import Rule
 from mailfilter.domain.durations import DAY
-from mailfilter.domain.places import Flags, Role
+from mailfilter.domain.places import Flags, Place, Role
 from mailfilter.domain.record import Record
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.folders import FolderMap
 from mailfilter.imap.server import Server, fetch
-from mailfilter.mail.envelope import OWN_ADDRESS
+from mailfilter.mail.envelope import OWN_ADDRESS, SCAM_NOTE_PREFIX, Envelope
 from mailfilter.store.state import Store
 from mailfilter.text import counted
+
+NOTE_WATCH_SECONDS = 7 * DAY
 
 Spot = tuple[str, int]  # a folder and a UID
 
@@ -33,6 +35,7 @@ class Observation(NamedTuple):
     dropped: list[Spot]  # the places to forget
     situation: Situation
     is_restored: bool
+    scam_notes: Mapping[bytes, list[Place]]  # where each of those that may have changed now lies
 
 
 class Observer:
@@ -89,15 +92,30 @@ class Observer:
         )
         messages = {identity: whereabouts(identity) for identity in concerned}
         dropped = not_mail + [place for place, flags in checked.items() if flags is None]
-        return Observation(found, sights, messages, dropped, situation, interval.is_restored)
+        scam_notes = self._scam_notes(folder_map, now) if reach.opens_pass else {}
+        for sight in found.sights:
+            if _is_our_note(sight.envelope) and sight.envelope.message_id.startswith(SCAM_NOTE_PREFIX):
+                scam_notes.setdefault(sight.envelope.identity, []).append(sight.place)
+        return Observation(found, sights, messages, dropped, situation, interval.is_restored, scam_notes)
+
+    def _scam_notes(self, folder_map: FolderMap, now: float) -> dict[bytes, list[Place]]:
+        """Look again at the recent ones in the inbox, since a client's Junk button may only tag them."""
+        spots = self._store.scam_notes.in_inbox(now - NOTE_WATCH_SECONDS)
+        checked = self._check(spots.values(), folder_map)
+        notes: dict[bytes, list[Place]] = {}
+        for identity, spot in spots.items():
+            if spot in checked:
+                flags = checked[spot]
+                notes[identity] = [] if flags is None else [Place(*spot, Role.INBOX, flags)]
+        return notes
 
     def _by_identity(self, sights: Iterable[Sight]) -> tuple[dict[bytes, list[Sight]], list[Spot]]:
         """Also return where things lie that are no mail: our notes, and on Gmail what the owner wrote."""
         grouped, not_mail = dict[bytes, list[Sight]](), []
         for sight in sights:
             envelope, role, identity = sight.envelope, sight.place.role, sight.envelope.identity
-            has_received = identity != envelope.fingerprint  # so no sender can pass as us
-            if not has_received and (envelope.sender == OWN_ADDRESS or role is Role.ALL):
+            has_received = identity != envelope.fingerprint
+            if _is_our_note(envelope) or (not has_received and role is Role.ALL):
                 not_mail.append((sight.place.folder, sight.place.uid))
                 continue
             if not has_received and role is not Role.SENT:  # a client that moves by uploading may drop it
@@ -134,3 +152,8 @@ class Observer:
             what = counted(count, "unread message")
             self._log.info("%s left unsorted, as an import. To sort them: mailfilter sweep", what)
         return True
+
+
+def _is_our_note(envelope: Envelope) -> bool:
+    """All that is sent or forwarded has a Received header, so no sender can pass as us."""
+    return envelope.sender == OWN_ADDRESS and envelope.identity == envelope.fingerprint

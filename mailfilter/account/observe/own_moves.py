@@ -28,7 +28,8 @@ def progress_of_move(message: Whereabouts, situation: Situation) -> Progress:
     uidnext = situation.folders[first.target].summary.uidnext
     target_grew = uidnext == 0 or uidnext - 1 > first.target_mark
     # The owner put it somewhere, perhaps straight back from where we had moved it.
-    was_placed = bool(message.arrived & (KEPT | {Role.ALL})) and first.purpose in (Purpose.SORT, Purpose.TIDY)
+    leaves_inbox = first.purpose in (Purpose.SORT, Purpose.TIDY, Purpose.CARER)
+    was_placed = leaves_inbox and bool(message.arrived & (KEPT | {Role.ALL}))
 
     sources = [originals.get((intent.folder, intent.uid)) for intent in message.intents]
     spare = copies[sum(source is None or not source.is_live for source in sources) :]

@@ -53,7 +53,7 @@ def _moves_in(store: Store, span: Span) -> list[Entry]:
 def _lies_where_we_put_it(store: Store, entry: Entry) -> bool:
     stay = store.messages.records([entry.identity])[entry.identity].stay
     is_there = any(one.is_live and one.folder == stay.folder for one in store.folders.places(entry.identity))
-    return is_there and stay.cause in (Cause.US, Cause.BLOCKED) and not entry.undone_at
+    return is_there and stay.cause in (Cause.US, Cause.BLOCKED, Cause.CARER) and not entry.undone_at
 
 
 def put_back(
@@ -69,7 +69,8 @@ def put_back(
         entries = [store.journal.find(one.identity)[0] for one in named] or _moves_in(store, span)
         with store.transaction():
             for entry in entries:
-                if entry.moved_at and not entry.undone_at and not entry.is_correction:
+                is_ours = not entry.is_correction or _lies_where_we_put_it(store, entry)
+                if entry.moved_at and not entry.undone_at and is_ours:
                     _intend_undo(sorter, entry)
         done, pending = set(sorter.move()), set(store.intents.identities())
     for entry in entries:

@@ -1,4 +1,4 @@
-"""Tell whether a stranger passes for someone whom the owner knows, and say so in a note. Pure."""
+"""Tell whether a stranger passes for someone whom the owner knows. Pure."""
 
 import re
 import unicodedata
@@ -7,14 +7,12 @@ from contextlib import suppress
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from mailfilter.app.notes.note import Note, unlinked
 from mailfilter.clues.disguises import plain_text
 from mailfilter.clues.wording import lower_words, masked
 from mailfilter.clues.world.repute import REPUTABLE, Repute, firm_of, repute_of, sending_host
 from mailfilter.domain.author import Author
-from mailfilter.mail.domains import ascii_host, domain_of, name_in
+from mailfilter.mail.domains import domain_of, name_in
 from mailfilter.store.impostors import Contact
-from mailfilter.store.journal import Entry
 
 _SHORTEST_LABEL = 6  # shorter domain names differ by one letter by chance
 _ADDRESS = re.compile(r"[\w.+-]+@[\w.-]+")
@@ -113,28 +111,3 @@ class Contacts:
             if contact.address.startswith(f"{mailbox}@")
             or (firm_of(contact.address) and (near == label or len(near) >= _SHORTEST_LABEL))
         ]
-
-
-def impostor_note(author: Author, entry: Entry, guise: Guise, ward: str | None) -> Note:
-    contact, (mailbox, _, host) = guise.contact, author.address.rpartition("@")
-    usual = unlinked(contact.address)
-    who = (ward or "you") if contact.is_owner else unlinked(contact.name) or usual
-    claim = "It uses {} name" if guise.is_by_name else "Its domain looks like {} domain"
-    to = f" to {ward}" if ward else ""
-    advice = (
-        f"warn {ward} not to pay, open or answer anything before asking at the usual address "
-        "or at a phone number that they already have. If the message is false, have them move it to Junk."
-        if ward
-        else "before you pay, open or answer anything, ask at the usual address "
-        "or at a phone number that you already have. If the message is false, move it to Junk."
-    )
-    text = (
-        f"A message{to} seems to come from {who}, but its address is new. "
-        f"{claim.format('your' if contact.is_owner and not ward else 'their')}.\n\n"
-        f"Subject: {unlinked(entry.subject) or '(no subject)'}\n"
-        f"It came from: {unlinked(f'{mailbox}@{ascii_host(host)}')}\n"  # so that foreign letters show
-        f"The usual address is: {usual}\n\n"
-        f"People do change address. But {advice}\n"
-    )
-    subject = f"mailfilter: is this message{to} really from {who}?"
-    return Note(subject, text, entry.decided_at or entry.received)

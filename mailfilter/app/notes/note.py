@@ -1,6 +1,7 @@
 """A note to the owner, and how to quote mail in one. Pure."""
 
 import re
+from collections.abc import Sequence
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate
@@ -8,7 +9,8 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from mailfilter.config import Account
-from mailfilter.mail.envelope import OWN_ADDRESS
+from mailfilter.language import ENGLISH, Language
+from mailfilter.mail.envelope import OWN_ADDRESS, SCAM_NOTE_PREFIX
 from mailfilter.text import printable
 
 
@@ -17,30 +19,39 @@ class Note(NamedTuple):
     text: str
     time: float
     page: str | None = None  # the text again, in HTML
+    language: Language = ENGLISH
+    about: tuple[bytes, ...] = ()  # the messages that go to Junk if a carer junks this note
+
+    @classmethod
+    def of(cls, subject: str, paragraphs: Sequence[str], time: float, language: Language) -> "Note":
+        return cls(subject, "\n\n".join(paragraphs) + "\n", time, language=language)
+
+    @property
+    def message_id(self) -> str:
+        """The same each time that a note is written, so that it is delivered once. Nobody can guess it."""
+        name = blake2b(ascii((self.about, self.time) if self.about else self).encode(), digest_size=16)
+        prefix = SCAM_NOTE_PREFIX if self.about else "<"
+        return f"{prefix}{name.hexdigest()}@{OWN_ADDRESS.partition('@')[2]}>"
 
     def as_message(self) -> bytes:
         """With this sender and no Received header, it is never sorted or learned from."""
-        name = blake2b(ascii(self).encode(), digest_size=16).hexdigest()  # so one note has one identity
         message = EmailMessage(SMTP)
         message["From"] = f"mailfilter <{OWN_ADDRESS}>"
         # The library would decode an encoded word here, and a line break in one would start a header.
         message["Subject"] = printable(self.subject).replace("=?", "= ?")
         message["Date"] = formatdate(self.time, localtime=True)
-        message["Message-ID"] = f"<{name}@{OWN_ADDRESS.partition('@')[2]}>"
+        message["Message-ID"] = self.message_id
         message["Auto-Submitted"] = "auto-generated"
         message.set_content(self.text, cte="quoted-printable")
         if self.page:
             message.add_alternative(self.page, "html", cte="quoted-printable")
+        message["Content-Language"] = self.language.code.replace("_", "-")
         return message.as_bytes()
 
 
 def ward_name(account: Account) -> str | None:
     """What a carer's notes call the account. None if its notes go to its owner."""
     return printable(account.name) if account.looked_after_by else None
-
-
-def whose(account: Account) -> str:
-    return f"{name}'s" if (name := ward_name(account)) else "your"
 
 
 def unlinked(text: str, limit: int = 200) -> str:

@@ -1,0 +1,164 @@
+"""Check new mail for impostors, and a ward's for any likely scam, and tell whoever should know."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from mailfilter.account.judge.judge import Judge
+from mailfilter.account.learn.models import standings_of
+from mailfilter.account.meaning.standings import Standings
+from mailfilter.account.passes import Sorter
+from mailfilter.account.reading import acquaintance_of
+from mailfilter.app.notes.impostors import Contacts, Guise
+from mailfilter.app.notes.note import Note
+from mailfilter.app.notes.outbox import Outbox, deliver
+from mailfilter.app.notes.scam_mail import (
+    Suspect,
+    carer_note,
+    gathered_note,
+    impostor_note,
+    impostor_reason,
+    ward_warning,
+)
+from mailfilter.app.reports.explain import fetch_again
+from mailfilter.app.reports.reasons import main_reason
+from mailfilter.clues.keys import names_of
+from mailfilter.clues.tokens import tokenize
+from mailfilter.domain.decision import Decision
+from mailfilter.domain.durations import DAY
+from mailfilter.domain.places import Role
+from mailfilter.imap.errors import RefusedError
+from mailfilter.logs import account_log
+from mailfilter.mail.envelope import read_envelope
+from mailfilter.store.care import Doubt, Scam
+from mailfilter.store.folders import TRIES
+from mailfilter.store.journal import Entry
+from mailfilter.store.memos import Health
+
+NOTES_A_DAY = 10
+MOST_GATHERED = 100  # in one note
+GATHERING_SECONDS = 20  # the daemon waits so long for the rest of a burst
+
+
+class Lookout:
+    """Serves one pass. What is costly is looked up only when there is new mail."""
+
+    def __init__(self, sorter: Sorter, outbox: Outbox) -> None:
+        self._sorter, self._store, self._outbox = sorter, sorter.store, outbox
+
+    @cached_property
+    def _standings(self) -> Standings:
+        return standings_of(self._sorter.settings, self._sorter.account, self._store)
+
+    @cached_property
+    def _contacts(self) -> Contacts:
+        return Contacts(self._store.impostors.contacts(self._sorter.account.user.lower()))
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return self._sorter.judge()
+
+    def point_out_scams(self, last_pass: float) -> None:
+        store = self._store
+        cleared = []
+        for entry in store.impostors.unchecked(last_pass - DAY, last_pass):
+            guise = self._guise_of(entry)
+            if self._outbox.ward and (doubt := Doubt.IMPOSTOR if guise else self._doubt_about(entry)):
+                store.scams.add(entry.identity, doubt, time.time())
+            if guise and self._may_warn_of(entry):
+                self._warn_owner(entry, guise)
+                store.impostors.record([entry.identity], is_impostor=True)
+            else:
+                cleared.append(entry.identity)
+        if cleared and not store.folders.backlog_count():  # until then, some correspondents are unknown
+            store.impostors.record(cleared, is_impostor=False)
+        if self._outbox.ward:
+            self._tell_carer(self._outbox.ward)
+
+    def _guise_of(self, entry: Entry) -> Guise | None:
+        author = self._store.messages.author(entry.identity)
+        if not author.address or self._standings.of(author).has_kept_mail:
+            return None
+        return self._contacts.guise_of(author, entry.category)
+
+    def _may_warn_of(self, entry: Entry) -> bool:
+        impostors = self._store.impostors
+        return not impostors.was_noted(entry.sender) and impostors.count(time.time() - DAY) < NOTES_A_DAY
+
+    def _warn_owner(self, entry: Entry, guise: Guise) -> None:
+        sorter = self._sorter
+        if not self._outbox.ward:
+            self._outbox.send(impostor_note(entry, guise, self._outbox.language))
+            return
+        warning = ward_warning(entry, guise, sorter.settings.language_of(sorter.account))
+        try:
+            deliver(sorter.server, [warning.as_message()])
+        except RefusedError as error:  # the carer must hear of it all the same
+            account_log(sorter.account.name).warning("a note to the inbox was left out: %s", error)
+
+    def _doubt_about(self, entry: Entry) -> Doubt | None:
+        places = self._store.folders.places(entry.identity)
+        if entry.is_correction or not any(place.is_live and place.role is Role.INBOX for place in places):
+            return None
+        author = self._store.messages.author(entry.identity)
+        who = self._standings.of(author)
+        if who.looks_forged and not author.is_post and not who.dealings.is_forwarder(author.way.relay):
+            return Doubt.FORGERY
+        decision = self._decision_on(entry.identity)
+        return Doubt.CONTENT if decision and decision.verdict != "ham" else None
+
+    def _decision_on(self, identity: bytes) -> Decision | None:
+        """Mail that was opened before we could sort it has none on record, and is the most urgent."""
+        if decision := self._store.journal.decision(identity):
+            return decision
+        for batch in self._sorter.reader.read([identity], TRIES):
+            for read in batch:
+                return self._judge.decide(read.envelope.author, read.features)
+        return None
+
+    def _tell_carer(self, ward: str) -> None:
+        scams, language, now = self._store.scams, self._outbox.language, time.time()
+        untold = scams.untold()
+        if not untold:
+            return
+        can_act = not self._sorter.account.watch_only
+        room = max(0, NOTES_A_DAY - scams.count_notes(now - DAY, are_gathered=False))
+        # Of more than there is room for, impostors and forgeries get the notes of their own.
+        fresh = sorted((one for one in untold if not one.is_gathered), key=lambda one: one.doubt is Doubt.CONTENT)
+        for scam in fresh[:room]:
+            self._send(carer_note(self._as_suspect(scam), ward, language, can_act=can_act))
+        scams.mark_gathered(scam.identity for scam in fresh[room:])
+        rest = scams.untold()
+        if rest and self._is_time_to_gather(rest, now):
+            listed = [self._as_suspect(scam) for scam in rest[:MOST_GATHERED]]
+            self._send(gathered_note(listed, len(rest) - len(listed), ward, language, can_act=can_act))
+
+    def _is_time_to_gather(self, rest: Sequence[Scam], now: float) -> bool:
+        may_be_more = self._store.memos.get(Health).by_daemon and now - rest[0].found_at < GATHERING_SECONDS
+        return not may_be_more and not self._store.scams.count_notes(now - DAY, are_gathered=True)
+
+    def _send(self, note: Note) -> None:
+        self._outbox.send(note)
+        self._store.scams.record_note(note.about, read_envelope(note.as_message()).identity, time.time())
+
+    def _as_suspect(self, scam: Scam) -> Suspect:
+        language = self._outbox.language
+        [entry] = self._store.journal.find(scam.identity)
+        if scam.doubt is Doubt.FORGERY:
+            reason = language.gettext("The sender's address seems to be forged.")
+            return Suspect(entry, reason)
+        if scam.doubt is Doubt.IMPOSTOR and (guise := self._guise_of(entry)):
+            return Suspect(entry, impostor_reason(guise, self._outbox.ward, language), guise)
+        return Suspect(entry, self._reason_in_content(scam.identity))
+
+    def _reason_in_content(self, identity: bytes) -> str:
+        sorter, language = self._sorter, self._outbox.language
+        decision = self._decision_on(identity)
+        if decision is None:
+            return language.gettext("It could not be read again.")
+        message = None
+        with suppress(RefusedError):
+            message = fetch_again(sorter, identity)
+        names = names_of(tokenize(message, acquaintance_of(self._store, sorter.account.user))) if message else {}
+        return main_reason(decision, message, names, language, is_spammy=True, is_for_carer=True)
