@@ -1,4 +1,4 @@
-"""Do in a ward's mailbox what its carer has said: junk a likely scam and its near copies, or take that back."""
+"""Do in a ward's mailbox what its carer says: junk a likely scam and its near copies, or take that back."""
 
 import time
 from collections.abc import Callable, Collection, Sequence
@@ -80,7 +80,9 @@ class Care:
         if not features or (meaning.is_correction and meaning.label == "ham"):
             return None
         author = self._store.messages.author(identity)
-        return Junked(identity, Lesson(features, Evidence.JUNKED, author.address, record.received), author.way)
+        return Junked(
+            identity, Lesson(features, Evidence.JUNKED, author.address, record.received), author.way
+        )
 
     def _junk_scam(self, identity: bytes, word: bytes) -> None:
         store = self._store
@@ -138,7 +140,9 @@ class Care:
         was_valued = any(Flags.VALUED in one.flags for one in places) or Flags.VALUED in record.stay.flags
         was_undone = store.journal.find(identity)[0].undone_at is not None
         is_in_inbox = any(place.role is Role.INBOX for place in places)
-        is_claimed = was_valued or was_undone or store.intents.of(identity) or self._was_placed_by_ward(identity)
+        is_claimed = (
+            was_valued or was_undone or store.intents.of(identity) or self._was_placed_by_ward(identity)
+        )
         return is_in_inbox and not is_claimed
 
     def _was_placed_by_ward(self, identity: bytes) -> bool:

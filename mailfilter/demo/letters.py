@@ -4,6 +4,7 @@ from email.utils import formatdate, make_msgid, parseaddr
 from typing import NamedTuple
 
 OWNER = "you@example.org"
+WARD = "mutter@example.org"
 
 
 class Letter(NamedTuple):
@@ -16,7 +17,7 @@ class Letter(NamedTuple):
     def address(self) -> str:
         return parseaddr(self.sender)[1]
 
-    def delivered(self, when: float) -> bytes:
+    def delivered(self, when: float, to: str = OWNER) -> bytes:
         """The message as a receiving server would have stored it."""
         domain, date = self.address.partition("@")[2], formatdate(when)
         lines = [
@@ -26,7 +27,7 @@ class Letter(NamedTuple):
             f"Message-ID: {make_msgid(domain=domain)}",
             f"Date: {date}",
             f"From: {self.sender}",
-            f"To: {OWNER}",
+            f"To: {to}",
             f"Subject: {self.subject}",
             *self.headers,
             "",
@@ -86,6 +87,16 @@ REPLY = Letter(
     "Re: The flat on Mill Road",
     "It is! You can see it on Friday at ten. Shall I put you down?",
     ("In-Reply-To: <flat@example.org>",),
+)
+
+WARDS_LETTER = (
+    f"From: {WARD}\r\nTo: deine.tochter@familie.example\r\nSubject: Sonntag\r\n"
+    "Message-ID: <sonntag@example.org>\r\n\r\nKommst du am Sonntag?\r\n"
+).encode()
+IMPOSTOR = Letter(
+    "Deine Tochter <handy4417@postfach.example>",
+    "Meine neue Nummer",
+    "Hallo Mama, mein Handy ist kaputt. Kannst du mir heute bei einer Sache helfen?",
 )
 
 FIRST_DAY = [FAMILY, RECEIPT, OFFER, NEWSLETTER, PITCH, IMITATION]

@@ -1,7 +1,5 @@
 """The demo: play a mailbox's owner beside the real daemon, and print what the server then shows."""
 
-import imaplib
-import ssl
 import subprocess
 import sys
 import tempfile
@@ -19,42 +17,14 @@ from mailfilter.app.reports.status import status_of, week_in_a_line
 from mailfilter.children import program
 from mailfilter.config import Settings, load_settings
 from mailfilter.demo import letters
-from mailfilter.demo.letters import OWNER, Letter
+from mailfilter.demo.client import PASSWORD, PATIENCE_SECONDS, MailClient
+from mailfilter.demo.letters import OWNER, WARD, Letter
 from mailfilter.demo.server import HOST, Pymap
 from mailfilter.errors import MailfilterError
 from mailfilter.store.journal import Entry
 from mailfilter.store.state import Store, open_store
 
-PASSWORD = "demo"
-PATIENCE_SECONDS = 60
 Result = TypeVar("Result")
-
-
-class MailClient(imaplib.IMAP4_SSL):
-    def __init__(self, server: Pymap) -> None:
-        """Makes the mailbox too."""
-        server.add_user(OWNER, PASSWORD)
-        tls = ssl.create_default_context(cafile=server.ca_file)
-        super().__init__(HOST, server.port, ssl_context=tls, timeout=PATIENCE_SECONDS)
-        self.login(OWNER, PASSWORD)
-        for folder in ("Junk", "Later", "Sent"):
-            self.create(folder)
-
-    def put(self, letter: Letter, folder: str) -> None:
-        self.append(folder, "", imaplib.Time2Internaldate(time.time()), letter.delivered(time.time()))
-
-    def find(self, letter: Letter) -> tuple[str, str]:
-        """Its folder and UID."""
-        for folder in ("Junk", "Later", "INBOX"):
-            self.select(folder)
-            _, [uids] = self.uid("SEARCH", "FROM", letter.address, "SUBJECT", f'"{letter.subject}"')
-            if uids:
-                return folder, uids.split()[-1].decode()
-        raise MailfilterError(f"The demo's server has lost the message from {letter.address}.")
-
-    def move(self, letter: Letter, folder: str) -> None:
-        self.uid("MOVE", self.find(letter)[1], folder)
-        click.echo(f"   to {folder:5}  {letter.subject}")
 
 
 class Daemon:
@@ -64,7 +34,7 @@ class Daemon:
     def wait_for(self, look: Callable[[Store], Result | None]) -> Result:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while self._process.poll() is None and time.monotonic() < deadline:
-            with open_store(self.settings.account_dir(*self.settings.accounts), "read") as store:
+            with open_store(self.settings.account_dir(self.settings.accounts[0]), "read") as store:
                 if result := look(store):
                     return result
             time.sleep(0.1)
@@ -84,7 +54,10 @@ class Daemon:
 def running_daemon(server: Pymap, folder: Path) -> Iterator[Daemon]:
     config, log = folder / "config.yaml", folder / "log"
     account = {"host": HOST, "port": server.port, "password": PASSWORD, "ca_file": str(server.ca_file)}
-    accounts = [account | {"user": OWNER, "folders": {"later": "Later"}}]
+    accounts = [
+        account | {"user": OWNER, "folders": {"later": "Later"}},
+        account | {"user": WARD, "name": "Mum", "looked_after_by": OWNER, "language": "de"},
+    ]
     config.touch(0o600)
     config.write_text(yaml.safe_dump({"state_dir": "state", "poll_seconds": 0.5, "accounts": accounts}))
     command = [sys.executable, "-P", "-m", "mailfilter", "run", "--config", str(config)]
@@ -99,14 +72,20 @@ def running_daemon(server: Pymap, folder: Path) -> Iterator[Daemon]:
 def tell(epilogue: Callable[[MailClient, Daemon], object] = lambda *_: None) -> None:
     with tempfile.TemporaryDirectory(prefix="mailfilter-demo-") as folder, Pymap() as server:
         click.echo("The real daemon, on a real IMAP server, with made-up mail.")
-        with MailClient(server) as client, running_daemon(server, Path(folder)) as daemon:
-            client.append("Sent", r"(\Seen)", imaplib.Time2Internaldate(time.time()), letters.QUESTION)
-            _play(client, daemon)
-            epilogue(client, daemon)
+        with MailClient(server, OWNER) as client, MailClient(server, WARD) as wards_client:
+            client.put_sent(letters.QUESTION)
+            wards_client.put_sent(letters.WARDS_LETTER)
+            with running_daemon(server, Path(folder)) as daemon:
+                _play(client, daemon)
+                _look_after(client, wards_client, daemon)
+                week = status_of(daemon.settings, daemon.settings.accounts[0], is_running=True)["week"]
+                click.echo(f"\n{week_in_a_line(week)}.\nFor your own mailbox: mailfilter setup")
+                epilogue(client, daemon)
 
 
 def _play(client: MailClient, daemon: Daemon) -> None:
-    settings, [account] = daemon.settings, daemon.settings.accounts
+    settings = daemon.settings
+    account = settings.accounts[0]
     click.echo("\n1. The first day of an empty mailbox. It has had no lesson yet.")
     _deliver(client, daemon, letters.FIRST_DAY)
     for reason in explain_past(settings, account, daemon.await_decision(letters.IMITATION)).reasons[:3]:
@@ -122,8 +101,19 @@ def _play(client: MailClient, daemon: Daemon) -> None:
 
     click.echo("\n4. Your provider puts the answer to a message of yours in Junk.")
     _deliver(client, daemon, [letters.REPLY], "Junk")
-    week = status_of(settings, account, is_running=True)["week"]
-    click.echo(f"\n{week_in_a_line(week)}.\nFor your own mailbox: mailfilter setup")
+
+
+def _look_after(client: MailClient, wards_client: MailClient, daemon: Daemon) -> None:
+    click.echo("\n5. You look after your mother, who reads German. A stranger writes to her under your name.")
+    wards_client.put(letters.IMPOSTOR, "INBOX")
+    _, warning = daemon.wait_for(lambda _: wards_client.note("INBOX", "mailfilter"))
+    click.echo(f"   Her note:   {warning['Subject']}")
+    uid, note = daemon.wait_for(lambda _: client.note("INBOX", "really"))
+    click.echo(f"   Your note:  {note['Subject']}")
+    click.echo("   You move your note to Junk. In her mailbox:")
+    client.uid("MOVE", uid, "Junk")
+    daemon.wait_for(lambda _: wards_client.lies_in(letters.IMPOSTOR, "Junk"))
+    click.echo(f"   {wards_client.find(letters.IMPOSTOR)[0]:5}  {letters.IMPOSTOR.subject}")
 
 
 def _deliver(client: MailClient, daemon: Daemon, mail: Sequence[Letter], to: str = "INBOX") -> None:

@@ -108,7 +108,11 @@ class Worker(threading.Thread):
             can_idle = self._await_news(session, modeller, can_idle)
             # A server that keeps waking us for nothing must not make a busy loop.
             waited = time.monotonic() - started
-            is_futile = waited < hush and not self.has_word.is_set() and folders_before == modeller.store.folders.summaries()
+            is_futile = (
+                waited < hush
+                and not self.has_word.is_set()
+                and folders_before == modeller.store.folders.summaries()
+            )
             hush = min(2 * hush, LONGEST_HUSH_SECONDS) if is_futile else SHORTEST_ROUND_SECONDS
             self._wait(min(hush / 2, self.settings.poll_seconds) - waited)
 

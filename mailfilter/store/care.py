@@ -132,7 +132,12 @@ class ScamNotes(Queries):
         row: dict[str, object] = {"junked_at": note.junked_at, "seen_at": now}
         if place := note.place:
             uidvalidity = self._db.value("SELECT uidvalidity FROM folders WHERE name = ?", place.folder)
-            row |= {"folder": place.folder, "uidvalidity": uidvalidity, "uid": place.uid, "flags": place.flags}
+            row |= {
+                "folder": place.folder,
+                "uidvalidity": uidvalidity,
+                "uid": place.uid,
+                "flags": place.flags,
+            }
         self._db.insert("scam_notes", identity=identity, **row)
 
     def junked(self) -> set[bytes]:

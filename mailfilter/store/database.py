@@ -159,7 +159,10 @@ class Queries:
 def rows_of_another(path: Path, sql: str, *parameters: object) -> list[Any]:
     """Query another account's database. Nothing if it is missing, locked, damaged or of another format."""
     address = f"{path.absolute().as_uri()}?mode=ro"
-    with suppress(sqlite3.Error), closing(sqlite3.connect(address, OTHERS_BUSY_SECONDS, uri=True)) as database:
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(address, OTHERS_BUSY_SECONDS, uri=True)) as database,
+    ):
         if database.execute("PRAGMA user_version").fetchone()[0] == FORMAT:
             return database.execute(sql, parameters).fetchall()
     return []

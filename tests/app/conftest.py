@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from mailfilter.model.scoring import Model
+from tests.app.test_notes import notes
 from tests.support.letters import BLOCKED
 
 
@@ -38,3 +39,26 @@ def doubt_everything(monkeypatch):
 @pytest.fixture
 def history(owner):
     return lambda *options: json.loads(owner.cli("history", "--json", *options).stdout)
+
+
+class Home:
+    """The carer's config holds both accounts, and the carer runs the commands."""
+
+    def __init__(self, carer, mum):
+        self.carer, self.mum = carer, mum
+        self.configure()
+
+    def configure(self, carer=None, mum=None):
+        own = self.carer.account | {"name": "sam"} | (carer or {})
+        hers = self.mum.account | {"name": "Mum", "looked_after_by": "sam"} | (mum or {})
+        self.carer.configure(accounts=[own, hers])
+
+    def run(self, **expected):
+        self.carer.run_once(**expected)
+        assert [note for note in notes(self.mum) if "take care" not in note["Subject"]] == []
+        return notes(self.carer)
+
+
+@pytest.fixture
+def home(new_owner, dovecot):
+    return Home(new_owner(dovecot, block=[BLOCKED], poll_seconds=0.2), new_owner(dovecot))

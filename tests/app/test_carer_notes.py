@@ -7,34 +7,10 @@ from mailfilter.app.notes.problems import send_failure_note
 from mailfilter.config import load_settings
 from mailfilter.imap.errors import UnreachableError
 from tests.app.test_notes import notes, sections, text_of
-from tests.support.letters import BLOCKED
 from tests.support.owner import ANSWERED, SEEN
 from tests.support.servers import free_ports, wait_for
 
 SCAMS = "LIKELY SCAMS STILL IN THE INBOX"
-
-
-class Home:
-    """The carer's config holds both accounts, and the carer runs the commands."""
-
-    def __init__(self, carer, mum):
-        self.carer, self.mum = carer, mum
-        self.configure()
-
-    def configure(self, carer=None, mum=None):
-        own = self.carer.account | {"name": "sam"} | (carer or {})
-        hers = self.mum.account | {"name": "Mum", "looked_after_by": "sam"} | (mum or {})
-        self.carer.configure(accounts=[own, hers])
-
-    def run(self, **expected):
-        self.carer.run_once(**expected)
-        assert notes(self.mum) == []
-        return notes(self.carer)
-
-
-@pytest.fixture
-def home(new_owner, dovecot):
-    return Home(new_owner(dovecot, block=[BLOCKED], poll_seconds=0.2), new_owner(dovecot))
 
 
 def test_the_carer_hears_of_scams_in_the_inbox_and_good_mail_in_junk(home, letters):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from mailfilter.app.notes import sending
+from mailfilter.app.notes import outbox, scams
 from mailfilter.app.notes.impostors import Contacts
 from mailfilter.clues.world.answers import Answer
 from mailfilter.mail.envelope import read_envelope
@@ -153,7 +153,7 @@ def test_mail_that_the_owner_opened_first_gets_its_note(known, letters):
 
 @pytest.mark.parametrize("is_delivered", [False, True])
 def test_a_kill_neither_loses_nor_repeats_the_note(known, letters, monkeypatch, is_delivered):
-    def killed(server, note, deliver=sending.deliver):
+    def killed(server, note, deliver=outbox.deliver):
         if is_delivered or b"really from" not in note:
             deliver(server, note)
         if b"really from" in note:
@@ -162,7 +162,7 @@ def test_a_kill_neither_loses_nor_repeats_the_note(known, letters, monkeypatch, 
     known.run_once()
     known.put(letters.write("Anna Berg <ab@gmail.com>"))
     with monkeypatch.context() as patch:
-        patch.setattr(sending, "deliver", killed)
+        patch.setattr(outbox, "deliver", killed)
         known.run_once(exit_code=1)
     known.run_once()
     known.run_once()

@@ -31,7 +31,7 @@ def demo(tmp_path):
 def test_the_story(demo):
     output = demo.stdout.read()
     assert demo.wait() == 0, output
-    _, first_day, _, second_day, rescue, ending = output.split("\n\n")
+    _, first_day, _, second_day, rescue, care, ending = output.split("\n\n")
     assert re.findall(r"(?m)^ +(INBOX|Later|Junk) .* (\w+)$", first_day) == [
         ("INBOX", "letter"),
         ("INBOX", "notice"),
@@ -42,6 +42,7 @@ def test_the_story(demo):
     assert "The name says Costco" in first_day
     assert re.findall(r"(?m)^ +(INBOX|Later|Junk) ", second_day) == ["Later", "INBOX", "Junk"]
     assert re.search("INBOX +Re: .*returned from Junk", rescue)
+    assert re.search("(?s)Her note: .*Vorsicht.*Your note: .*really from.*Junk +Meine neue Nummer", care)
     assert ending.startswith("This week: caught 2, missed 1, returned 1 from Junk")
 
 

@@ -15,7 +15,9 @@ def follow_note(note: ScamNote, places: Sequence[Place], now: float) -> ScamNote
     is_junked = note.junked_at is not None
     has_come_back = in_inbox is not None and not _is_same_copy(in_inbox, note.place)
     lies_in_junk = any(place.role in _CONDEMNING for place in live)
-    if lies_in_junk != has_come_back:  # with a new copy on each side, the earlier word stands
+    if in_inbox and note == ScamNote(None, None) and not lies_in_junk:  # it has never been seen
+        is_junked = _is_tagged(in_inbox)
+    elif lies_in_junk != has_come_back:  # with a new copy on each side, the earlier word stands
         is_junked = lies_in_junk
     elif in_inbox and note.place and _is_tagged(in_inbox) != _is_tagged(note.place):
         is_junked = _is_tagged(in_inbox)

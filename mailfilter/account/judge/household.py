@@ -49,7 +49,9 @@ def is_from_honest_firm(author: str, way: Way) -> bool:
 
 def may_be_cleared(who: Standing, copies: Collection[bytes]) -> bool:
     """Whether a near copy of a carer's spam may leave the ward's inbox. The ward's own habits win."""
-    is_trusted = who.is_allowed or who.is_owner or who.answers_owner or who.is_correspondent or who.was_rescued
+    is_trusted = (
+        who.is_allowed or who.is_owner or who.answers_owner or who.is_correspondent or who.was_rescued
+    )
     has_other_good_mail = any(mail.identity not in copies for mail in who.good)
     is_welcome = is_trusted or has_other_good_mail or who.is_regular
     return not is_welcome and not is_from_honest_firm(who.author.address, who.author.way)

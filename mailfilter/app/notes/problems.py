@@ -120,7 +120,9 @@ def _outage_note(outbox: Outbox, since: float, now: float, problem: str | None) 
         outage = language.gettext("From {day}, your mail was not sorted for {span}.", **values)
     paragraphs = [
         outage,
-        _trouble(problem, language) if problem else language.gettext("It was stopped, or its machine asleep."),
+        _trouble(problem, language)
+        if problem
+        else language.gettext("It was stopped, or its machine asleep."),
         language.gettext("It is working again, and sorts the unread mail that came meanwhile."),
     ]
     return Note.of(subject, paragraphs, now, language)

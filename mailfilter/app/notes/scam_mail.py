@@ -1,4 +1,4 @@
-"""Write the notes about likely scams: to an owner, to someone who is looked after, and to their carer. Pure."""
+"""Write the notes about likely scams: to an owner, to someone looked after, and to their carer. Pure."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -31,7 +31,8 @@ def impostor_note(entry: Entry, guise: Guise, language: Language) -> Note:
 
 def ward_warning(entry: Entry, guise: Guise, language: Language) -> Note:
     """For someone who is looked after: three plain sentences, and nothing to weigh up."""
-    values = {"name": _name(guise), "subject": _subject(entry, language)}
+    name = unlinked(entry.sender_name) if guise.is_by_name and not guise.contact.name else _name(guise)
+    values = {"name": name, "subject": _subject(entry, language)}
     if guise.contact.is_owner:
         subject = language.gettext("mailfilter: take care, a message only seems to come from you")
         claim = language.gettext("The message “{subject}” looks like your own, but is not.", **values)
@@ -133,7 +134,9 @@ def _particulars(entry: Entry, guise: Guise | None, language: Language) -> str:
         language.gettext("It came from: {sender}", sender=sender),
     ]
     if guise:
-        lines.append(language.gettext("The usual address is: {address}", address=unlinked(guise.contact.address)))
+        lines.append(
+            language.gettext("The usual address is: {address}", address=unlinked(guise.contact.address))
+        )
     return "\n".join(lines)
 
 

@@ -125,7 +125,9 @@ class Lookout:
         can_act = not self._sorter.account.watch_only
         room = max(0, NOTES_A_DAY - scams.count_notes(now - DAY, are_gathered=False))
         # Of more than there is room for, impostors and forgeries get the notes of their own.
-        fresh = sorted((one for one in untold if not one.is_gathered), key=lambda one: one.doubt is Doubt.CONTENT)
+        fresh = sorted(
+            (one for one in untold if not one.is_gathered), key=lambda one: one.doubt is Doubt.CONTENT
+        )
         for scam in fresh[:room]:
             self._send(carer_note(self._as_suspect(scam), ward, language, can_act=can_act))
         scams.mark_gathered(scam.identity for scam in fresh[room:])
@@ -160,5 +162,7 @@ class Lookout:
         message = None
         with suppress(RefusedError):
             message = fetch_again(sorter, identity)
-        names = names_of(tokenize(message, acquaintance_of(self._store, sorter.account.user))) if message else {}
+        names = (
+            names_of(tokenize(message, acquaintance_of(self._store, sorter.account.user))) if message else {}
+        )
         return main_reason(decision, message, names, language, is_spammy=True, is_for_carer=True)

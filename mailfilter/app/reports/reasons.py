@@ -38,6 +38,7 @@ RULES = {
         "You keep this sender's real mail, and your provider found that this is not theirs."
     ),
     Rule.HOUSEHOLD: translatable("Someone in your household junked this message, or one nearly the same."),
+    Rule.CARER: translatable("The person who looks after this mailbox junked it."),
 }
 _TRUSTED = translatable("The recipient keeps this sender's mail.")
 RULES_FOR_CARER = {
@@ -54,6 +55,7 @@ RULES_FOR_CARER = {
     Rule.NEAR_COPY: translatable("It is nearly the same as a message that was junked before."),
     Rule.FORGED: translatable("It poses as a sender whom the recipient knows, but it is forged."),
     Rule.HOUSEHOLD: RULES[Rule.HOUSEHOLD],  # the carer is of the same household
+    Rule.CARER: translatable("You junked the note about it."),
 }
 THEMES = (
     "wording",

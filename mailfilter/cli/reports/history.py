@@ -8,7 +8,7 @@ from mailfilter.app.reports.history import Event, find_events
 from mailfilter.cli.options import Accounts, Moment, for_accounts, json_option
 from mailfilter.cli.terminal import iso, local, say, say_json
 from mailfilter.config import Settings
-from mailfilter.domain.decision import FOR_OWNERS
+from mailfilter.domain.decision import FOR_OWNERS, Rule
 from mailfilter.store.journal import short_id
 from mailfilter.text import printable
 
@@ -67,6 +67,8 @@ def _summary(event: Event) -> str:
         deed = {"spam": "you junked it", "ham": "you rescued it"}.get(
             said.taught, f"you put it in {said.folder}"
         )
+        if entry.rule == Rule.CARER and said.time == entry.moved_at:
+            deed = "your carer junked it"
         return deed if said.is_in_force else f"{deed} (since dropped)"
     if entry.in_junk:
         return f"returned from Junk ({entry.rule})" + (", undone" if entry.undone_at else "")
