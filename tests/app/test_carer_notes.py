@@ -13,6 +13,10 @@ from tests.support.servers import free_ports, wait_for
 SCAMS = "LIKELY SCAMS STILL IN THE INBOX"
 
 
+def weekly_ones(notes):
+    return [note for note in notes if "<scam." not in note["Message-ID"]]
+
+
 def test_the_carer_hears_of_scams_in_the_inbox_and_good_mail_in_junk(home, letters):
     home.configure(mum={"digest": "off"})
     home.mum.file_history(ham=120, spam=60)
@@ -21,7 +25,7 @@ def test_the_carer_hears_of_scams_in_the_inbox_and_good_mail_in_junk(home, lette
     home.mum.put(letters.ham("personal", subject="Private"))
     home.mum.put(letters.ham("personal", sender="new@else.example", subject="Looks good"), "Junk")
     home.configure()
-    [note] = home.run()
+    [note] = weekly_ones(home.run())
     assert note["Subject"] == "Mum: 1 likely scam is in the inbox. 1 message in “Junk” may be good."
     assert sections(note) == {"WORTH A LOOK IN “JUNK”": ["Looks good"], SCAMS: ["Read before any pass"]}
     text = text_of(note)
@@ -36,7 +40,7 @@ def test_a_scam_is_listed_while_it_stays_even_if_it_was_answered(home, letters, 
     home.mum.flag(kept, SEEN, ANSWERED)
     home.mum.delete(gone, "INBOX")
     let_pass(days=7.1)
-    first, second = home.run()
+    first, second = weekly_ones(home.run())
     assert (sorted(sections(first)[SCAMS]), sections(second)) == (["Gone", "Kept"], {SCAMS: ["Kept"]})
 
 

@@ -35,7 +35,9 @@ def unpack(tmp_path):
     return unpacked
 
 
-@pytest.mark.parametrize(("number", "spam", "ham"), [(1, 9, 15), (2, 10, 17), (3, 9, 16), (4, 9, 17)])
+@pytest.mark.parametrize(
+    ("number", "spam", "ham"), [(1, 9, 15), (2, 10, 17), (3, 9, 16), (4, 9, 17), (5, 9, 17)]
+)
 def test_the_state_opens_with_all_its_lessons_and_decisions(unpack, number, spam, ham):
     folder, rescued = unpack(number)
     with open_store(folder) as store:
@@ -46,7 +48,7 @@ def test_the_state_opens_with_all_its_lessons_and_decisions(unpack, number, spam
         assert fit(list(store.lessons.all().values())).calibration.calibrated
 
 
-@pytest.mark.parametrize("number", [1, 2, 3, 4])
+@pytest.mark.parametrize("number", [1, 2, 3, 4, 5])
 def test_the_migrated_records_mean_what_was_stored(unpack, number):
     with open_store(unpack(number)[0]) as store:
         stored = store.db.rows("SELECT identity, evidence, label, is_correction, is_blocking FROM messages")
@@ -62,7 +64,7 @@ def shape_of(store):
     return columns, {" ".join(sql.split()) for sql in others}
 
 
-@pytest.mark.parametrize("number", [1, 2, 3, 4])
+@pytest.mark.parametrize("number", [1, 2, 3, 4, 5])
 def test_a_migrated_database_has_the_shape_of_a_new_one(unpack, number):
     folder, _ = unpack(number)
     with open_store(folder) as migrated, open_store(folder, "empty") as new:
@@ -85,6 +87,16 @@ def test_the_fourth_format_keeps_its_placings_sweeps_and_shared_lists(unpack):
         assert sum(bool(one.sweep) for one in store.journal.moved(0)) == 1
         assert store.senders.was_answered_briefly("pest@far.example")
     assert read_shared_lists(folder.parent) == {"shop.example": "allow"}
+
+
+def test_the_fifth_format_keeps_what_a_carer_has_junked(unpack):
+    folder, _ = unpack(5)
+    [carers_folder] = folder.parent.glob("carer@*")
+    with open_store(carers_folder) as carers, open_store(folder) as wards:
+        [note] = carers.scam_notes.junked()
+        [scam] = wards.scams.told_in(note)
+        assert (wards.scams.heeded(0), wards.scams.junked_for(note)) == ({note}, [scam])
+        assert wards.journal.find(scam)[0].is_correction
 
 
 def test_the_model_file_gives_the_same_score(unpack):

@@ -31,7 +31,7 @@ class Outbox(NamedTuple):
     def send(self, note: Note, file_name: str = "") -> None:
         message = note.as_message()
         if self.server:
-            deliver(self.server, [message])
+            deliver(self.server, message)
         else:
             file_name = file_name or f"note-{note.time:.0f}-{crc32(message):x}"
             write_whole(self.folder / f"{file_name}.eml", message)
@@ -44,7 +44,7 @@ def outbox_of(settings: Settings, account: Account, server: Server | None) -> Ou
     return Outbox(None if carer else server, settings.account_dir(account), language, ward_name(account))
 
 
-def deliver(server: Server, messages: list[bytes]) -> None:
+def deliver(server: Server, *messages: bytes) -> None:
     """Put each note in the inbox, unless a run that was killed has put it there already."""
     uids = server.newest_uids(server.open("INBOX"), 0, NEWEST_SEARCHED)
     newest = fetch(server, uids, "header").found.values()
@@ -64,7 +64,7 @@ def waiting_notes(settings: Settings, carer: Account) -> list[Path]:
 def collect_notes(server: Server, settings: Settings, carer: Account) -> None:
     try:
         if paths := waiting_notes(settings, carer):
-            deliver(server, [path.read_bytes() for path in paths])
+            deliver(server, *(path.read_bytes() for path in paths))
         for path in paths:
             path.unlink()
     except (RefusedError, OSError) as error:

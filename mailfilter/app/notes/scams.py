@@ -93,7 +93,7 @@ class Lookout:
             return
         warning = ward_warning(entry, guise, sorter.settings.language_of(sorter.account))
         try:
-            deliver(sorter.server, [warning.as_message()])
+            deliver(sorter.server, warning.as_message())
         except RefusedError as error:  # the carer must hear of it all the same
             account_log(sorter.account.name).warning("a note to the inbox was left out: %s", error)
 
