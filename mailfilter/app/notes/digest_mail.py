@@ -68,7 +68,7 @@ def compose_digest(digest: Digest) -> Note:
         subject = _labelled(digest.ward, subject, digest.language)
     text = "\n".join(_plain(digest)) + "\n"
     page = "\n".join(_page(digest))
-    return Note(subject, text, digest.until, page)
+    return Note(subject, text, digest.until, page, digest.language)
 
 
 def _opening(digest: Digest) -> Sequence[str]:
