@@ -133,7 +133,7 @@ def test_a_slip_gets_one_note_at_once(owner, letters):
         owner.imap.move(list(uids), "Junk")
         owner.run_once()
     [note] = [raw for raw in notes(owner) if b"Was that a slip" in raw.replace(b"\r\n", b"")]
-    assert b"you moved 8 messages to Junk at once" in note
+    assert b"You moved 8 messages to Junk at once" in note
 
 
 def test_a_name_adds_no_header_to_the_impostor_note_and_explain_mentions_it(owner, letters):

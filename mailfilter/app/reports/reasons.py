@@ -55,7 +55,7 @@ RULES_FOR_CARER = {
     Rule.NEAR_COPY: translatable("It is nearly the same as a message that was junked before."),
     Rule.FORGED: translatable("It poses as a sender whom the recipient knows, but it is forged."),
     Rule.HOUSEHOLD: RULES[Rule.HOUSEHOLD],  # the carer is of the same household
-    Rule.CARER: translatable("You junked the note about it."),
+    Rule.CARER: RULES[Rule.CARER],
 }
 THEMES = (
     "wording",

@@ -13,7 +13,7 @@ def test_the_digest_comes_once_and_teaches_nothing(at_provider, letters, model):
     owner.put(letters.blocked(subject="Offer"))
     owner.run_once()
     [digest] = owner.messages("INBOX")
-    assert b"- Offer" in digest and b"on your block list" in digest
+    assert b"- Offer" in digest and b"This block was set on the computer" in digest
     owner.flag(digest, SEEN)
     owner.run_once()
     owner.assert_at_rest()
