@@ -28,6 +28,7 @@ class Doubt(StrEnum):
 
     IMPOSTOR = "impostor"
     FORGERY = "forgery"
+    KNOWN_SCAMMER = "known scammer"  # the carer junked the note about an earlier message of theirs
     CONTENT = "content"
 
 
@@ -69,6 +70,14 @@ class Scams(Queries):
             "ORDER BY found_at, messages.rowid"
         )
         return [Scam(identity, Doubt(doubt), at, bool(gathered)) for identity, doubt, at, gathered in rows]
+
+    def with_suspect_sender(self, since: float) -> set[bytes]:
+        sql = "SELECT identity FROM scams WHERE found_at >= ? AND doubt != ?"
+        return set(self._db.column(sql, since, Doubt.CONTENT))
+
+    def has_carer_junked(self, sender: str) -> bool:
+        sql = "SELECT 1 FROM messages JOIN scams USING (identity) JOIN heeded ON word = note WHERE sender = ?"
+        return bool(sender and self._db.value(sql, sender))
 
     def count_notes(self, since: float, *, are_gathered: bool) -> int:
         sql = "SELECT count(DISTINCT note) FROM scams WHERE noted_at >= ? AND is_gathered = ?"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mailfilter.domain.decision import BY_NAME, Category, Clue, Decision
+from mailfilter.domain.decision import BY_NAME, Category, Clue, Decision, Rule
 from mailfilter.domain.lesson import Label
 from mailfilter.domain.places import Flags, Role
 from mailfilter.store.database import Queries
@@ -40,6 +40,13 @@ class Entry(NamedTuple):
     undone_at: float | None
     in_junk: bool | None  # it was judged where the host had put it, so any move of ours was a return
     sweep: str | None  # the id of the sweep that decided it
+
+    @property
+    def teacher(self) -> str:
+        """What its lesson came from."""
+        if self.rule == Rule.CARER and self.learned_at == self.moved_at:
+            return "your carer's move"
+        return "your move" if self.is_correction else "where it was left"
 
 
 class Correction(NamedTuple):
@@ -159,11 +166,6 @@ class Journal(Queries):
             since,
         )
         return [Newsletter(*row) for row in rows]
-
-    def impostors(self, since: float) -> set[bytes]:
-        """The messages that a note has pointed out as an impostor's."""
-        rows = self._db.rows("SELECT identity FROM messages WHERE first_seen >= ? AND is_impostor = 1", since)
-        return {identity for (identity,) in rows}
 
     def corrected(self, since: float) -> list[Entry]:
         said = "is_correction AND label IN ('spam', 'ham') AND learned_at >= ?"  # so the index is searched

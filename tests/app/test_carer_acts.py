@@ -60,6 +60,11 @@ def test_doubted_mail_is_told_once_with_sender_subject_and_reason(home, letters,
 def test_a_forgery_is_told_and_good_mail_is_not(home, letters):
     failed = {"Authentication-Results": "mx.example.org; dmarc=fail header.from=millpottery.example"}
     home.mum.put(letters.write(FRIEND, "Urgent", "Please call.", headers=failed))
+    careless = {
+        "Authentication-Results": "mx.example.org; dmarc=fail",
+        "List-Unsubscribe": "<mailto:a@b.example>",
+    }
+    home.mum.put(letters.ham("newsletter", headers=careless))
     home.mum.put(letters.ham("personal"))
     home.mum.put(letters.blocked())
     home.run()
@@ -131,6 +136,7 @@ def test_a_forged_or_forwarded_note_moves_nothing(home, told, letters):
     home.run()
     for fake in fakes:
         home.carer.move(fake, "INBOX", "Junk")
+    home.carer.put(note + b"Something else entirely\r\n", "Junk")
     home.mum.put(note, "Junk")
     home.run()
     assert home.mum.where(scam) == ["INBOX"]
@@ -146,6 +152,26 @@ def test_her_rescue_stands_whatever_the_carer_does_next(home, told):
         home.carer.move(note, source, target)
     home.run()
     assert (home.mum.where(scam), corrections(home)) == (["INBOX"], {"spam": 0, "ham": 1})
+
+
+def test_the_carer_still_hears_of_a_scammer_whom_she_has_rescued(home, told, letters):
+    scam, note = told
+    home.carer.move(note, "INBOX", "Junk")
+    home.run()
+    home.mum.move(scam, "Junk", "INBOX")
+    home.run()
+    more = home.mum.put(posing(letters))
+    home.run()
+    [text] = texts(home.carer)
+    assert home.mum.where(more) == ["INBOX"] and "You junked an earlier message" in text
+
+
+def test_the_weekly_note_lists_every_live_scam_also_past_the_days_limit(home, letters, let_pass):
+    for number in range(13):
+        home.mum.put(posing(letters, number))
+    home.run()
+    let_pass(days=7.1)
+    assert "13 likely scams are in the inbox" in home.run()[-1]["Subject"]
 
 
 @pytest.mark.parametrize("folder", ["Archive", "Trash", "Junk"])

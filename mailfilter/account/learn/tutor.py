@@ -52,7 +52,7 @@ class Tutor:
             self.has_more = self._read_slice(tried, tries, is_hurried) >= LESSON_SLICE
         since, self._logged_at = self._logged_at, time.time()
         for entry in reversed(store.journal.corrected(since)):
-            log_event(store, entry.identity, f"learned as {entry.label} from your move", self._log)
+            log_event(store, entry.identity, f"learned as {entry.label} from {entry.teacher}", self._log)
 
     def update_model(self, *, is_thorough: bool) -> None:
         store, now = self._store, time.time()

@@ -94,7 +94,10 @@ class Observer:
         dropped = not_mail + [place for place, flags in checked.items() if flags is None]
         scam_notes = self._scam_notes(folder_map, now) if reach.opens_pass else {}
         for sight in found.sights:
-            if _is_our_note(sight.envelope) and sight.envelope.message_id.startswith(SCAM_NOTE_PREFIX):
+            is_scam_note = _is_our_note(sight.envelope) and sight.envelope.message_id.startswith(
+                SCAM_NOTE_PREFIX
+            )
+            if is_scam_note and not self._is_imitation(sight):
                 scam_notes.setdefault(sight.envelope.identity, []).append(sight.place)
         return Observation(found, sights, messages, dropped, situation, interval.is_restored, scam_notes)
 
@@ -108,6 +111,16 @@ class Observer:
                 flags = checked[spot]
                 notes[identity] = [] if flags is None else [Place(*spot, Role.INBOX, flags)]
         return notes
+
+    def _is_imitation(self, sight: Sight) -> bool:
+        """Whether it has the headers of a note that still lies in the inbox, and another size."""
+        spot = self._store.scam_notes.in_inbox(0).get(sight.envelope.identity)
+        if spot is None:
+            return False
+        name, uid = spot
+        self._server.open(name, self._store.folders.uidvalidity(name))
+        original = fetch(self._server, [uid], "header").found.get(uid)
+        return bool(original and Flags.DELETED not in original.flags and original.size != sight.place.size)
 
     def _by_identity(self, sights: Iterable[Sight]) -> tuple[dict[bytes, list[Sight]], list[Spot]]:
         """Also return where things lie that are no mail: our notes, and on Gmail what the owner wrote."""

@@ -67,7 +67,7 @@ def _still_in(store: Store, role: Role, entries: Iterable[Entry]) -> list[Entry]
 def likely_scams(sorter: Sorter, since: float) -> dict[Entry, Decision | None]:
     """Inbox mail that is doubted now or was on arrival. Both count, since reading a scam can teach it.
 
-    Impostors whom the model does not doubt come first, and have no decision.
+    Mail that is doubted only for its sender comes first, and has no decision.
     """
     journal, judge = sorter.store.journal, sorter.judge()
     recent = [one for one in journal.lying_in(Role.INBOX) if one.received >= since]
@@ -80,7 +80,7 @@ def likely_scams(sorter: Sorter, since: float) -> dict[Entry, Decision | None]:
         decision = journal.decision(read.identity) if today.verdict == "ham" else today
         if decision and decision.verdict != "ham":
             found[entries[read.identity]] = decision
-    impostors = journal.impostors(since)
+    impostors = sorter.store.scams.with_suspect_sender(since)
     scams: dict[Entry, Decision | None] = {
         one: None for one in recent if one.identity in impostors and one not in found
     }

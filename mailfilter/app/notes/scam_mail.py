@@ -31,8 +31,7 @@ def impostor_note(entry: Entry, guise: Guise, language: Language) -> Note:
 
 def ward_warning(entry: Entry, guise: Guise, language: Language) -> Note:
     """For someone who is looked after: three plain sentences, and nothing to weigh up."""
-    name = unlinked(entry.sender_name) if guise.is_by_name and not guise.contact.name else _name(guise)
-    values = {"name": name, "subject": _subject(entry, language)}
+    values = {"name": _name(guise), "subject": _subject(entry, language)}
     if guise.contact.is_owner:
         subject = language.gettext("mailfilter: take care, a message only seems to come from you")
         claim = language.gettext("The message “{subject}” looks like your own, but is not.", **values)
@@ -66,6 +65,7 @@ def carer_note(suspect: Suspect, ward: str, language: Language, *, can_act: bool
         subject = language.gettext(
             "mailfilter: is this message to {ward} really from {name}?", ward=ward, name=name
         )
+        subject += f" ({_subject(entry, language)})"  # so that several can be told apart in a list
     else:
         subject = language.gettext(
             "mailfilter: {ward} got a likely scam: {subject}", ward=ward, subject=_subject(entry, language)

@@ -25,7 +25,7 @@ from mailfilter.app.reports.explain import fetch_again
 from mailfilter.app.reports.reasons import main_reason
 from mailfilter.clues.keys import names_of
 from mailfilter.clues.tokens import tokenize
-from mailfilter.domain.decision import Decision
+from mailfilter.domain.decision import Category, Decision
 from mailfilter.domain.durations import DAY
 from mailfilter.domain.places import Role
 from mailfilter.imap.errors import RefusedError
@@ -80,7 +80,10 @@ class Lookout:
         author = self._store.messages.author(entry.identity)
         if not author.address or self._standings.of(author).has_kept_mail:
             return None
-        return self._contacts.guise_of(author, entry.category)
+        guise = self._contacts.guise_of(author, entry.category)
+        if guise and guise.is_by_name and not guise.contact.name:  # the owner wrote to them, and got no mail
+            return guise._replace(contact=guise.contact._replace(name=entry.sender_name))
+        return guise
 
     def _may_warn_of(self, entry: Entry) -> bool:
         impostors = self._store.impostors
@@ -103,8 +106,15 @@ class Lookout:
             return None
         author = self._store.messages.author(entry.identity)
         who = self._standings.of(author)
-        if who.looks_forged and not author.is_post and not who.dealings.is_forwarder(author.way.relay):
+        # Lists and forwarders break signatures, and many small newsletters have never set theirs up.
+        is_strangers_mailing = not who.is_known and (
+            author.is_bulk or entry.category == str(Category.MAILING)
+        )
+        is_for_many = author.is_post or is_strangers_mailing
+        if who.looks_forged and not is_for_many and not who.dealings.is_forwarder(author.way.relay):
             return Doubt.FORGERY
+        if self._store.scams.has_carer_junked(author.address):  # a victim may well have rescued that one
+            return Doubt.KNOWN_SCAMMER
         decision = self._decision_on(entry.identity)
         return Doubt.CONTENT if decision and decision.verdict != "ham" else None
 
@@ -150,6 +160,8 @@ class Lookout:
         if scam.doubt is Doubt.FORGERY:
             reason = language.gettext("The sender's address seems to be forged.")
             return Suspect(entry, reason)
+        if scam.doubt is Doubt.KNOWN_SCAMMER:
+            return Suspect(entry, language.gettext("You junked an earlier message from this sender."))
         if scam.doubt is Doubt.IMPOSTOR and (guise := self._guise_of(entry)):
             return Suspect(entry, impostor_reason(guise, self._outbox.ward, language), guise)
         return Suspect(entry, self._reason_in_content(scam.identity))

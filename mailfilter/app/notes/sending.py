@@ -27,10 +27,10 @@ def send_notes(sorter: Sorter, before: Health) -> None:
     try:
         point_out_problems(sorter.store, outbox, before)
         _point_out_slips(sorter, outbox)
-        if digest := _due_digest(sorter, now):
-            outbox.send(digest)
         # Mail that came during the last pass is new too, and the server's clock may lag.
         Lookout(sorter, outbox).point_out_scams(before.at - CLOCK_SLACK_SECONDS if before.at else now)
+        if digest := _due_digest(sorter, now):
+            outbox.send(digest)
     except RefusedError as error:
         account_log(sorter.account.name).warning("a note to the inbox was left out: %s", error)
 

@@ -96,7 +96,7 @@ def explain_past(settings: Settings, account: Account, entry: Entry) -> Grounds:
         else:
             raise MailfilterError(f"No decision is on record for {short_id(entry.identity)}. {notes[0]}")
     label = FOR_OWNERS.get(entry.label or "")
-    lesson = f"It was learned as {label}, from {'your move' if entry.is_correction else 'where it was left'}."
+    lesson = f"It was learned as {label}, from {entry.teacher}."
     return grounds._replace(notes=notes + [lesson] * bool(entry.label))
 
 

@@ -75,6 +75,8 @@ def ask_carers(config: ConfigFile, draft: Draft, flags: SetupOptions) -> None:
         say(f"The other accounts are: {', '.join(one.name for one in config.others)}")
         while True:
             carer = ask("Which looks after the new account? (Enter for none)", "--looked-after-by", "")
+            if len(config.others) == 1 and carer.lower() in ("y", "yes"):
+                carer = config.others[0].name
             question = "Which does the new account look after? (Use commas, or Enter for none)"
             typed = "" if carer and len(config.others) == 1 else ask(question, "--looks-after", "")
             try:
