@@ -59,6 +59,13 @@ def taught(owner):
     return owner
 
 
+@pytest.fixture(scope="session")
+def bare_dovecot():
+    """Its accounts start with the inbox alone."""
+    with Dovecot(special=()) as server:
+        yield server
+
+
 @pytest.fixture
 def proxied(new_owner, dovecot):
     """proxied(*rules, server=..., **settings) gives an owner, before the first run, with a `proxy`."""

@@ -48,7 +48,7 @@ def _trials(bench, owner, proxy):
     owner.put(owner.letters.blocked())
     proxy.commands.clear()
     run_once(owner)
-    yield "Round trips of `run --once` with one new spam", str(len(proxy.commands)), "40 with LIST-STATUS"
+    yield "Round trips of `run --once` with one new spam", str(len(proxy.commands)), "150"
 
     proxy.rules.append(_delayed)
     owner.put(owner.letters.blocked())

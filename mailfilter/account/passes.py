@@ -59,7 +59,7 @@ class Sorter:
     def make_pass(self, seconds: float | None = None, *, is_thorough: bool = True) -> bool:
         """Return whether work is left. `seconds` limits the time for old headers, and that for old bodies.
 
-        A thorough pass also looks at every folder, and tries again what failed before.
+        A thorough pass also looks at the owner's own folders, and tries again what failed before.
         """
         tries = tries_in_pass(is_thorough)
         self._observe(seconds, is_thorough)

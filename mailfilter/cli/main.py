@@ -19,7 +19,7 @@ SECTIONS = {
         "demo": ("main", "Watch it work on an embedded IMAP server."),
         "setup": ("setup.wizard", "Connect a mailbox, write the config and start the service."),
         "login": ("setup.access", "Sign in with OAuth, or put a password in the system keyring."),
-        "check": ("setup.access", "Test the config, connection, login, folders and model."),
+        "check": ("setup.check", "Test the config, the login, and what the provider can do."),
         "backtest": ("reports.backtest", "Try the filter on your existing mail, changing nothing."),
     },
     "Run": {

@@ -51,6 +51,9 @@ class Server(Protocol):
     def summaries(self) -> dict[str, Summary]:
         """Of as many folders as one command can tell, which may be none."""
 
+    def summaries_of(self, names: Sequence[str]) -> dict[str, Summary]:
+        """A command for each, in one round trip. Those that the server refuses are left out."""
+
     def open(self, name: str, uidvalidity: int = 0, *, write: bool = False) -> Summary:
         """Raises RenumberedError if a `uidvalidity` is given and no longer holds."""
 

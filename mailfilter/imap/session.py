@@ -88,6 +88,10 @@ class Session:
             is_implied = capability in _PART_OF_REV2 and self._client.has_capability("IMAP4REV2")
             return bool(is_implied or self._client.has_capability(capability))
 
+    def capabilities(self) -> list[str]:
+        with self._doing("list its capabilities"):
+            return [name.decode(errors="replace") for name in self._client.capabilities()]
+
     def _doing(self, action: str) -> AbstractContextManager[None]:
         return translated(self.host, printable(action))
 
@@ -154,12 +158,32 @@ class Session:
             responses.pop("STATUS", None)
             _check(*self.link._simple_command("LIST", '""', '"*"', "RETURN", wanted))
             responses.pop("LIST", None)
-            parsed = parse_response([line for line in responses.pop("STATUS", []) if line])
-            for name, items in zip(parsed[::2], parsed[1::2], strict=True):
-                folder = str(name) if isinstance(name, int) else decode_folder_name(name)
-                found[folder] = _summary(dict(zip(items[::2], items[1::2], strict=True)))
+            found = self._reported()
         # Without UIDNEXT, one message in and one out would look like no change.
-        return {name: one for name, one in found.items() if one.uidnext and name != self.open_folder}
+        return {name: one for name, one in found.items() if one.uidnext}
+
+    def summaries_of(self, names: Sequence[str]) -> dict[str, Summary]:
+        """All are asked for before any answer is read (RFC 3501, 5.5), which takes one round trip."""
+        link = self.link
+        wanted = f"({' '.join(self._status_items())})"
+        with self._doing("report on the folders"):
+            link.untagged_responses.pop("STATUS", None)
+            tags = [link._command("STATUS", self._client._normalise_folder(name), wanted) for name in names]
+        for tag in tags:
+            with suppress(RefusedError), self._doing("report on the folders"):
+                _check(*link._command_complete("STATUS", tag))
+        with suppress(RefusedError), self._doing("report on the folders"):
+            return self._reported()
+        return {}
+
+    def _reported(self) -> dict[str, Summary]:
+        """What the answers to STATUS say. It may be stale for the open folder, so that is left out."""
+        parsed = parse_response([line for line in self.link.untagged_responses.pop("STATUS", []) if line])
+        found = {}
+        for name, items in zip(parsed[::2], parsed[1::2], strict=True):
+            folder = str(name) if isinstance(name, int) else decode_folder_name(name)
+            found[folder] = _summary(dict(zip(items[::2], items[1::2], strict=True)))
+        return {name: summary for name, summary in found.items() if name != self.open_folder}
 
     def _status_items(self) -> list[str]:
         return ["UIDVALIDITY", "UIDNEXT", "MESSAGES", *["HIGHESTMODSEQ"] * self.can("CONDSTORE")]
@@ -182,6 +206,19 @@ class Session:
         if uidvalidity not in (0, summary.uidvalidity):
             raise RenumberedError(f"{self.host} renumbered {printable(name)} in the middle of a pass.")
         return summary
+
+    def keeps_keywords(self, name: str) -> bool | None:
+        """None if asking would change the folder: only SELECT tells, and it clears \\Recent."""
+        self.open(name)
+        if self.link.untagged_responses.get("RECENT", [b"0"])[-1] != b"0":
+            return None
+        self.open(name, write=True)
+        permanent = self.link.untagged_responses.get("PERMANENTFLAGS")
+        self.open(name)
+        if not permanent:  # then all flags are permanent (RFC 3501, 6.3.1)
+            return True
+        flags = b" ".join(line for line in permanent if isinstance(line, bytes)).lower()
+        return b"\\*" in flags or b"junk" in flags
 
     def newest_uids(self, summary: Summary, above: int, limit: int) -> list[int]:
         """Page down by position, so that the cost follows the answer and not the folder."""

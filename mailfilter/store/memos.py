@@ -39,6 +39,7 @@ class Upkeep(NamedTuple):
     folder_problem: str | None = None
     seal: int | None = None  # see Store.renew_seal
     has_stale_meanings: bool = False  # an earlier release worked them out
+    next_turn: int = 0  # which of the owner's own folders is the next to get a thorough look
     slip_noted_at: float = 0  # when the latest move that a note called a slip was seen
 
 

@@ -2,7 +2,6 @@ import pytest
 
 from tests.support.letters import BLOCKED
 from tests.support.owner import Owner
-from tests.support.servers import Dovecot
 
 
 @pytest.fixture(autouse=True)
@@ -15,13 +14,6 @@ def owner(new_owner, dovecot):
     owner = new_owner(dovecot, block=[BLOCKED])
     owner.run_once()
     return owner
-
-
-@pytest.fixture(scope="session")
-def bare_dovecot():
-    """Its accounts start with the inbox alone."""
-    with Dovecot(special=()) as server:
-        yield server
 
 
 @pytest.fixture

@@ -78,6 +78,9 @@ class MemorySession:
     def summaries(self):
         return {}
 
+    def summaries_of(self, names):
+        return {}
+
     def summary(self, name):
         self.on_command()
         shelf = self.shelves[name]

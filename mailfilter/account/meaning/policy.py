@@ -1,7 +1,7 @@
 """What the owner has laid down: the allow and block lists, and whose stamp to believe."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, cast
 
 from mailfilter.config import Account, Settings
@@ -51,18 +51,21 @@ def policy_of(settings: Settings, account: Account, store: Store) -> Policy:
     """An entry that a command made is the owner's later word, so it overrides the same one in the config."""
     commanded = commanded_entries(settings, store).items()
     allowed, blocked = ({entry for entry, on in commanded if on == name} for name in ("allow", "block"))
+    if account.authserv_id:
+        own_server: str | None = registered_domain(account.authserv_id)
+    else:
+        own_server = usual_server(store.senders.recent_ways(STAMPS_COUNTED))
     return Policy(
         {*settings.allow, *account.allow} - blocked | allowed,
         {*settings.block, *account.block} | blocked,
-        registered_domain(account.authserv_id) if account.authserv_id else _usual_server(store),
+        own_server,
         account.authserv_id is not None,
         {account.user.lower(), *store.senders.own_addresses()},
     )
 
 
-def _usual_server(store: Store) -> str | None:
+def usual_server(ways: Sequence[Way]) -> str | None:
     """The name on most good mail's stamps, where a server writes them in a place that a sender could."""
-    ways = store.senders.recent_ways(STAMPS_COUNTED)
     doubtful = [way.stamped_by for way in ways if not way.stamp_is_certain]
     names = [name for name in doubtful if name and "=" not in name]
     commonest = Counter(map(registered_domain, names)).most_common(1)

@@ -2,9 +2,10 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import cycle, islice
 
 from mailfilter.account.observe.arrivals import Change, Sight
 from mailfilter.domain.places import LISTING, Folder, Place, Role, Summary
@@ -25,6 +26,8 @@ FILING_LIMIT = 1000  # the same for any other folder
 SENT_TEXTS = 20  # of the newest in Sent are read whole in a look, to tell a calendar's answer from a letter
 WATCHED_MESSAGES = 2000  # of a folder have their flags read again, where the server cannot tell what changed
 QUICK_FOLDERS = 10  # so few of the owner's own folders are looked at in every pass
+FOLDERS_A_TURN = 30  # of more, a thorough pass looks at so many, and the next pass at the next ones
+ASKED_AT_ONCE = 50  # folders, where the server cannot report on all in one command
 HURRIED_SECONDS = 0.5  # for the owner's own folders, while new mail waits
 _HOLD_SUSPECTS = (Role.JUNK, Role.UNSURE, *LISTING)
 _URGENT_FLAGS = (Role.JUNK, Role.INBOX, Role.ALL)  # are read whenever they may have changed
@@ -87,23 +90,18 @@ class Surveyor:
         for name in sorted(roles.keys() - set(own), key=lambda name: (list(Role).index(roles[name]), name)):
             visit(name, reach.is_thorough)
 
-        begins_round = reach.opens_pass and not self.pending
-        # What has left these may have been rescued into any folder.
-        suspects = (one for one in found.changes.values() if one.after.role in _HOLD_SUSPECTS)
-        all_are_due = reach.is_thorough or any(one.lost or one.skipped for one in suspects)
-        for name in own:
-            if name in known and name in listed:
-                is_due = self._has_news(known[name], listed[name], found, reach.is_thorough)
-            else:
-                is_due = all_are_due or (begins_round and (name not in known or len(own) <= QUICK_FOLDERS))
-            if is_due or name in unknown:
-                self.pending[name] = self.pending.get(name, False) or reach.is_thorough
-
+        self._queue(own, listed, unknown, found, reach)
         seconds, started = math.inf if reach.seconds is None else reach.seconds, time.monotonic()
         if any(sight.place.is_new_mail for sight in found.sights):
             seconds = min(seconds, HURRIED_SECONDS)
+        asked = set(listed)
         while self.pending and time.monotonic() - started < seconds:
-            if roles.get(name := next(iter(self.pending))) is Role.OTHER:
+            name = next(iter(self.pending))
+            if roles.get(name) is Role.OTHER:
+                if name not in asked:
+                    names = [one for one in islice(self.pending, ASKED_AT_ONCE) if one not in asked]
+                    listed |= server.summaries_of([one for one in names if one != server.open_folder])
+                    asked.update(names)
                 visit(name, self.pending[name])
             del self.pending[name]
         if folder_map.junk and any(
@@ -116,6 +114,54 @@ class Surveyor:
         if not self.pending:
             store.memos.update(Upkeep, has_baseline=True)
         return found
+
+    def _queue(
+        self,
+        own: Sequence[str],
+        listed: Mapping[str, Summary],
+        unread: Collection[str],
+        found: Survey,
+        reach: Reach,
+    ) -> None:
+        """Choose which of the owner's own folders to look at. In those `unread`, headers wait to be read."""
+        known = self._store.folders.all()
+        begins_round = reach.opens_pass and not self.pending
+        in_turn = self._take_turn(own) if reach.is_thorough else set()
+        all_are_due = self._has_loose_ends(found)
+        for name in own:
+            is_thorough = name in in_turn
+            if name in known and name in listed:
+                is_due = self._has_news(known[name], listed[name], found, is_thorough)
+            else:
+                is_routine = begins_round and len(own) <= QUICK_FOLDERS
+                is_new = name not in known and (begins_round or reach.is_thorough)
+                is_due = all_are_due or is_thorough or is_routine or is_new
+            if is_due or name in unread:
+                self.pending[name] = self.pending.get(name, False) or is_thorough
+
+    def _take_turn(self, own: Sequence[str]) -> set[str]:
+        """The owner's own folders that get a thorough look this time. Each costs up to three commands."""
+        if len(own) <= FOLDERS_A_TURN:
+            return set(own)
+        first = self._store.memos.get(Upkeep).next_turn % len(own)
+        self._store.memos.update(Upkeep, next_turn=first + FOLDERS_A_TURN)
+        return set(islice(cycle(sorted(own)), first, first + FOLDERS_A_TURN))
+
+    def _has_loose_ends(self, found: Survey) -> bool:
+        """Whether mail seems to have gone to one of the owner's own folders, or come from one to Junk."""
+        changes = found.changes.values()
+        if any(one.lost or one.skipped for one in changes if one.after.role in _HOLD_SUSPECTS):
+            return True  # a rescue must not be missed, whatever else has arrived
+        moved = [sight for sight in found.sights if not sight.is_backlog and sight.place.role is not Role.ALL]
+        known = self._store.messages.records(sight.envelope.identity for sight in moved)
+        departures = sum(one.lost + one.skipped for one in changes if one.after.role is not Role.TRASH)
+        if departures > sum(sight.envelope.identity in known for sight in moved):
+            return True
+        new_in_junk = [
+            one for one in moved if one.place.role is Role.JUNK and one.envelope.identity not in known
+        ]
+        last_looks = {name: math.floor(change.before.looked_at) for name, change in found.changes.items()}
+        return any(sight.received < last_looks[sight.place.folder] for sight in new_in_junk)
 
     def _has_news(self, folder: Folder, summary: Summary, found: Survey, is_thorough: bool) -> bool:
         """Whether to open it. Without a modseq of its own, flags are read only in thorough looks."""

@@ -1,31 +1,47 @@
 """Try each thing that filtering needs, and name the fix for the first that fails."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from mailfilter.account.learn.models import load_starter, model_in_force
+from mailfilter.account.meaning.policy import Policy, policy_of
+from mailfilter.app.setup.features import capabilities, try_features
+from mailfilter.app.setup.finding import Finding
 from mailfilter.app.setup.providers import by_host
 from mailfilter.config import Account, Settings, load_settings
 from mailfilter.credentials.secret import obtain
-from mailfilter.domain.places import Role
+from mailfilter.domain.places import Rename, Role
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.connect import connect
 from mailfilter.imap.errors import CertificateError, ImapError, LoginRefusedError
 from mailfilter.imap.folders import FolderMap, map_folders
-from mailfilter.imap.server import Server
+from mailfilter.imap.session import Session
 from mailfilter.store.database import StateError
+from mailfilter.store.memos import Upkeep
 from mailfilter.store.state import MODEL_NAME, open_store
 from mailfilter.text import counted
 
+_EXPECTED = (Role.JUNK, Role.TRASH, Role.SENT, Role.ARCHIVE)
+_NO_SENT = (
+    "No Sent folder was found, so mailfilter cannot see whom you write to. Their mail and their replies get "
+    "no special trust, and nobody is warned of impostors. Give its name as `sent` under `folders`."
+)
+_RESPONSE_CODE = re.compile(
+    r"\[(AUTHENTICATIONFAILED|AUTHORIZATIONFAILED|UNAVAILABLE|NOPERM|LIMIT|EXPIRED)\]"
+)
 
-class Finding(NamedTuple):
-    outcome: Literal["ok", "note", "warn", "FAIL"]
-    step: str
-    detail: str
+
+class Remembered(NamedTuple):
+    """What earlier runs have found out."""
+
+    renames: Mapping[str, Rename]
+    policy: Policy
+    folder_problem: str | None
 
 
 def try_everything(config_path: Path | None, name: str | None) -> Iterator[tuple[str | None, Finding]]:
@@ -34,10 +50,12 @@ def try_everything(config_path: Path | None, name: str | None) -> Iterator[tuple
         settings = load_settings(config_path)
         accounts = settings.select(name)
     except (MailfilterError, OSError) as error:
-        yield None, Finding("FAIL", "config", str(error))
+        yield None, _failure("config", error)
         return
-    yield None, Finding("ok", "config", f"{settings.path}, {counted(len(settings.accounts), 'account')}")
-    yield from ((None, Finding("warn", "config", warning)) for warning in _exposed_files(settings))
+    count = counted(len(settings.accounts), "account")
+    yield None, Finding("ok", "config", f"{settings.path}, {count}", count)
+    for warning in _exposed_files(settings):
+        yield None, Finding("warn", "config", warning, "A file is open to other users.")
     yield from ((account.name, found) for account in accounts for found in _try_account(settings, account))
 
 
@@ -63,13 +81,16 @@ def _exposed_files(settings: Settings) -> Iterator[str]:
 
 
 def _try_account(settings: Settings, account: Account) -> Iterator[Finding]:
-    if (provider := by_host(account.host)) and provider.caution:
+    provider = by_host(account.host)
+    if provider and provider.caution:
         yield Finding("note", "provider", provider.caution)
+    title = provider.title if provider else "Please add the name of your provider"
+    secret = "OAuth" if account.oauth else "a password"
     trust = f"verified with {account.ca_file}" if account.ca_file else "verified"
     connecting = [
-        Finding("ok", "connection", f"{account.host}, port {account.port}"),
+        Finding("ok", "connection", f"{account.host}, port {account.port}", f"{account.security}. {title}."),
         Finding("ok", "certificate", "none, on localhost" if account.security == "none" else trust),
-        Finding("ok", "login", f"{account.user}, with {'OAuth' if account.oauth else 'a password'}"),
+        Finding("ok", "login", f"{account.user}, with {secret}", f"with {secret}"),
     ]
     folder, step = settings.account_dir(account), "secret"
     try:
@@ -77,8 +98,12 @@ def _try_account(settings: Settings, account: Account) -> Iterator[Finding]:
         step = "connection"
         with connect(account, credential) as session:
             yield from connecting
+            yield Finding("note", "server", "", capabilities(session))
             step = "folders"
-            yield from _try_folders(session, account, folder)
+            remembered = _remembered(settings, account)
+            folder_map = yield from _try_folders(session, account, remembered)
+            step = "server"
+            yield from try_features(session, folder_map, remembered.policy, settings.poll_seconds)
         step = "state"
         yield _try_state(folder)
         step = "model"
@@ -88,22 +113,56 @@ def _try_account(settings: Settings, account: Account) -> Iterator[Finding]:
             passed = isinstance(error, CertificateError) + 2 * isinstance(error, LoginRefusedError)
             yield from connecting[:passed]
             step = connecting[passed].step
-        yield Finding("FAIL", step, str(error))
+        yield _failure(step, error)
 
 
-def _try_folders(server: Server, account: Account, account_dir: Path) -> Iterator[Finding]:
-    listing, renames = server.list_folders(), {}
-    with suppress(StateError), open_store(account_dir, "read") as store:  # the next step reports that
-        renames = store.folders.renames()
-    folder_map = map_folders(listing, account.folders, renames)
+def _failure(step: str, error: Exception) -> Finding:
+    """An error's text may quote the config or the server, so a report gets only its kind."""
+    kind = " ".join([type(error).__name__, *_RESPONSE_CODE.findall(str(error))])
+    return Finding("FAIL", step, str(error), f"{kind}. Run mailfilter check without --report for the fix.")
+
+
+def _remembered(settings: Settings, account: Account) -> Remembered:
+    folder = settings.account_dir(account)
+    with suppress(StateError, OSError), open_store(folder, "read") as store:  # a later step reports that
+        problem = store.memos.get(Upkeep).folder_problem
+        return Remembered(store.folders.renames(), policy_of(settings, account, store), problem)
+    with open_store(folder, "empty") as store:
+        return Remembered({}, policy_of(settings, account, store), None)
+
+
+def _try_folders(
+    session: Session, account: Account, remembered: Remembered
+) -> Generator[Finding, None, FolderMap]:
+    listing = session.list_folders()
+    folder_map = map_folders(listing, account.folders, remembered.renames)
     if folder_map.problems:
         raise MailfilterError("\n".join(folder_map.problems))
     for name in filter(None, ["INBOX", folder_map.junk]):
-        server.open(name)
-    yield Finding("ok", "folders", describe_folders(folder_map))
-    for name in (*folder_map.missing.values(), *folder_map.missing_parents):
+        session.open(name)
+    yield Finding("ok", "folders", describe_folders(folder_map), _roles_alone(folder_map, len(listing)))
+    if not folder_map.first(Role.SENT):
+        yield Finding.impersonal("warn", "folders", _NO_SENT)
+    missing = [*folder_map.missing.values(), *folder_map.missing_parents]
+    if missing and remembered.folder_problem:
+        detail = f"The last run could not make every folder. {remembered.folder_problem}"
+        yield Finding("warn", "folders", detail, "The last run could not make every folder.")
+    for name in missing:
         for close in get_close_matches(name, [folder.name for folder in listing], 1, 0.75):
-            yield Finding("warn", "folders", f"{name} will be created. Did you mean {close}?")
+            detail = f"{name} will be created. Did you mean {close}?"
+            yield Finding("warn", "folders", detail, "One that will be created is named much like another.")
+    return folder_map
+
+
+def _roles_alone(folder_map: FolderMap, count: int) -> str:
+    """A folder's name may be personal."""
+    groups: dict[str, list[Role]] = {
+        "Found": [role for role in Role if role in folder_map.roles.values() and role is not Role.OTHER],
+        "To be created": list(folder_map.missing),
+        "Not found": [role for role in _EXPECTED if not folder_map.target(role)],
+    }
+    sentences = [f"{title}: {', '.join(roles)}." for title, roles in groups.items() if roles]
+    return " ".join([f"{counted(count, 'folder')}.", *sentences])
 
 
 def _try_state(account_dir: Path) -> Finding:

@@ -1,4 +1,4 @@
-"""`mailfilter login` and `mailfilter check`"""
+"""`mailfilter login`"""
 
 import os
 import select
@@ -6,14 +6,12 @@ import sys
 import threading
 import time
 import webbrowser
-from pathlib import Path
 
 import click
 
 from mailfilter.app.background.control import signal_daemon
 from mailfilter.app.setup.adding import Consent, keep_password, sign_in
-from mailfilter.app.setup.check import try_everything
-from mailfilter.cli.options import Accounts, account_option, config_option, for_accounts
+from mailfilter.cli.options import Accounts, for_accounts
 from mailfilter.cli.terminal import ask, say
 from mailfilter.config import Account, Settings
 from mailfilter.credentials.flows import TOO_LATE, BrowserFlow, DeviceFlow
@@ -29,7 +27,6 @@ flow_option = click.option(
     type=click.Choice(["device", "browser"]),
     help="How to sign in with OAuth. Default: with a device code where the provider offers one.",
 )
-COLOURS = {"ok": "green", "note": "blue", "warn": "yellow", "FAIL": "red"}
 
 
 @click.command()
@@ -95,27 +92,3 @@ def _in_browser(authority: Authority, account: Account, open_browser: bool) -> G
                 elif line.strip() and not flow.accept(line):
                     click.echo("That is not the answer to this sign-in. Paste the whole address.")
     raise MailfilterError(TOO_LATE)
-
-
-@click.command()
-@account_option
-@config_option
-def check(account: str | None, config_path: Path | None) -> None:
-    """Test the config, connection, login, folders and model.
-
-    It changes no mail and no lesson. It names the fix for the first step that fails, and then exits 1.
-
-    \b
-    Examples:
-      mailfilter check
-      mailfilter check --account work
-    """
-    heading, has_failed = None, False
-    for name, (outcome, step, detail) in try_everything(config_path, account):
-        if name and name != heading:
-            click.echo(f"\n{printable(heading := name)}")
-        lines = ("\n" + " " * 18).join(map(printable, detail.split("\n")))
-        click.echo(f"{click.style(f'{outcome:4}', fg=COLOURS[outcome])}  {step:11} {lines}")
-        has_failed |= outcome == "FAIL"
-    if has_failed:
-        raise click.exceptions.Exit(1)

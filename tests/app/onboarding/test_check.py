@@ -7,7 +7,19 @@ import pytest
 from mailfilter.app.setup.providers import PROVIDERS
 from tests.support.servers import free_ports
 
-STEPS = ["config", "connection", "certificate", "login", "folders", "state", "model"]
+STEPS = [
+    "config",
+    "connection",
+    "certificate",
+    "login",
+    "folders",
+    "moving",
+    "keywords",
+    "stamps",
+    "idle",
+    "state",
+    "model",
+]
 
 
 def steps(output, outcome):
@@ -48,7 +60,7 @@ def test_a_providers_caution_is_shown_whether_or_not_the_login_works(owner, monk
     monkeypatch.setitem(PROVIDERS, "gmail", PROVIDERS["gmail"]._replace(host=owner.account["host"]))
     owner.configure(account=keys)
     output = owner.cli("check", exit_code=len(failed)).output
-    assert (steps(output, "note"), steps(output, "FAIL")) == (["provider"], failed)
+    assert (steps(output, "note")[0], steps(output, "FAIL")) == ("provider", failed)
 
 
 def test_a_port_that_wants_starttls(owner):
@@ -56,7 +68,8 @@ def test_a_port_that_wants_starttls(owner):
     assert re.search("FAIL +connection .*security: starttls", owner.cli("check", exit_code=1).output)
 
 
-def test_an_account_that_is_down_does_not_hide_the_next(owner):
+def test_an_account_that_is_down_does_not_hide_the_next(owner, letters):
+    owner.put(letters.ham())
     owner.configure(accounts=[owner.account | {"user": "down", "port": free_ports(1)[0]}, owner.account])
     output = owner.cli("check", exit_code=1).output
     assert (steps(output, "FAIL"), steps(output, "ok")) == (["connection"], STEPS)

@@ -1,0 +1,137 @@
+"""Find out, without changing anything, which of the things that we rely on a server really does."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from mailfilter.account.meaning.policy import Policy, usual_server
+from mailfilter.app.setup.finding import Finding
+from mailfilter.domain.author import Way
+from mailfilter.domain.places import Role
+from mailfilter.imap.errors import RefusedError, UnreachableError
+from mailfilter.imap.folders import FolderMap
+from mailfilter.imap.server import fetch
+from mailfilter.imap.session import Session
+from mailfilter.imap.wire import idle
+from mailfilter.mail.envelope import Envelope, read_envelope
+from mailfilter.text import counted
+
+SAMPLED = 50  # of the newest messages, for their stamps
+_PLAIN_CAPABILITY = re.compile(r"[A-Z][A-Z0-9+-]{1,24}(=[A-Z0-9+-]{1,24})?")
+_WITHOUT_STAMPS = (
+    "Forged senders cannot be told from real ones. So mailfilter junks no forgery of a sender whom you know, "
+    "and brings mail back from your provider's Junk only if it answers a message of yours."
+)
+
+
+def try_features(
+    session: Session, folder_map: FolderMap, policy: Policy, poll_seconds: float
+) -> Iterator[Finding]:
+    yield _moving(session)
+    yield _keywords(session, folder_map)
+    yield from _stamps(_newest_mail(session, folder_map), policy)
+    yield _idle(session, poll_seconds)  # last, since a server that fails at it may hang up
+
+
+def capabilities(session: Session) -> str:
+    return " ".join(filter(_PLAIN_CAPABILITY.fullmatch, session.capabilities()))
+
+
+def _moving(session: Session) -> Finding:
+    """By what the server announces. To try a move would change the mailbox."""
+    if session.can("MOVE"):
+        return Finding.impersonal("ok", "moving", "The server offers MOVE, which moves mail in one step.")
+    if session.can("UIDPLUS"):
+        detail = (
+            "The server has no MOVE, so mail is copied, and then its original is removed. That is as safe."
+        )
+        return Finding.impersonal("ok", "moving", detail)
+    detail = (
+        "The server has neither MOVE nor UIDPLUS, so mail is copied and its original only marked as deleted. "
+        "Some mail apps go on showing it in the inbox until they tidy up."
+    )
+    return Finding.impersonal("warn", "moving", detail)
+
+
+def _keywords(session: Session, folder_map: FolderMap) -> Finding:
+    roles = (Role.INBOX, Role.JUNK, Role.TRASH, Role.SENT, Role.ARCHIVE, Role.OTHER)
+    for name in filter(None, map(folder_map.first, roles)):
+        with suppress(RefusedError):
+            is_kept = session.keeps_keywords(name)
+            if is_kept:
+                detail = "The server keeps them, so a Junk button that only tags a message teaches too."
+                return Finding.impersonal("ok", "keywords", detail)
+            if is_kept is not None:
+                detail = (
+                    "The server keeps none, so a Junk button that only tags a message will not teach. "
+                    "Move the message to Junk instead."
+                )
+                return Finding.impersonal("note", "keywords", detail)
+    detail = "This cannot be told now without changing the mailbox. Moving mail to Junk teaches in any case."
+    return Finding.impersonal("note", "keywords", detail)
+
+
+def _idle(session: Session, poll_seconds: float) -> Finding:
+    delay = f"New mail will wait for up to {poll_seconds:g} seconds before it is sorted."
+    if not session.can("IDLE"):
+        return Finding.impersonal("note", "idle", f"The server has no IDLE, so it announces no mail. {delay}")
+    session.open("INBOX")
+    try:
+        idle(session.link, lambda: True)
+    except RefusedError:
+        return Finding.impersonal("note", "idle", f"The server offers IDLE, but refuses it. {delay}")
+    except UnreachableError:
+        detail = "The server offers IDLE, but broke off. If that lasts, mailfilter will keep reconnecting."
+        return Finding.impersonal("warn", "idle", detail)
+    return Finding.impersonal("ok", "idle", "The server accepts IDLE, so new mail is sorted at once.")
+
+
+def _newest_mail(session: Session, folder_map: FolderMap) -> list[Envelope]:
+    """Delivered mail from the inbox, and from elsewhere if the owner keeps that empty."""
+    mail: list[Envelope] = []
+    roles = (Role.INBOX, Role.ARCHIVE, Role.ALL, Role.LATER, Role.TRASH, Role.JUNK)
+    for name in filter(None, map(folder_map.first, roles)):
+        if len(mail) >= SAMPLED / 2:
+            break
+        with suppress(RefusedError):
+            uids = session.newest_uids(session.open(name), 0, SAMPLED - len(mail))
+            envelopes = [
+                read_envelope(one.data or b"") for one in fetch(session, uids, "header").found.values()
+            ]
+            mail += [envelope for envelope in envelopes if envelope.delivered]
+    return mail
+
+
+def _stamps(mail: Sequence[Envelope], policy: Policy) -> Iterator[Finding]:
+    """A stamp is the provider's Authentication-Results header, which says whether a sender is real."""
+    if not mail:
+        yield Finding.impersonal(
+            "note", "stamps", "There is no mail to look at yet. Check again once some has come."
+        )
+        return
+    policy = policy._replace(own_server=policy.own_server or usual_server([one.author.way for one in mail]))
+    believed = sum(_is_believed(envelope, policy) for envelope in mail)
+    share = (
+        f"{believed} of {counted(len(mail), 'recent message')} bear a stamp that mailfilter believes, "
+        "by which your provider says whether the sender is real."
+    )
+    if believed >= len(mail) / 2:
+        yield Finding.impersonal("ok", "stamps", share)
+        return
+    yield Finding.impersonal("warn", "stamps", f"{share} {_WITHOUT_STAMPS}")
+    names = Counter(envelope.origin.stamped_by.partition("=")[0] for envelope in mail)
+    [(name, count)] = names.most_common(1)
+    if name and count > len(mail) / 2:
+        detail = f"Most are stamped by {name}. If that is your provider's server, set `authserv_id: {name}`."
+        yield Finding("note", "stamps", detail, "Most bear a stamp under a name that is not believed.")
+
+
+def _is_believed(envelope: Envelope, policy: Policy) -> bool:
+    """Whether its stamp would count, if it vouched for the sender."""
+    origin = envelope.origin
+    name, is_strange, _ = origin.stamped_by.partition("=")  # see Origin.stamped_by
+    if is_strange:
+        return policy.authenticity(Way(f"{name}=pass", False, "none", origin.relay)) == "pass"
+    vouching = Way(name, origin.stamp_is_certain, "pass", origin.relay)
+    return bool(origin.results) and policy.authenticity(vouching) == "pass"
