@@ -3,6 +3,7 @@
 import queue
 import threading
 import time
+from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 from urllib.parse import urlencode, urlsplit
@@ -11,10 +12,10 @@ from oauthlib.common import generate_token
 from oauthlib.oauth2 import DeviceClient, MismatchingStateError, OAuth2Error, WebApplicationClient
 
 from mailfilter.credentials.oauth import Authority, Grant, GrantRefusedError
+from mailfilter.credentials.refusals import TOO_LATE
 from mailfilter.errors import CredentialError
 
 SLOW_DOWN_SECONDS = 5
-TOO_LATE = "The sign-in was not finished in time. To try again, run mailfilter login."
 
 
 class DeviceFlow:
@@ -33,17 +34,16 @@ class DeviceFlow:
         except (KeyError, TypeError, ValueError):
             raise CredentialError("The server gave no device code. Check `device_url`.") from None
 
-    def wait(self) -> Grant:
+    def wait(self, pause: Callable[[float], None] = time.sleep) -> Grant:
+        """`pause` passes the seconds between two polls."""
         form = DeviceClient(self.authority.client_id).prepare_request_body(
             self.device_code, include_client_id=True, client_secret=self.authority.client_secret
         )
         while time.monotonic() + self.interval < self.deadline:
-            time.sleep(self.interval)
+            pause(self.interval)
             try:
                 return self.authority.redeem(form)
             except GrantRefusedError as refusal:
-                if refusal.code == "expired_token":
-                    break
                 if refusal.code == "slow_down":
                     self.interval += SLOW_DOWN_SECONDS
                 elif refusal.code != "authorization_pending":
@@ -95,7 +95,7 @@ class BrowserFlow:
         except OAuth2Error as error:
             if error.error == "missing_code":
                 return False
-            self.outcomes.put(GrantRefusedError(str(error.error), error.description or ""))
+            self.outcomes.put(GrantRefusedError(self.authority, str(error.error), error.description or ""))
         else:
             self.outcomes.put(answer["code"])
         return True

@@ -6,12 +6,13 @@ import urllib.request
 from dataclasses import dataclass, field, replace
 from http.client import HTTPException
 from typing import Any, Self
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from oauthlib.oauth2 import Client, OAuth2Error
 
 from mailfilter.config import Account
 from mailfilter.config.values import is_loopback
+from mailfilter.credentials import refusals
 from mailfilter.credentials.tls import tls_context
 from mailfilter.errors import CredentialError
 from mailfilter.text import printable
@@ -34,17 +35,19 @@ PRESETS = {
     },
 }
 SECRET_FIELDS = ("refresh_token", "client_secret", "code", "code_verifier", "device_code")
-CLIENT_ERRORS = ("invalid_client", "unauthorized_client", "invalid_scope", "invalid_request")
 
 
 class GrantRefusedError(CredentialError):
     """The server understood and said no. `code` is its `error` field."""
 
-    def __init__(self, code: str, description: str) -> None:
+    def __init__(self, authority: "Authority", code: str, description: str) -> None:
         self.code = code
-        self.reason = printable(f"{code}: {description}" if description else code, 300).rstrip(".")
-        fix = "Check the `oauth` keys in the config, then run" if code in CLIENT_ERRORS else "To sign in, run"
-        super().__init__(f"The authorization server refused ({self.reason}). {fix} mailfilter login.")
+        description = description.partition("\n")[0].strip()  # Microsoft's later lines are trace ids
+        self.reason = printable(": ".join(filter(None, [code, description])), 300).rstrip(".")
+        exact = refusals.by_microsofts_words(description) if authority.tenant else None
+        self.refusal = exact or refusals.by_error(code)
+        step = refusals.next_step(self.refusal, authority.client_id, authority.tenant, authority.scope or "")
+        super().__init__(f"{step} (The authorization server said: {self.reason}.)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +69,7 @@ class Authority:
     device_url: str | None = None
     scope: str | None = None
     ca_file: str | None = None
+    tenant: str | None = None  # only Microsoft has one
 
     @classmethod
     def of(cls, account: Account) -> Self:
@@ -80,7 +84,8 @@ class Authority:
             oauth.client_id,
             oauth.client_secret,
             ca_file=str(account.ca_file) if account.ca_file and oauth.token_url else None,
-            **{key: preset[key].format(tenant=oauth.tenant) for key in kept} | own,
+            tenant=oauth.tenant if oauth.provider == "microsoft" else None,
+            **{key: preset[key].format(tenant=quote(oauth.tenant)) for key in kept} | own,
         )
 
     def refresh(self, refresh_token: str) -> Grant:
@@ -119,7 +124,7 @@ class Authority:
             for name, value in parse_qsl(form):
                 if name in SECRET_FIELDS:  # some servers quote what they were sent
                     description = description.replace(value, f"[{name}]")
-            raise GrantRefusedError(str(code), description.partition("\n")[0].strip())
+            raise GrantRefusedError(self, str(code), description)
         return answer
 
     def _send(self, url: str, form: str) -> tuple[int, bytes]:

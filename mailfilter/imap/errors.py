@@ -16,9 +16,10 @@ _THROTTLED = re.compile(
 )
 _BACKOFF = re.compile(r"backoff time: *(\d{1,9}) *milliseconds", re.I)
 _SESSION_OVER = re.compile(r"AccessTokenExpired|session (invalidated|expired)", re.I)
+TURN_IMAP_ON = "in Outlook.com at Settings, Mail, Forwarding and IMAP; in Microsoft 365, ask your admin"
 _NO_MAILBOX = (
-    "If this lasts, turn IMAP on: in Outlook.com at Settings, Mail, Forwarding and IMAP; in Microsoft 365, "
-    "ask your admin. If it is on, run mailfilter login and sign in as this mailbox's own user."
+    f"If this lasts, turn IMAP on: {TURN_IMAP_ON}. "
+    "If it is on, run mailfilter login and sign in as this mailbox's own user."
 )
 
 
@@ -28,6 +29,10 @@ class ImapError(MailfilterError):
 
 class UnreachableError(ImapError):
     """There is no connection, or no more. A new one may work."""
+
+
+class NoMailboxError(UnreachableError):
+    """Microsoft took the token, but IMAP is off, the token is another user's, or it has a passing fault."""
 
 
 class CertificateError(ImapError):
@@ -74,7 +79,7 @@ def _translate(error: Exception, host: str, action: str, secret: str) -> ImapErr
         seconds = min(int(asked[1]) / 1000, LONGEST_THROTTLE_SECONDS) if asked else THROTTLE_SECONDS
         return ThrottledError(f"{host} asks us to slow down: {said}. Try again later.", seconds)
     if "authenticated but not connected" in said.lower():  # Microsoft says so in passing, or for good
-        return UnreachableError(f"{host} took the login but opens no mailbox: {said}. {_NO_MAILBOX}")
+        return NoMailboxError(f"{host} took the login but opens no mailbox: {said}. {_NO_MAILBOX}")
     is_lost = isinstance(error, OSError) or type(error) is imaplib.IMAP4.abort
     if is_lost or _SESSION_OVER.search(said):
         return UnreachableError(f"The connection to {host} was lost when trying to {action}: {said}.")

@@ -24,7 +24,7 @@ def visit(address):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
-        status, answer = getattr(self.server, self.path.strip("/"))(form)
+        status, answer = self.server.answer(self.path.strip("/"), form)
         body = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
@@ -54,6 +54,9 @@ class AuthorizationServer(ThreadingHTTPServer):
         self.lifetime, self.rotates, self.delay = 3600, True, 0
         self.next_answers, self.requests = [], []
         self.codes, self.access_tokens, self.refresh_tokens = {}, {}, {}
+
+    def answer(self, path, form):
+        return getattr(self, path)(form)
 
     def keys(self, flow):
         """The `oauth` block of a config."""

@@ -15,13 +15,14 @@ from mailfilter.config.document import read_text
 from mailfilter.config.load import parse_settings
 from mailfilter.config.settings import SECRET_SOURCES
 from mailfilter.config.write import new_config, with_account, with_key
-from mailfilter.credentials.oauth import Authority, Grant
+from mailfilter.credentials.oauth import Authority, Grant, GrantRefusedError
+from mailfilter.credentials.refusals import PERSONAL_TENANT
 from mailfilter.credentials.secret import Credential, store_in_keyring
 from mailfilter.credentials.tokens import save_grant
-from mailfilter.errors import MailfilterError
+from mailfilter.errors import CredentialError, MailfilterError
 from mailfilter.files import write_whole
 from mailfilter.imap.connect import connect
-from mailfilter.imap.errors import LoginRefusedError, RefusedError
+from mailfilter.imap.errors import TURN_IMAP_ON, LoginRefusedError, NoMailboxError, RefusedError
 from mailfilter.imap.folders import map_folders
 from mailfilter.imap.server import Server
 
@@ -39,6 +40,18 @@ class Draft:
     provider: Provider | None
     keys: dict[str, Any]
     password: str | None = field(default=None, repr=False)  # typed, and not yet kept anywhere
+
+    def turn_personal(self, error: CredentialError) -> bool:
+        """Take the tenant for personal accounts, if the refusal points there and it is still untried.
+
+        An address on the owner's own domain looks like a firm's until Microsoft says otherwise.
+        """
+        if not isinstance(error, GrantRefusedError) or not error.refusal.try_personal:
+            return False
+        if self.keys["oauth"]["tenant"] == PERSONAL_TENANT:
+            return False
+        self.keys["oauth"]["tenant"] = PERSONAL_TENANT
+        return True
 
 
 class ConfigFile:
@@ -159,10 +172,13 @@ def sign_in(account: Account, account_dir: Path, consent: Consent) -> None:
     grant = consent(authority, account)
     try:
         # A browser is often signed in to some other account, whose tokens must not replace good ones.
-        with connect(account, Credential("oauth", grant.access_token)):
+        with connect(account, Credential("oauth", grant.access_token)) as session:
+            session.list_folders()  # Microsoft may take the login, and refuse only what follows
             save_grant(authority, grant, account_dir)
-    except LoginRefusedError:
-        raise MailfilterError(
-            f"You signed in, but {account.host} refused the token for {account.user}. "
-            "Sign in as that very account, and check that IMAP is turned on for it."
+    except (LoginRefusedError, NoMailboxError):
+        where = f": {TURN_IMAP_ON}" if authority.tenant else ""
+        raise CredentialError(
+            f"You signed in, but {account.host} refused the token for {account.user}. Either the browser was "
+            f"signed in as someone else, or IMAP is off. Check that IMAP is turned on{where}. "
+            "Then run mailfilter login, and sign in as that very account in a private browser window."
         ) from None

@@ -35,14 +35,14 @@ PROVIDERS = {
     "microsoft": Provider(
         "Outlook.com or Microsoft 365",
         "outlook.office365.com",
-        _under("outlook", "com at be de dk es fr ie in it jp pt com.au com.br")
-        + _under("hotmail", "com be ca de dk es fr it nl no se co.jp co.uk com.ar com.au com.br")
-        + _under("live", "com at be ca de dk fr ie it nl no se co.uk com.au com.mx")
-        + "msn.com",
-        "Microsoft takes no password over IMAP, only OAuth with a client id of your own. To get one,\n"
-        "register an app at https://entra.microsoft.com for your kind of account, and under\n"
-        'Authentication turn on "Allow public client flows". A personal account needs an Azure tenant\n'
-        "for that, which you get by signing up at https://azure.microsoft.com.",
+        _under("outlook", "com at be cl cz de dk es fr hu ie in it jp kr lv my ph pt sa sg sk")
+        + _under("outlook", "co.id co.il co.nz co.th com.au com.br com.gr com.pe com.tr com.vn")
+        + _under("hotmail", "com be ca ch de dk es fi fr it nl no se")
+        + _under("hotmail", "co.il co.jp co.nz co.uk co.za com.ar com.au com.br com.tr")
+        + _under("live", "com at be ca cl cn de dk fr ie in it jp nl no ru se")
+        + _under("live", "co.uk co.za com.ar com.au com.mx com.pt com.sg")
+        + "msn.com windowslive.com",
+        "Microsoft takes no password over IMAP, only OAuth with a client id of your own.",
         caution="Outlook.com has IMAP off until you turn it on: Settings, Mail, Forwarding and IMAP, "
         '"Let devices and apps use IMAP".',
         oauth="microsoft",

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import click
 
-from mailfilter.app.setup import providers
+from mailfilter.app.setup import microsoft, providers
 from mailfilter.app.setup.adding import ConfigFile, Draft
 from mailfilter.app.setup.providers import Provider
 from mailfilter.cli.terminal import ask, on_terminal, say
@@ -183,21 +183,26 @@ def choose_login(draft: Draft, flags: SetupOptions) -> None:
     if flags.client_id or (provider and not provider.takes_password):
         if chosen:
             raise MailfilterError("This provider takes no password. Use --client-id.")
-        draft.keys["oauth"] = _oauth_keys(provider, flags)
+        draft.keys["oauth"] = _oauth_keys(provider, draft.keys["user"], flags)
     draft.keys |= chosen
 
 
-def _oauth_keys(provider: Provider | None, flags: SetupOptions) -> dict[str, str]:
+def _oauth_keys(provider: Provider | None, user: str, flags: SetupOptions) -> dict[str, str]:
     if not provider or not provider.oauth:
         advice = "For another provider, write the `oauth` keys in the config, and run mailfilter login."
         raise MailfilterError(f"--client-id goes with --provider gmail or microsoft. {advice}")
     keys = {"provider": provider.oauth}
+    if provider.oauth == "microsoft":
+        keys["tenant"] = flags.tenant or microsoft.tenant_of(user)
+        if not flags.client_id:
+            say("To get a client id, register mailfilter as an app. You do this once:")
+            say(*microsoft.registration_steps(keys["tenant"]))
     keys["client_id"] = flags.client_id or ask("Application (client) id", "--client-id")
     if flags.client_secret_file:
         keys["client_secret"] = read_secret(flags.client_secret_file, "--client-secret-file")
     elif provider.oauth == "google":
         keys["client_secret"] = ask("Client secret", "--client-secret-file", secret=True)
-    return keys | ({"tenant": flags.tenant} if flags.tenant else {})
+    return keys
 
 
 def ask_certificate(draft: Draft, *, or_skip: bool = False) -> bool:

@@ -16,14 +16,14 @@ from mailfilter.app.setup.providers import PROVIDERS
 from mailfilter.cli.options import FILE, config_option
 from mailfilter.cli.reports.backtest import run_backtest, show_backtest
 from mailfilter.cli.setup import questions
-from mailfilter.cli.setup.access import consent_by, flow_option
+from mailfilter.cli.setup.consent import consent_by, flow_option
 from mailfilter.cli.setup.folders import FolderQuestions, ask_language, languages_in_words
 from mailfilter.cli.setup.questions import SetupOptions
 from mailfilter.cli.sweep import sweep
 from mailfilter.cli.terminal import confirm, on_terminal, say
 from mailfilter.config import Settings, load_settings
 from mailfilter.config.load import config_path_of
-from mailfilter.errors import MailfilterError
+from mailfilter.errors import CredentialError, MailfilterError
 from mailfilter.files import default_config_path
 from mailfilter.imap.errors import CertificateError, LoginRefusedError, UnreachableError
 from mailfilter.language import Language, find_language
@@ -64,7 +64,7 @@ def _known_language(_context: click.Context, _option: click.Parameter, typed: st
 @click.option("--keyring", is_flag=True, help="Keep the password in the system keyring, not in a file.")
 @click.option("--client-id", metavar="ID", help="Use OAuth, with this client id from Google or Microsoft.")
 @click.option("--client-secret-file", type=FILE, help="A file that holds Google's client secret.")
-@click.option("--tenant", metavar="ID", help="The Microsoft tenant, for an app that serves only one.")
+@click.option("--tenant", metavar="ID", help="The Microsoft tenant. Default: chosen from the address.")
 @flow_option
 @click.option("--junk", metavar="FOLDER", help="The folder for spam, if it is not found by itself.")
 @click.option("--add/--replace", default=None, help="If there is a config: add to it, or back it up.")
@@ -127,12 +127,20 @@ def setup(yes: bool, password: str | None, **options: Any) -> None:
 def _find_working_login(config: ConfigFile, flags: SetupOptions) -> tuple[Draft, Mailbox]:
     draft = questions.ask_server(questions.ask_address(flags), flags, config.others)
     questions.choose_login(draft, flags)
+    consent = consent_by(flags.flow, may_ask=flags.may_offer)
     logins_left = LOGIN_ATTEMPTS
     while True:
         try:
-            mailbox = config.log_in(draft, consent_by(flags.flow), questions.ask_password)
+            mailbox = config.log_in(draft, consent, questions.ask_password)
             say(f"Logged in. Folders: {describe_folders(mailbox.folder_map)}")
             return draft, mailbox
+        except CredentialError as error:
+            if not flags.tenant and draft.turn_personal(error):
+                say("Microsoft takes this for no work or school sign-in. Trying it as a personal account.")
+                continue
+            # There is no account yet for `login` to sign in.
+            advice = str(error).replace("run mailfilter login", "run mailfilter setup")
+            raise MailfilterError(f"{advice}\nNothing was saved.") from None
         except (MistypedServerError, UnreachableError, CertificateError, LoginRefusedError) as error:
             if is_refused := isinstance(error, LoginRefusedError):
                 logins_left = logins_left - 1 if draft.password else 0
