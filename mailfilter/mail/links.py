@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import unquote
 
 from mailfilter.mail.domains import LONGEST_HOST, ascii_host
+from mailfilter.mail.gateways import gateway_at
 from mailfilter.mail.limits import MAX_FIELD_LENGTH, MAX_LINKS
 
 # By the URL Standard, backslashes count as slashes, and all before the last @ is a user name.
@@ -18,14 +20,11 @@ _URL_REST = r"[^\s<>\"\u3000-\u303f\uff00-\uff65]+"
 _AFTER_SCHEME = re.compile(rf"://{_URL_REST}")
 _SCHEME = re.compile(r"(?:https?|ftp)$", re.I)
 _SCHEMELESS = [re.compile(rf"{www}\.(?<![\w/.@=-]{www}\.){_URL_REST}") for www in ("www", "WWW")]
+_WEB_ADDRESS = re.compile(rf"https?://{_URL_REST}")
+_PUNCTUATION = ".,;:!?)]'*"
 _NAME = re.compile(r"[\w.:-]*")
 _IGNORED = re.compile(r"[\x00-\x1f\xad\u200b\u2060\ufeff]")
 
-# Hosts' scanners that wrap each link, and the parameter with the real one. Anyone else's might lie.
-_WRAPPER = re.compile(
-    r"(?P<url>.+\.safelinks\.protection\.(?:outlook\.com|office365\.us)|.+-(?:ctp|urlprotect)\.trendmicro\.com)"
-    r"|(?P<u>urldefense(?:\.proofpoint)?\.(?:com|us))|(?P<a>linkprotect\.cudasvc\.com)"
-)
 _PLAIN_START = re.compile(r"(?:(?:https?|ftp):/+|www\.)[\w.-]+(?::\d+)?(?:[/?#]|$)", re.I)
 _MOST_WRAPPERS = 5
 UNCLEAR_HOST = "unclear.invalid"  # of a wrapped link that the wrapper might read otherwise than we do
@@ -35,28 +34,33 @@ class Link(NamedTuple):
     url: str
     host: str  # lower case, in ASCII form; "" for mailto:, tel:, cid: and the like
     text: str = ""  # what the reader sees; "" for an address written out in the text
+    gateway: str = ""  # that wrapped it; `url` and `host` are the real ones if the wrapper carries them
+
+    @property
+    def is_opaque(self) -> bool:
+        """Only the gateway knows where it leads."""
+        return bool(self.gateway) and not self.host
 
 
 def host_of(url: str) -> str:
+    host = _first_host(url)
+    return _unwrapped(url).host if gateway_at(host) else host
+
+
+def _unwrapped(url: str) -> Link:
+    link = Link(url, _first_host(url))
     for _ in range(_MOST_WRAPPERS):
-        host = _first_host(url)
-        if not (wrapper := _WRAPPER.fullmatch(host)) or not (inner := _wrapped(url, wrapper.lastgroup)):
-            return host
-        if len(inner) > 1 or not _PLAIN_START.match(url := inner[0]):
+        gateway = gateway_at(link.host)
+        if gateway is None:
+            return link
+        # A wrapper that was cut short at the end of a line may hold no more than "https%3A".
+        targets = gateway.read(_IGNORED.sub("", link.url).strip())
+        if not any("." in target for target in targets):
+            return Link(url, "", gateway=gateway.name)
+        link = Link(targets[0], _first_host(targets[0]), gateway=gateway.name)
+        if len(targets) > 1 or not _PLAIN_START.match(link.url):
             break
-    return UNCLEAR_HOST
-
-
-def _wrapped(url: str, parameter: str | None) -> list[str]:
-    """Every address that a wrapper could take for the real one. Proofpoint has two forms of its own."""
-    url = _IGNORED.sub("", url).partition("#")[0]
-    path, _, query = url.partition("?")
-    if "/v3/__" in path and parameter == "u":
-        return url.partition("/v3/__")[2].rsplit("__;", 1)[0].split("__;")
-    values = [value for name, value in parse_qsl(query) if name.lower() == parameter]
-    if "/v2/" in path and parameter == "u":
-        return [unquote(value.replace("-", "%").replace("_", "/")) for value in values]
-    return values
+    return Link(url, UNCLEAR_HOST, gateway=link.gateway)
 
 
 def _first_host(url: str) -> str:
@@ -71,7 +75,27 @@ def _first_host(url: str) -> str:
 
 
 def link_to(url: str, text: str = "") -> Link:
-    return Link(url.strip()[:MAX_FIELD_LENGTH], host_of(url), " ".join(text.split())[:MAX_FIELD_LENGTH])
+    host = _first_host(url)
+    shown = " ".join(text.split())
+    if not gateway_at(host):
+        return Link(url.strip()[:MAX_FIELD_LENGTH], host, shown[:MAX_FIELD_LENGTH])
+    real = _unwrapped(url)
+    shown = without_wrappers(shown, [real])
+    return real._replace(url=real.url.strip()[:MAX_FIELD_LENGTH], text=shown[:MAX_FIELD_LENGTH])
+
+
+def without_wrappers(text: str, links: list[Link]) -> str:
+    """The text as it was before a gateway wrapped its `links`. An opaque address is left out."""
+    if not any(map(attrgetter("gateway"), links)):
+        return text
+    return _WEB_ADDRESS.sub(_as_written, text, count=MAX_LINKS)
+
+
+def _as_written(address: re.Match[str]) -> str:
+    url = address[0].rstrip(_PUNCTUATION)
+    link = _unwrapped(url)
+    real = "" if link.is_opaque else "%20".join(link.url.split())
+    return real + address[0].removeprefix(url)
 
 
 def links_in(text: str, most: int = MAX_LINKS) -> list[Link]:
@@ -82,4 +106,4 @@ def links_in(text: str, most: int = MAX_LINKS) -> list[Link]:
         if (scheme := _SCHEME.search(text, max(0, found.start() - 5), found.start()))
     ]
     urls += [found[0] for pattern in _SCHEMELESS for found in islice(pattern.finditer(text), most)]
-    return [link_to(url.rstrip(".,;:!?)]'*")) for url in dict.fromkeys(urls[:most])]
+    return [link_to(url.rstrip(_PUNCTUATION)) for url in dict.fromkeys(urls[:most])]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from mailfilter.mail.limits import MAX_FIELD_LENGTH, MAX_HTML_WORDS, MAX_LINKS, MAX_TAGS
-from mailfilter.mail.links import Link, host_of, link_to, links_in
+from mailfilter.mail.links import Link, host_of, link_to, links_in, without_wrappers
 from mailfilter.mail.styles import STYLING_ATTRIBUTES, Attributes, Look, Rules, look_of, page_look, read_rules
 
 _ATTRIBUTE_GAPS = " \t\n\r\f/\"'"
@@ -62,6 +62,7 @@ def read_html(html: str, share: float = 1) -> Page:
     page.links = [link_to(url, "".join(pieces)) for url, pieces in walk.anchors]
     shown = {link.text for link in page.links}
     page.links += [one for one in links_in(page.text, most_links - len(page.links)) if one.url not in shown]
+    page.text = without_wrappers(page.text, page.links)
     page.is_cut = len(bounded) < len(html)
     return page
 

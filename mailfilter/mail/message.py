@@ -8,7 +8,7 @@ from mailfilter.mail.charsets import decode_raw, encodable
 from mailfilter.mail.envelope import Envelope, envelope_of
 from mailfilter.mail.headers import Fields, split_message
 from mailfilter.mail.limits import MAX_BODY_BYTES, MAX_HEADER_LENGTH, MAX_HEADERS, MAX_LINKS
-from mailfilter.mail.links import Link, links_in
+from mailfilter.mail.links import Link, links_in, without_wrappers
 from mailfilter.mail.markup import Image, Page, read_html
 from mailfilter.mail.mime import Body, Part, read_body
 
@@ -48,7 +48,8 @@ def assemble(fields: Fields, envelope: Envelope, body: Body) -> Message:
         else:
             plain = text.content.replace("\r\n", "\n").strip()
             room = MAX_LINKS - sum(len(page.links) for page in shown)
-            page = Page(plain, links=links_in(plain, room) if text.is_shown and room > 0 else [])
+            links = links_in(plain, room) if text.is_shown and room > 0 else []
+            page = Page(without_wrappers(plain, links), links=links)
         (shown if text.is_shown else passed_over).append(page)
         if page.is_cut:
             body.defects.add("too much html")
@@ -91,4 +92,5 @@ def _decoded(fields: Fields) -> tuple[tuple[str, str], ...]:
 def text_message(text: str) -> Message:
     """A bare text with no headers: an SMS, a row of a table, or a command line's."""
     text = encodable(text[:MAX_BODY_BYTES])
-    return Message(_NO_ENVELOPE, text=text, links=tuple(links_in(text)), size=len(text))
+    links = links_in(text)
+    return Message(_NO_ENVELOPE, text=without_wrappers(text, links), links=tuple(links), size=len(text))

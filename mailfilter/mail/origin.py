@@ -5,9 +5,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mailfilter.domain.author import Authenticity
-from mailfilter.mail.domains import LONGEST_HOST, ascii_host, registered_domain, same_owner
+from mailfilter.mail.arc import passed_before_forwarding
+from mailfilter.mail.domains import same_owner
 from mailfilter.mail.headers import Fields
-from mailfilter.mail.limits import MAX_HEADER_LENGTH, MAX_HEADERS
 from mailfilter.mail.received import (
     GMAILS_BORDER,
     MICROSOFTS_BORDER,
@@ -16,29 +16,16 @@ from mailfilter.mail.received import (
     relay_of,
     stayed_within_microsoft,
 )
-from mailfilter.mail.syntax import QUOTED, split_comments, unquote
+from mailfilter.mail.stamps import MOST_RESULTS, Result, Stamp, authenticity_of, read_stamp
 
 _HEADER = "authentication-results"
 _MOST_STAMPS = 10
-_MOST_RESULTS = 20
 _WRITTEN_BY_SENDERS = frozenset({"received", "from", "to", "subject", "date", "message-id"})
+_FAILURES = frozenset({("dmarc", "fail"), ("spf", "fail")})
 _ICLOUD_CHECKS = ("dmarc.icloud.com", "dkim-verifier.icloud.com", "spf.icloud.com")  # in its order
 # Amazon SES repeats the client's words unquoted, here and in its stamp, where they could pass for results.
 _AMAZONS_PLAIN_SPF = re.compile(r'\w+ \([^();"\\]*\)(?: [a-z-]+=[^();"\\]*;){3}')
 _AMAZONS_BORDER = re.compile(r"inbound-smtp\.[a-z0-9-]+\.amazonaws\.com")
-# Anyone can seal an ARC chain that lies.
-_LARGE_SEALERS = frozenset({"google.com", "microsoft.com", "icloud.com", "messagingengine.com"})
-_SEALER = re.compile(r"(?:^|;)\s*d\s*=\s*([^;\s]*)")
-_CLAUSE = re.compile(rf"(?:{QUOTED}|[^;])++")
-_VERDICT = re.compile(r" *([a-z][a-z0-9-]{0,19}) *(?:/ *\d+ *)?= *([a-z]{1,20})(?= |$)")
-# Every word is consumed, so that a property cannot be found inside the value of another.
-_PROPERTY = re.compile(rf"(?:([a-z.-]++) *+= *+)?((?:{QUOTED}|[^ ])++)")
-_DOMAIN = re.compile(r"[a-z0-9_.\x80-\xff-]+")
-_DOMAIN_PROPERTIES = {
-    "dkim": ("header.d", "header.i"),
-    "spf": ("smtp.mailfrom", "smtp.mail"),
-    "dmarc": ("header.from",),
-}
 
 
 class Origin(NamedTuple):
@@ -58,18 +45,6 @@ class Origin(NamedTuple):
         return self.stamp_is_certain and self.authenticity == "pass"
 
 
-class Result(NamedTuple):
-    method: str
-    verdict: str
-    domain: str | None  # None if the server names none
-
-
-class Stamp(NamedTuple):
-    server: str
-    results: list[Result]
-    is_strange: bool = False  # its name is not that of the server that took the message
-
-
 def read_origin(fields: Fields, sender: str) -> Origin:
     route = read_route(fields)
     relay = relay_of(route.border) if route.border else ""
@@ -80,20 +55,23 @@ def read_origin(fields: Fields, sender: str) -> Origin:
         return Origin(server, True, "pass", (), relay, ("tenant=pass",))
     if not stamps:
         return Origin(relay=relay)
+    results += _failures_further_down(fields, route, stamps)
     domain = sender.rpartition("@")[2]
-    authenticity = _authenticity(results, domain)
-    if authenticity == "fail" and _passed_before_forwarding(fields, stamps[0].server, results, domain):
+    authenticity = authenticity_of(results, domain)
+    if authenticity == "fail" and passed_before_forwarding(fields, stamps[0].server, results, domain):
         authenticity = "none"
+    # A server that checks nothing of the author must not become known as one whose stamps prove authors.
+    is_idle = not is_certain and authenticity == "none" and all(stamp.is_silent for stamp in stamps)
     if stamps[0].is_strange:
         return Origin(f"{stamps[0].server}={authenticity}", relay=relay)
     signers = [r.domain for r in results if (r.method, r.verdict) == ("dkim", "pass") and r.domain]
     return Origin(
-        stamped_by=stamps[0].server,
+        stamped_by="" if is_idle else stamps[0].server,
         stamp_is_certain=is_certain,
         authenticity=authenticity,
-        signers=tuple(dict.fromkeys(signers))[:_MOST_RESULTS],
+        signers=tuple(dict.fromkeys(signers))[:MOST_RESULTS],
         relay=relay,
-        results=tuple(dict.fromkeys(f"{r.method}={r.verdict}" for r in results))[:_MOST_RESULTS],
+        results=tuple(dict.fromkeys(f"{r.method}={r.verdict}" for r in results))[:MOST_RESULTS],
     )
 
 
@@ -103,33 +81,21 @@ def _is_from_colleague(fields: Fields) -> bool:
     return marks == {"internal"} and stayed_within_microsoft(fields)
 
 
-def _passed_before_forwarding(fields: Fields, server: str, results: list[Result], domain: str) -> bool:
-    """By ARC (RFC 8617). A forwarder may have altered the message, so this excuses and never proves."""
-    first = [value[4:] for name, value in fields if name == f"arc-{_HEADER}" and value.startswith("i=1;")]
-    if len(first) != 1 or _authenticity(_read_stamp(first[0]).results, domain) != "pass":
-        return False
-    verdicts = {(result.method, result.verdict) for result in results}
-    sealers = {" ".join(_SEALER.findall(value)) for name, value in fields if name == "arc-seal"}
-    trusted = {*_LARGE_SEALERS, server, registered_domain(server)} - {""}
-    are_trusted = len(fields) < MAX_HEADERS and sealers <= trusted
-    return ("compauth", "pass") in verdicts or (("arc", "pass") in verdicts and are_trusted)
-
-
 def _believed(fields: Fields, route: Route) -> tuple[list[Stamp], bool]:
     """Return the provider's stamps, and whether it is certain that they are the provider's."""
-    positions = [at for at, (name, _) in enumerate(fields) if name == _HEADER][:_MOST_STAMPS]
+    positions = _stamp_positions(fields)
     if not positions:
         return [], False
     if above := [at for at in positions if at < route.sure_above]:
-        return [_read_stamp(fields[at][1]) for at in above], True  # Proton writes one a method
+        return [read_stamp(fields[at][1]) for at in above], True  # Proton writes one a method
     if route.is_icloud and route.border:
         return _icloud_stamps(fields[route.border.position + 1 :]), route.border.position == route.sure_above
-    # Only the topmost can be told from a sender's, which would follow it directly.
+    # A sender's stamp would follow the provider's directly.
     position, border = positions[0], route.border
-    stamp = _read_stamp(fields[position][1])
+    stamp = read_stamp(fields[position][1])
     if border is None or position < border.position:
-        return [stamp, *_earlier_milters(fields, positions, stamp)], False
-    if any(name in _WRITTEN_BY_SENDERS for name, _ in fields[border.position + 1 : position]):
+        return _milters_stamps(fields, positions, stamp, route), False
+    if _is_apart(fields, border.position, position):
         return [], False
     # These three stamp all mail, just under their Received. Others may not, and then this one is forged.
     is_sure = border.position == route.sure_above
@@ -141,7 +107,66 @@ def _believed(fields: Fields, route: Route) -> tuple[list[Stamp], bool]:
     is_ours = is_microsofts or same_owner(stamp.server, border.receiver)
     if border.receiver == GMAILS_BORDER or border.receiver.endswith(MICROSOFTS_BORDER):
         return ([stamp], is_sure) if is_ours else ([], False)
-    return [stamp._replace(is_strange=not is_ours), *_earlier_milters(fields, positions, stamp)], False
+    first, *others = _milters_stamps(fields, positions, stamp, route)
+    return [first._replace(is_strange=not same_owner(first.server, border.receiver)), *others], False
+
+
+def _stamp_positions(fields: Fields) -> list[int]:
+    return [at for at, (name, _) in enumerate(fields) if name == _HEADER][:_MOST_STAMPS]
+
+
+def _bears_hosts_name(stamp: Stamp, top: Stamp, route: Route) -> bool:
+    receiver = route.border.receiver if route.border else ""
+    return same_owner(stamp.server, top.server) or same_owner(stamp.server, receiver)
+
+
+def _is_apart(fields: Fields, above: int, below: int) -> bool:
+    return any(name in _WRITTEN_BY_SENDERS for name, _ in fields[above + 1 : below])
+
+
+def _milters_stamps(fields: Fields, positions: list[int], top: Stamp, route: Route) -> list[Stamp]:
+    """Each milter writes its own. Those that are silent on the author leave the lead to the next."""
+    lead = top
+    silent: list[Stamp] = []
+    for above, position in pairwise(positions):
+        if not lead.is_silent or _is_apart(fields, above, position):
+            break
+        stamp = read_stamp(fields[position][1])
+        if not _bears_hosts_name(stamp, top, route):
+            break
+        silent.append(lead)
+        lead = stamp
+    return [lead, *_earlier_milters(fields, positions[len(silent) :], lead), *silent]
+
+
+def _failures_further_down(fields: Fields, route: Route, believed: list[Stamp]) -> list[Result]:
+    """A lower stamp may be another milter's or the sender's. No sender gains by a failure, so it counts."""
+    known = [result for stamp in believed for result in stamp.results]
+    checked = {result.method for result in known}
+    positions = _stamp_positions(fields)
+    if len(positions) == len(believed) or checked >= {"dmarc", "spf"}:
+        return []
+    border = route.border.position if route.border else positions[0]
+    found: list[Result] = []
+    chain_checks: list[Result] = []
+    for position in positions:
+        if _is_apart(fields, border, position):
+            break
+        stamp = read_stamp(fields[position][1])
+        if not _bears_hosts_name(stamp, believed[0], route):
+            continue
+        news = [result for result in stamp.results if result.method not in checked]
+        checked.update(result.method for result in news)
+        chain_checks += [result for result in news if result.method == "arc"]
+        failures = list(filter(_is_failure, news))
+        if failures and not any(map(_is_failure, known + found)):
+            found += chain_checks  # if the first failure is the host's, so is all above it
+        found += failures
+    return found
+
+
+def _is_failure(result: Result) -> bool:
+    return (result.method, result.verdict) in _FAILURES
 
 
 def _earlier_milters(fields: Fields, positions: list[int], top: Stamp) -> list[Stamp]:
@@ -150,10 +175,11 @@ def _earlier_milters(fields: Fields, positions: list[int], top: Stamp) -> list[S
         return []
     stamps = []
     for above, position in pairwise(positions):
-        stamps.append(stamp := _read_stamp(fields[position][1]))
+        stamps.append(stamp := read_stamp(fields[position][1]))
         methods = {result.method for result in stamp.results}
-        is_apart = any(name in _WRITTEN_BY_SENDERS for name, _ in fields[above:position])
-        if is_apart or stamp.server != top.server or not methods or "dmarc" in methods:
+        is_sibling = stamp.is_silent and same_owner(stamp.server, top.server)
+        is_named_alike = stamp.server == top.server or is_sibling
+        if _is_apart(fields, above, position) or not is_named_alike or not methods or "dmarc" in methods:
             break
         if "dkim" in methods:
             return stamps
@@ -170,7 +196,7 @@ def _icloud_stamps(under_border: Fields) -> list[Stamp]:
             due = max(due, len(_ICLOUD_CHECKS) - 1)
         if name != _HEADER:
             continue
-        stamp = _read_stamp(value)
+        stamp = read_stamp(value)
         if stamp.server in _ICLOUD_CHECKS[due:]:
             check = stamp.server.partition(".")[0].partition("-")[0]
             stamps.append(Stamp(stamp.server, [result for result in stamp.results if result.method == check]))
@@ -178,42 +204,3 @@ def _icloud_stamps(under_border: Fields) -> list[Stamp]:
         elif stamps or not same_owner(stamp.server, "icloud.com"):
             break
     return stamps
-
-
-def _read_stamp(value: str) -> Stamp:
-    bare, comments = split_comments(value[:MAX_HEADER_LENGTH].encode("latin-1").lower().decode("latin-1"))
-    clauses = _CLAUSE.findall(bare) or [""]
-    server = "" if "=" in clauses[0] else unquote(clauses[0]).strip().partition(" ")[0][:LONGEST_HOST]
-    # Servers echo the envelope sender in a comment. A quoted ")" in it would end the comment early.
-    if len(value) > MAX_HEADER_LENGTH or any(comment.count('"') % 2 for comment in comments):
-        return Stamp(server, [])
-    verdicts = filter(None, map(_VERDICT.match, clauses[: 2 * _MOST_RESULTS]))
-    return Stamp(server, [Result(found[1], found[2], _domain_of(found)) for found in verdicts])
-
-
-def _domain_of(verdict: re.Match[str]) -> str | None:
-    properties = _PROPERTY.findall(verdict.string, verdict.end())
-    for wanted in _DOMAIN_PROPERTIES.get(verdict[1], ()):
-        if values := {value for name, value in properties if name == wanted}:
-            domain = unquote(values.pop()).strip("<>").rpartition("@")[2]
-            if values or not _DOMAIN.fullmatch(domain):
-                return ""
-            return ascii_host(domain.encode("latin-1").decode(errors="replace"))
-    return None
-
-
-def _authenticity(results: list[Result], domain: str) -> Authenticity:
-    """DMARC's relaxed alignment (RFC 7489, 3.1), applied also where the domain publishes no policy."""
-    if any((result.method, result.verdict) == ("dmarc", "fail") for result in results):
-        return "fail"
-    if not domain:
-        return "none"
-    owner = registered_domain(domain)
-    aligned = {
-        (result.method, result.verdict)
-        for result in results
-        if (result.method == "dmarc" if result.domain is None else registered_domain(result.domain) == owner)
-    }
-    if aligned & {("dmarc", "pass"), ("dkim", "pass"), ("spf", "pass")}:
-        return "pass"
-    return "fail" if ("spf", "fail") in aligned else "none"

@@ -31,7 +31,8 @@ def world_runs(message: Message, acquaintance: Acquaintance) -> Runs:
         return
     source = source_of(message, acquaintance.own_addresses)
     yield _other_signer(source), _addressee(message, acquaintance.own_addresses), _manner(source)
-    yield [links := _links(source)]
+    links = _links(source)
+    yield [links] if links else []
     yield _sender(source, links)
     yield [_claim(source, acquaintance)]
     yield [_replies(source)]
@@ -91,6 +92,8 @@ def _links(source: Source) -> str:
         for host in hosts
         if registered_domain(host) != source.domain and not _bears_its_name(host.partition(".")[0], source)
     }
+    if not hosts and any(link.is_opaque for link in links):
+        return ""  # it has links, and nothing is known of them
     if not hosts:
         return Answer.CALL_BACK if _asks_for_a_call(source) else Answer.NO_LINKS
     if not reputes:
