@@ -53,13 +53,15 @@ def assemble(fields: Fields, envelope: Envelope, body: Body) -> Message:
         (shown if text.is_shown else passed_over).append(page)
         if page.is_cut:
             body.defects.add("too much html")
+    links = [link for page in shown for link in page.links][:MAX_LINKS]
+    alternative_text = "\n".join([page.text for page in passed_over if page.text])
     return Message(
         envelope=_with_bounced(envelope, fields, body.raw),
         headers=_decoded(fields[:MAX_HEADERS]),
         text="\n".join([page.text for page in shown if page.text]),
         hidden_text="\n".join([page.hidden_text for page in shown if page.hidden_text]),
-        alternative_text="\n".join([page.text for page in passed_over if page.text]),
-        links=tuple([link for page in shown for link in page.links][:MAX_LINKS]),
+        alternative_text=without_wrappers(alternative_text, links),
+        links=tuple(links),
         images=tuple([image for page in shown for image in page.images][:MAX_LINKS]),
         parts=tuple(body.parts),
         html_tags=frozenset([tag for page in shown for tag in page.tags]),

@@ -71,3 +71,10 @@ def test_a_look_alike_is_no_gateway(gateway):
 )
 def test_a_damaged_wrapper_is_opaque(url):
     assert link_to(url).is_opaque
+
+
+def test_the_alternative_that_is_passed_over_is_unwrapped_too():
+    url = WHOLE["sophos"](TARGET)
+    parts = [f"--b\nContent-Type: text/{kind}\n\n{body(url)}\n" for kind, body in BODIES.items()]
+    raw = f"Content-Type: multipart/alternative; boundary=b\n\n{''.join(parts)}--b--\n"
+    assert read_message(raw.encode()).alternative_text == BODIES["plain"](TARGET)

@@ -1,8 +1,6 @@
-from types import SimpleNamespace
-
 import pytest
 
-from mailfilter.account.meaning.policy import Policy, _usual_server
+from mailfilter.account.meaning.policy import Policy, usual_server
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.mail.origin import Origin
 
@@ -333,8 +331,7 @@ def test_a_stamp_under_a_strange_name_counts_only_when_the_owner_names_it():
     assert told.authenticity(way(BORDER, stamp("dmarc=none", '"incoming=pass"; '))) == "none"
     assert told.authenticity(way(BORDER, stamp(server="other.example; "))) == "none"
     assert Policy(own_server="incoming").authenticity(way(BORDER, strange)) == "none"
-    senders = SimpleNamespace(recent_ways=lambda _: [way(BORDER, strange)] * 50)
-    assert _usual_server(SimpleNamespace(senders=senders)) is None
+    assert usual_server([way(BORDER, strange)] * 50) is None
 
 
 NO_POLICY, FAILS = (stamp(f"dmarc={verdict} header.from=bank.example") for verdict in ("none", "fail"))
