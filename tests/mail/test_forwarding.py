@@ -5,6 +5,9 @@ from itertools import permutations
 
 import pytest
 
+from mailfilter.clues.tokens import tokenize
+from mailfilter.clues.world.looks import Look
+from mailfilter.mail.message import read_message
 from tests.mail.test_origin import (
     BORDER,
     DELIVERY,
@@ -134,3 +137,10 @@ def test_a_host_that_checks_only_arc_lends_no_weight_to_a_forged_stamp():
     assert origin(stamp("arc=none"), BORDER, stamp()).authenticity == "none"
     assert not origin(BORDER, stamp("arc=none"), stamp()).is_proven
     assert origin(BORDER, stamp("arc=none")).stamped_by == ""  # so it is never learned as one that stamps
+
+
+@pytest.mark.parametrize(("said", "looks_forged"), [("arc=pass", False), ("arc=fail", True)])
+def test_an_excused_failure_does_not_look_forged(said, looks_forged):
+    raw = "\n".join([stamp(f"{FAIL}; {said}"), BORDER, *WHOLE, "From: a@bank.example", "", "Hello"])
+    message = read_message(raw.replace("bank.example", "paypal.com").encode())
+    assert (Look.FORGED_DOMAIN in tokenize(message)) == looks_forged

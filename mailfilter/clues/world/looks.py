@@ -124,7 +124,8 @@ def _of_address(name: str, source: Source) -> Iterator[Look]:
         yield Look.RANDOM_ADDRESS
     is_numbered = _DIGIT.search(name_in(source.domain)) and not source.name_fits_domain
     is_machine_made = is_numbered or _is_random_domain(source.domain)
-    if source.message.envelope.author.fails_dmarc and repute_of(source.host) in REPUTABLE:
+    is_forged = source.has_failed and source.message.envelope.author.fails_dmarc  # ARC may have excused it
+    if is_forged and repute_of(source.host) in REPUTABLE:
         yield Look.FORGED_DOMAIN
     elif source.repute is Repute.UNKNOWN and is_machine_made:  # else it is suspect already
         yield Look.RANDOM_DOMAIN
