@@ -26,8 +26,8 @@ FILING_LIMIT = 1000  # the same for any other folder
 SENT_TEXTS = 20  # of the newest in Sent are read whole in a look, to tell a calendar's answer from a letter
 WATCHED_MESSAGES = 2000  # of a folder have their flags read again, where the server cannot tell what changed
 QUICK_FOLDERS = 10  # so few of the owner's own folders are looked at in every pass
-FOLDERS_A_TURN = 30  # of more, a thorough pass looks at so many, and the next pass at the next ones
-ASKED_AT_ONCE = 50  # folders, where the server cannot report on all in one command
+FOLDERS_A_TURN = 15  # of more, a thorough pass looks at so many, and the next pass at the next ones
+ASKED_AT_ONCE = 10  # where each folder takes a command; more would keep new mail waiting on a slow server
 HURRIED_SECONDS = 0.5  # for the owner's own folders, while new mail waits
 _HOLD_SUSPECTS = (Role.JUNK, Role.UNSURE, *LISTING)
 _URGENT_FLAGS = (Role.JUNK, Role.INBOX, Role.ALL)  # are read whenever they may have changed
@@ -140,7 +140,7 @@ class Surveyor:
                 self.pending[name] = self.pending.get(name, False) or is_thorough
 
     def _take_turn(self, own: Sequence[str]) -> set[str]:
-        """The owner's own folders that get a thorough look this time. Each costs up to three commands."""
+        """The owner's own folders that get a thorough look this time. Each costs up to six commands."""
         if len(own) <= FOLDERS_A_TURN:
             return set(own)
         first = self._store.memos.get(Upkeep).next_turn % len(own)

@@ -8,8 +8,6 @@ from tests.support.providers import Gmail, ICloud, Microsoft, NetEase, Server, Y
 from tests.support.proxy import WRITES, hang_up
 from tests.support.servers import free_ports
 
-LAST_HOP = b"Received: from mx.example.org ([10.0.0.1]) by store.example.org; 2 Jan 2027 08:00 +0000\r\n"
-
 
 class NoKeywords(Server):
     def serve(self, command, forward):
@@ -64,8 +62,10 @@ def test_stamps_that_are_missing_or_under_a_strange_name(owner, letters):
     owner.put(letters.ham(headers={"Authentication-Results": None}))
     assert re.match("warn .*0 of 1 .*Forged senders cannot be told", line(owner, "stamps"))
     for _ in range(6):
-        stamped = letters.ham(headers={"Authentication-Results": "checker.elsewhere.example; dmarc=pass"})
-        owner.put(LAST_HOP + stamped)
+        stamp = (
+            b"Authentication-Results: checker.elsewhere.example; dmarc=pass\r\nMessage-ID:"  # below Received
+        )
+        owner.put(letters.ham(headers={"Authentication-Results": None}).replace(b"Message-ID:", stamp))
     assert "set `authserv_id: checker.elsewhere.example`" in line(owner, "stamps")
     owner.configure({"authserv_id": "checker.elsewhere.example"})
     assert re.match("ok .*6 of 7", line(owner, "stamps"))
