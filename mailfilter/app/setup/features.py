@@ -89,7 +89,7 @@ def _idle(session: Session, poll_seconds: float) -> Finding:
 
 def _newest_mail(session: Session, folder_map: FolderMap) -> list[Envelope]:
     """Delivered mail from the inbox, and from elsewhere if the owner keeps that empty."""
-    mail: list[Envelope] = []
+    mail: dict[bytes, Envelope] = {}  # by identity, since a message can lie in several folders
     roles = (Role.INBOX, Role.ARCHIVE, Role.ALL, Role.LATER, Role.TRASH, Role.JUNK)
     for name in filter(None, map(folder_map.first, roles)):
         if len(mail) >= SAMPLED / 2:
@@ -99,8 +99,8 @@ def _newest_mail(session: Session, folder_map: FolderMap) -> list[Envelope]:
             envelopes = [
                 read_envelope(one.data or b"") for one in fetch(session, uids, "header").found.values()
             ]
-            mail += [envelope for envelope in envelopes if envelope.delivered]
-    return mail
+            mail |= {envelope.identity: envelope for envelope in envelopes if envelope.delivered}
+    return list(mail.values())
 
 
 def _stamps(mail: Sequence[Envelope], policy: Policy) -> Iterator[Finding]:
