@@ -9,11 +9,11 @@ from hashlib import blake2b
 from mailfilter.domain.author import Author, Way
 from mailfilter.mail.charsets import decode_raw, decode_subject, decode_words
 from mailfilter.mail.headers import Fields, Headers, split_message
-from mailfilter.mail.limits import MAX_FIELD_LENGTH, MAX_HEADER_LENGTH, MAX_RECIPIENTS, MAX_REFERENCES
+from mailfilter.mail.limits import MAX_FIELD_LENGTH, MAX_HEADER_LENGTH, MAX_RECIPIENTS
 from mailfilter.mail.origin import Origin, read_origin
+from mailfilter.mail.references import ID, read_references
 from mailfilter.mail.syntax import read_mailboxes
 
-_ID = re.compile(rf"<[^<>]{{1,{MAX_FIELD_LENGTH - 2}}}>")
 _LONGEST_TEXT = 4 * MAX_FIELD_LENGTH  # encoding swells a subject
 
 OWN_ADDRESS = "digest@mailfilter.invalid"  # of the notes that we put in the inbox
@@ -64,7 +64,7 @@ def envelope_of(fields: Fields) -> Envelope:
     # A stored format: what is hashed must never change. It is what survives a client that rewrites the
     # headers, and it leaves 8-bit bytes alone, since the guess at their charset may change.
     key = [message_id, sender or senders, str(written or date), decode_words(subject)]
-    references = _references(first.get("in-reply-to", ""), first.get("references", ""))
+    references = read_references(message_id, first.get("in-reply-to", ""), first.get("references", ""))
     recipients = _recipients(", ".join([value for name, value in fields if name in ("to", "cc", "bcc")]))
     name, origin = _one_line(mailboxes[0].name), read_origin(fields, sender)
     posted_to = _list_address(first, sender, recipients)
@@ -108,16 +108,9 @@ def _one_line(value: str) -> str:
 
 def _message_id(value: str) -> str:
     value = value[: MAX_FIELD_LENGTH - 2].replace(" ", "")
-    if found := _ID.search(value):
+    if found := ID.search(value):
         return found[0]
     return f"<{bare}>" if (bare := value.strip("<>")) else ""
-
-
-def _references(parent: str, thread: str) -> tuple[str, ...]:
-    """The nearest ancestors come first."""
-    parents = _ID.findall(parent[:MAX_HEADER_LENGTH].replace(" ", ""))
-    ancestors = _ID.findall(thread[-MAX_HEADER_LENGTH:].replace(" ", ""))
-    return tuple(dict.fromkeys(parents + ancestors[::-1]))[:MAX_REFERENCES]
 
 
 def _recipients(value: str) -> tuple[str, ...]:

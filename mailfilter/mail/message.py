@@ -11,6 +11,7 @@ from mailfilter.mail.limits import MAX_BODY_BYTES, MAX_HEADER_LENGTH, MAX_HEADER
 from mailfilter.mail.links import Link, links_in, without_wrappers
 from mailfilter.mail.markup import Image, Page, read_html
 from mailfilter.mail.mime import Body, Part, read_body
+from mailfilter.mail.references import without_store_ids
 
 _QUOTED_ID = re.compile(rb"^[> ]{0,8}(?:original-)?message-id:\s{0,20}(<[!-;=?-~]{1,900}>)", re.I | re.M)
 _MOST_QUOTED = 3
@@ -57,7 +58,7 @@ def assemble(fields: Fields, envelope: Envelope, body: Body) -> Message:
     alternative_text = "\n".join([page.text for page in passed_over if page.text])
     return Message(
         envelope=_with_bounced(envelope, fields, body.raw),
-        headers=_decoded(fields[:MAX_HEADERS]),
+        headers=_decoded(without_store_ids(fields[:MAX_HEADERS])),
         text="\n".join([page.text for page in shown if page.text]),
         hidden_text="\n".join([page.hidden_text for page in shown if page.hidden_text]),
         alternative_text=without_wrappers(alternative_text, links),
