@@ -8,7 +8,7 @@ import click
 
 from mailfilter.app.choosing import find_messages
 from mailfilter.app.corrections.forget import drop_lessons, find_lessons
-from mailfilter.app.corrections.undo import Span, is_same_folder, put_back, targets_of, undoable
+from mailfilter.app.corrections.undo import Span, has_moves_into, put_back, targets_of, undoable
 from mailfilter.cli.options import Accounts, Moment, for_accounts
 from mailfilter.cli.terminal import on_terminal, say
 from mailfilter.config import Settings
@@ -63,7 +63,7 @@ def undo(settings: Settings, accounts: Accounts, ids: Sequence[str], yes: bool, 
 
 def _mention_other_folders(settings: Settings, accounts: Accounts, typed: str) -> None:
     names = sorted({name for account in accounts for name in targets_of(settings, account)})
-    if names and not any(is_same_folder(typed, name) for name in names):
+    if names and not any(has_moves_into(settings, account, typed) for account in accounts):
         say(f"No move into {typed} is on record. There are moves into: {', '.join(names)}.")
 
 

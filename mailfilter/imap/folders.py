@@ -1,70 +1,26 @@
 """Tell what each folder is for: from the config, else its special-use flag (RFC 6154), else its name."""
 
 import difflib
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from mailfilter.config import Folders
 from mailfilter.domain.places import OWN, Rename, Role
 from mailfilter.errors import MailfilterError
+from mailfilter.imap.listing import Layout, Listed
 from mailfilter.text import printable
 
 FOLDER_LIMIT = 10_000
 
-# In order of preference, without case or accents.
-_NAMES = {
-    Role.JUNK: "junk|spam|junk e-mail|junk email|junk mail|junkmail|spam email|spam e-mail|spam mail|bulk|"
-    "bulk mail|junk-e-mail|spamverdacht|unerwunscht|indesirables|courrier indesirable|pourriel|pourriels|"
-    "correo no deseado|no deseado|posta indesiderata|indesiderata|lixo eletronico|ongewenste e-mail|"
-    "ongewenst|skrappost|søppelpost|uønsket mail|roskaposti|wiadomosci-smieci|nevyzadana posta|levelszemet|"
-    "спам|нежелательная почта|垃圾邮件|垃圾郵件|垃圾箱|迷惑メール|스팸메일함|정크 메일",
-    Role.TRASH: "trash|deleted items|deleted messages|deleted|bin|wastebasket|papierkorb|geloscht|"
-    "geloschte elemente|geloschte objekte|corbeille|elements supprimes|papelera|elementos eliminados|cestino|"
-    "posta eliminata|lixeira|lixo|itens excluidos|prullenbak|verwijderde items|papperskorg|papperskorgen|"
-    "borttaget|slettet post|slettede elementer|poistetut|elementy usuniete|odstranena posta|torolt elemek|"
-    "itens eliminados|silinmis ogeler|cop kutusu|elemente sterse|видалені|"
-    "papirkurv|roskakori|kosz|kos|kuka|корзина|удаленные|"
-    "已删除|已删除邮件|垃圾桶|ゴミ箱|削除済みアイテム|휴지통",
-    Role.SENT: "sent|sent items|sent messages|sent mail|sent-mail|gesendet|gesendete elemente|"
-    "gesendete objekte|envoyes|elements envoyes|messages envoyes|enviados|elementos enviados|itens enviados|"
-    "inviata|posta inviata|verzonden|verzonden items|skickat|sendt|lahetetyt|wysłane|odeslane|отправленные|"
-    "已发送|已发送邮件|寄件備份|送信済み|보낸편지함",
-    Role.ARCHIVE: "archive|archives|archiv|archivo|archivio|arquivo|archief|arkiv|archiwum|"
-    "архив|归档|アーカイブ",
-}
+_FOUND_BY_THEMSELVES = (Role.JUNK, Role.TRASH, Role.SENT, Role.ARCHIVE)
 # Views of other folders, and places whose contents say nothing about spam.
 _IGNORED_FLAGS = {"\\drafts", "\\flagged", "\\important", "\\all"}
-_IGNORED_NAMES = (
-    "drafts|draft|entwurfe|brouillons|borradores|bozze|черновики|草稿箱|outbox|notes|all mail|starred|"
-    "calendar|contacts|tasks|journal|sync issues|conversation history"
-)
 _SHARED_NAMES = ("Other Users", "Shared Folders", "Public Folders")
 # Good mail lies in these. Sorted, or learned as spam, it would end up in Junk.
 _HOLDS_GOOD_MAIL = {"\\archive", "\\sent", "\\drafts", "\\trash", "\\all"}
 _UNFIT_USES = dict.fromkeys(("junk", "unsure", "train_spam", "block", "watch"), _HOLDS_GOOD_MAIL)
 _UNFIT_USES |= dict.fromkeys(("later", "filing", "allow"), _HOLDS_GOOD_MAIL | _IGNORED_FLAGS | {"\\junk"})
 _CREATED = (Role.JUNK, Role.UNSURE, Role.TRAIN_SPAM, Role.TRAIN_HAM, Role.BLOCK, Role.ALLOW, Role.LATER)
-
-
-@dataclass(frozen=True, slots=True)
-class Listed:
-    name: str
-    delimiter: str
-    flags: frozenset[str]  # lower case
-    is_gmail: bool = False
-    is_foreign: bool = False  # shared, or another user's
-
-    @property
-    def leaf(self) -> str:
-        return _plain(self.name.rpartition(self.delimiter)[2] if self.delimiter else self.name)
-
-    @property
-    def depth(self) -> int:
-        return self.name.count(self.delimiter) if self.delimiter else 0
-
-    def lies_under(self, parent: str) -> bool:
-        return bool(self.delimiter) and self.name.startswith(parent + self.delimiter)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,66 +52,72 @@ def map_folders(listing: Sequence[Listed], configured: Folders, renames: Mapping
     """A renamed folder keeps its role in the config, and a renamed Junk stays Junk."""
     if len(listing) > FOLDER_LIMIT:
         raise MailfilterError(f"The mailbox has more than {FOLDER_LIMIT:,} folders, which is our limit.")
-    usable = [folder for folder in listing if not folder.flags & {"\\noselect", "\\nonexistent"}]
-    trashed = _in_trash(listing, configured)
+    layout = Layout(listing)
+    usable = [folder for folder in listing if folder.is_selectable and not layout.is_label(folder.name)]
+    trashed = _in_trash(layout, configured)
     new_names = {old: new.name for old, new in renames.items() if new.name not in trashed}
-    folder_map = _map_configured(usable, configured, new_names, trashed)
+    folder_map = _map_configured(layout, usable, configured, new_names, trashed)
     usable = [folder for folder in usable if not _is_anothers(folder)]  # they are not the owner's word
     former_junk = {new.name for new in renames.values() if new.was_junk}
     roles, missing = folder_map.roles, folder_map.missing
     nested = {one.name for one in usable if one.name in trashed and any(map(one.lies_under, trashed))}
     usable = [one for one in usable if one.name not in nested]
-    for role in _NAMES:
-        for folder in usable:
-            if f"\\{role}" in folder.flags:
-                roles.setdefault(folder.name, role)
-    # Clients often keep a Junk or Trash of their own beside the server's, so every match counts.
-    for role, names in _NAMES.items():
-        ranks = {name: rank for rank, name in enumerate(_plain(names).split("|"))}
-        named = [folder for folder in usable if folder.leaf in ranks and _is_near_the_top(folder)]
-        for folder in sorted(named, key=lambda folder: (folder.depth, ranks[folder.leaf])):
-            roles.setdefault(folder.name, role)
+    usable_names = {folder.name for folder in usable}
+    for name, role in _special_folders(layout, usable):
+        roles.setdefault(name, role)
     roles |= {one.name: Role.JUNK for one in usable if one.name in former_junk - roles.keys()}
-    if Role.JUNK not in roles.values():
-        missing.setdefault(Role.JUNK, _prefix(usable) + "Junk")
-    parents = {name: role for name, role in roles.items() if role in _NAMES}
+    if Role.JUNK not in roles.values() and Role.JUNK not in missing:
+        if made_before := layout.find("Junk", usable_names - roles.keys()):
+            roles[made_before] = Role.JUNK
+        else:
+            missing[Role.JUNK] = layout.paths("Junk")[0]
+    parents = {name: role for name, role in roles.items() if role in _FOUND_BY_THEMSELVES}
+    ignored = _ignored_by_name(layout)
     for folder in usable:
-        if folder.name not in roles and (lesser := _lesser_role(folder, parents)):
+        if folder.name not in roles and (lesser := _lesser_role(folder, parents, ignored)):
             roles[folder.name] = lesser
     roles |= dict.fromkeys(sorted(nested - roles.keys()), Role.TRASH)
     missing_parents = []
-    for parent in _filing_parents(listing, configured, new_names, trashed):
+    for parent in _filing_parents(layout, configured, new_names, trashed):
         below = [one.name for one in listing if one.lies_under(parent)]
         for name in below:
             is_only_under_archive = roles.get(name) is Role.ARCHIVE and name not in parents
             if roles.get(name) is Role.OTHER or is_only_under_archive:
                 roles[name] = Role.FILING
-        if not below and not find_folder(listing, parent) and parent not in missing.values():
+        if not below and not layout.find(parent) and parent not in missing.values():
             missing_parents.append(parent)
     return replace(folder_map, missing_parents=tuple(missing_parents))
 
 
-def _parent_in(pattern: str, listing: Sequence[Listed]) -> str | None:
+def _special_folders(layout: Layout, usable: Sequence[Listed]) -> Iterator[tuple[str, Role]]:
+    """Those with a flag come first. Clients often keep a Junk or Trash of their own, so every name counts."""
+    for role in _FOUND_BY_THEMSELVES:
+        yield from ((folder.name, role) for folder in usable if f"\\{role}" in folder.flags)
+    usable_names = {folder.name for folder in usable}
+    for role in _FOUND_BY_THEMSELVES:
+        yield from ((name, role) for name in layout.named_as(role) if name in usable_names)
+
+
+def _parent_in(pattern: str, layout: Layout) -> str | None:
     """Filed, for Filed/*. The server's own separator serves as well."""
-    separators = {"/", *(folder.delimiter for folder in listing[:1] if folder.delimiter)}
+    separators = {"/", layout.delimiter}
     is_pattern = len(pattern) > 2 and pattern[-2] in separators and pattern[-1] == "*"
     return pattern[:-2] if is_pattern else None
 
 
 def _filing_parents(
-    listing: Sequence[Listed], configured: Folders, new_names: Mapping[str, str], trashed: set[str]
+    layout: Layout, configured: Folders, new_names: Mapping[str, str], trashed: set[str]
 ) -> Iterator[str]:
     """The server's name for the parent in each pattern, which need not exist."""
-    as_before = [replace(listing[0], name=old) for old in new_names]
+    # Some servers list a folder and not its parent.
+    implied = {folder.name.rpartition(layout.delimiter)[0] for folder in layout.listing}
     for pattern in configured.filing:
-        if typed := _parent_in(pattern, listing):
-            wanted = _server_form(listing, typed)
-            old_name = find_folder(as_before, typed) or find_folder(as_before, wanted) or ""
-            parent = replace(
-                listing[0], name=find_folder(listing, typed) or new_names.get(old_name) or wanted
-            )
-            _refuse_trash("filing", parent, trashed)
-            yield parent.name
+        typed = _parent_in(pattern, layout)
+        if typed and not layout.is_label(typed):
+            renamed = new_names.get(layout.find(typed, new_names) or "")
+            name = layout.find(typed) or renamed or layout.find(typed, implied) or layout.paths(typed)[0]
+            _refuse_trash("filing", Listed(name, layout.delimiter, frozenset()), trashed)
+            yield name
 
 
 def _refuse_trash(key: str, folder: Listed, trashed: set[str]) -> None:
@@ -165,33 +127,38 @@ def _refuse_trash(key: str, folder: Listed, trashed: set[str]) -> None:
         )
 
 
-def _in_trash(listing: Sequence[Listed], configured: Folders) -> set[str]:
+def _in_trash(layout: Layout, configured: Folders) -> set[str]:
     """The Trash and all below it. Many clients delete a folder by moving it there."""
+    listing = layout.listing
     bins = {folder.name for folder in listing if "\\trash" in folder.flags}
     # Where the server marks its Trash, a folder that the config names is not one by its name alone.
-    chosen = {find_folder(listing, name) for _, name in configured.named()} if bins else set()
-    names = _plain(_NAMES[Role.TRASH]).split("|")
-    bins |= {one.name for one in listing if one.leaf in names and _is_near_the_top(one)} - chosen
-    bins |= {find_folder(listing, name) or name for key, name in configured.named() if key == "trash"}
+    chosen = {layout.find(name) for _, name in configured.named()} if bins else set()
+    bins |= set(layout.named_as(Role.TRASH)) - chosen
+    bins |= {layout.find(name) or name for key, name in configured.named() if key == "trash"}
     return bins | {folder.name for folder in listing if any(map(folder.lies_under, bins))}
 
 
 def _map_configured(
-    usable: Sequence[Listed], configured: Folders, new_names: Mapping[str, str], trashed: set[str]
+    layout: Layout,
+    usable: Sequence[Listed],
+    configured: Folders,
+    new_names: Mapping[str, str],
+    trashed: set[str],
 ) -> FolderMap:
     by_name = {folder.name: folder for folder in usable}
-    as_before = [replace(by_name[new], name=old) for old, new in new_names.items() if new in by_name]
+    old_names = [old for old, new in new_names.items() if new in by_name]
     problems = []
     roles = {"INBOX": Role.INBOX}
     missing: dict[Role, str] = {}
     for key, name in configured.named():
-        if key == "filing" and _parent_in(name, usable):
+        if layout.is_label(name):
+            problems.append(f"folders.{key}: {printable(name)} is a label. Name a folder.")
+            continue
+        if key == "filing" and _parent_in(name, layout):
             continue  # it takes the folders that no other role has claimed
         role = Role.INBOX if key == "watch" else Role(key)
-        found = find_folder(usable, name) or new_names.get(find_folder(as_before, name) or "")
-        wanted = Listed(
-            found or _server_form(usable, name), usable[0].delimiter if usable else "", frozenset()
-        )
+        found = layout.find(name, by_name) or new_names.get(layout.find(name, old_names) or "")
+        wanted = Listed(found or layout.paths(name)[0], layout.delimiter, frozenset())
         if key not in ("trash", "train_ham"):
             _refuse_trash(key, wanted, trashed)
         if found:
@@ -203,7 +170,7 @@ def _map_configured(
             if roles.setdefault(found, role) is not role:
                 raise MailfilterError(f"folders.{key}: {found} is already the {roles[found]} folder.")
         elif role in _CREATED:
-            missing[role] = _server_form(usable, name)
+            missing[role] = wanted.name
         else:
             close = difflib.get_close_matches(name, by_name.keys() - (() if key == "trash" else trashed), 1)
             fix = f"Did you mean {printable(close[0])}?" if close else "Create it, or correct the config."
@@ -211,11 +178,16 @@ def _map_configured(
     return FolderMap(roles, missing, tuple(problems))
 
 
-def _lesser_role(folder: Listed, parents: dict[str, Role]) -> Role | None:
+def _ignored_by_name(layout: Layout) -> set[str]:
+    not_mail = layout.named_as("not_mail")
+    below = [folder.name for folder in layout.listing if any(map(folder.lies_under, not_mail))]
+    return {*layout.named_as("ignored"), *not_mail, *below}
+
+
+def _lesser_role(folder: Listed, parents: dict[str, Role], ignored: set[str]) -> Role | None:
     if folder.is_gmail and "\\all" in folder.flags:
         return Role.ALL
-    is_ignored_name = folder.leaf in _plain(_IGNORED_NAMES).split("|") and _is_near_the_top(folder)
-    if folder.flags & _IGNORED_FLAGS or is_ignored_name:
+    if folder.flags & _IGNORED_FLAGS or folder.name in ignored:
         return None
     return next((role for parent, role in parents.items() if folder.lies_under(parent)), Role.OTHER)
 
@@ -223,38 +195,3 @@ def _lesser_role(folder: Listed, parents: dict[str, Role]) -> Role | None:
 def _is_anothers(folder: Listed) -> bool:
     """The usual names serve where the server does not tell its namespaces."""
     return folder.is_foreign or folder.name.startswith("#") or any(map(folder.lies_under, _SHARED_NAMES))
-
-
-def _is_near_the_top(folder: Listed) -> bool:
-    """Projects/Spam is a folder about spam."""
-    top = folder.name.partition(folder.delimiter or "\n")[0]
-    return folder.depth == 0 or (folder.depth == 1 and (top.upper() == "INBOX" or top.startswith("[")))
-
-
-def find_folder(usable: Sequence[Listed], name: str) -> str | None:
-    """The server's name for the folder that a person calls so."""
-    names = [folder.name for folder in usable]
-    for form in (name, _server_form(usable, name)):
-        matches = [form] if form in names else [each for each in names if _plain(each) == _plain(form)]
-        if len(matches) == 1:
-            return matches[0]
-    return None
-
-
-def _server_form(usable: Sequence[Listed], name: str) -> str:
-    """People write Lists/Work, whatever the server's separator and prefix."""
-    delimiter = next((folder.delimiter for folder in usable if folder.delimiter), "/")
-    name = name.replace("/", delimiter)
-    prefix = _prefix(usable)
-    return name if name.upper().startswith(prefix.upper()) else prefix + name
-
-
-def _prefix(usable: Sequence[Listed]) -> str:
-    others = [folder for folder in usable if folder.name != "INBOX" and not folder.is_foreign]
-    is_prefixed = others and all(folder.lies_under("INBOX") for folder in others)
-    return "INBOX" + others[0].delimiter if is_prefixed else ""
-
-
-def _plain(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))

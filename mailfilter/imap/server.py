@@ -6,7 +6,7 @@ from typing import Literal, Protocol, runtime_checkable
 
 from mailfilter.domain.places import Flags, Summary
 from mailfilter.imap.errors import RefusedError, UnreachableError
-from mailfilter.imap.folders import Listed
+from mailfilter.imap.listing import Listed
 
 PAGE = 500  # messages in one command; Yahoo answers for 1,000 at most
 

@@ -12,7 +12,7 @@ from imapclient.response_parser import parse_fetch_response, parse_response
 
 from mailfilter.domain.places import Flags, Summary
 from mailfilter.imap.errors import ImapError, RefusedError, RenumberedError, UnreachableError, translated
-from mailfilter.imap.folders import Listed
+from mailfilter.imap.listing import Listed
 from mailfilter.imap.server import PAGE, Extent, Fetched
 from mailfilter.imap.wire import Client, OnProgress, OnTraffic, Wire, left_out, uid_set
 from mailfilter.mail.limits import READ_LIMIT
@@ -113,6 +113,7 @@ class Session:
                 frozenset(bytes(flag).decode(errors="replace").lower() for flag in flags),
                 is_gmail=self.can("X-GM-EXT-1"),
                 is_foreign=self._is_foreign(name),
+                own_prefix=next((start for start, _, is_own in self._namespaces if is_own), ""),
             )
             for flags, delimiter, name in listing
         ]

@@ -41,6 +41,10 @@ class Upkeep(NamedTuple):
     has_stale_meanings: bool = False  # an earlier release worked them out
     next_turn: int = 0  # which of the owner's own folders is the next to get a thorough look
     slip_noted_at: float = 0  # when the latest move that a note called a slip was seen
+    refused_folders: dict[str, str] | None = None  # that the server would not create, with its reasons
+    refused_config: list[str] | None = None  # the folders that the config named then
+    refused_at: float = 0
+    refused_wait: float = 0  # seconds until the next try
 
 
 class DigestClock(NamedTuple):

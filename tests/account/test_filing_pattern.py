@@ -5,7 +5,8 @@ import pytest
 from mailfilter.config import Folders
 from mailfilter.domain.places import Rename, Role
 from mailfilter.errors import MailfilterError
-from mailfilter.imap.folders import Listed, map_folders
+from mailfilter.imap.folders import map_folders
+from mailfilter.imap.listing import Listed
 from tests.support.kinds import code, receipt
 from tests.support.servers import Dovecot
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from mailfilter.account.learn.models import Modeller
 from mailfilter.domain.places import Flags, Summary
 from mailfilter.imap.errors import RenumberedError
-from mailfilter.imap.folders import Listed
+from mailfilter.imap.listing import Listed
 from mailfilter.imap.server import Fetched
 from mailfilter.model.scoring import EMPTY
 

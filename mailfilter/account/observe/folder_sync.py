@@ -5,11 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from logging import Logger
 
+from mailfilter.account.observe.folder_making import lacking, make_folder, record_refusals, standing_refusals
 from mailfilter.config import Folders
 from mailfilter.domain.places import Folder, Role, Summary
 from mailfilter.errors import MailfilterError
 from mailfilter.imap.errors import RefusedError
-from mailfilter.imap.folders import FolderMap, Listed, map_folders
+from mailfilter.imap.folders import FolderMap, map_folders
+from mailfilter.imap.listing import Layout, Listed
 from mailfilter.imap.server import Server, fetch
 from mailfilter.mail.envelope import read_envelope
 from mailfilter.store.state import Store
@@ -26,18 +28,8 @@ def sync_folders(
     # A mistake in a new config stops the run. A folder that goes later must not leave the inbox unsorted.
     if folder_map.problems and not store.folders.all():
         raise MailfilterError("\n".join(folder_map.problems))
-    for parent in folder_map.missing_parents if creates else ():
-        with suppress(RefusedError):  # no mail ever goes there, so sorting does not need it
-            server.create(parent)
-            log.info("created the folder %s", parent)
-    if folder_map.missing and creates:
-        refusals = {role: _create(server, name, listing, log) for role, name in folder_map.missing.items()}
-        folder_map = map_folders(server.list_folders(), configured, store.folders.renames())
-        for role, name in folder_map.missing.items():
-            cause = refusals.get(role) or f"{server.host} does not list the new folder {name}."
-            folder_map = replace(folder_map, problems=(*folder_map.problems, f"{cause} Set folders.{role}."))
-            if role is Role.JUNK:
-                raise RefusedError(folder_map.problems[-1])
+    if creates:
+        folder_map = _make_lacking(server, store, configured, listing, folder_map, log)
     with store.transaction():
         for name, folder in store.folders.all().items():
             if folder_map.roles.get(name) is not folder.role:  # it is indexed afresh, which teaches nothing
@@ -45,17 +37,33 @@ def sync_folders(
     return folder_map
 
 
-def _create(server: Server, name: str, listing: Sequence[Listed], log: Logger) -> str | None:
-    """Return the server's first refusal, if it takes the folder neither at the top nor under the inbox."""
-    refusal, is_listed = None, any(folder.name == name for folder in listing)
-    for path in [name] if is_listed else [name, f"INBOX{listing[0].delimiter}{name}"]:
-        try:
-            server.create(path)
-            log.info("created the folder %s", path)
-            return None
-        except RefusedError as error:
-            refusal = refusal or str(error)
-    return refusal
+def _make_lacking(
+    server: Server,
+    store: Store,
+    configured: Folders,
+    listing: Sequence[Listed],
+    folder_map: FolderMap,
+    log: Logger,
+) -> FolderMap:
+    """Return the map afterwards, with a problem for each folder that is still lacking."""
+    needed = lacking(folder_map)
+    if not needed:
+        record_refusals(store, configured, {})
+        return folder_map
+    refusals = standing_refusals(store, configured, needed)
+    if refusals is None:
+        layout = Layout(listing)
+        answers = {name: make_folder(server, layout, name, log) for name in needed}
+        folder_map = map_folders(server.list_folders(), configured, store.folders.renames())
+        refusals = {
+            name: answers.get(name) or f"{server.host} does not list the new folder {name}."
+            for name in lacking(folder_map)
+        }
+        record_refusals(store, configured, refusals)
+    problems = {role: f"{refusals[name]} Set folders.{role}." for name, role in lacking(folder_map).items()}
+    if Role.JUNK in problems:
+        raise RefusedError(problems[Role.JUNK])
+    return replace(folder_map, problems=(*folder_map.problems, *problems.values()))
 
 
 def _follow_renames(server: Server, store: Store, listing: Sequence[Listed], log: Logger) -> None:

@@ -8,6 +8,7 @@ from mailfilter.config import Account, Settings
 from mailfilter.domain.intent import Purpose
 from mailfilter.domain.places import FOLLOWED, TOUCHED, Role
 from mailfilter.domain.record import Cause
+from mailfilter.imap.listing import folders_called
 from mailfilter.store.journal import Entry
 from mailfilter.store.state import Store, open_store
 
@@ -32,19 +33,24 @@ def targets_of(settings: Settings, account: Account) -> set[str]:
         return {one.moved_to or "" for one in store.journal.moved(0)}
 
 
-def is_same_folder(typed: str, name: str) -> bool:
-    """People write Lists/Work, whatever the server's separator, prefix and capitals."""
-    one, other = (it.casefold().replace(".", "/").removeprefix("inbox/") for it in (typed.strip(), name))
-    return one == other
+def has_moves_into(settings: Settings, account: Account, typed: str) -> bool:
+    with open_store(settings.account_dir(account), "read") as store:
+        return bool(_targets_called(store, typed))
+
+
+def _targets_called(store: Store, typed: str) -> set[str]:
+    """By their names at the time of the move. A renamed folder answers to both its names."""
+    targets = {one.moved_to or "" for one in store.journal.moved(0)}
+    new_names = {old: new.name for old, new in store.folders.renames().items()}
+    meant = folders_called(typed, {*targets, *new_names.values()}, store.folders.all())
+    return {target for target in targets if target in meant or new_names.get(target) in meant}
 
 
 def _moves_in(store: Store, span: Span) -> list[Entry]:
-    renames = store.folders.renames()
+    targets = None if span.folder is None else _targets_called(store, span.folder)
 
     def is_meant(entry: Entry) -> bool:
-        target = entry.moved_to or ""
-        names = [target, renames[target].name] if target in renames else [target]
-        is_into_folder = span.folder is None or any(is_same_folder(span.folder, one) for one in names)
+        is_into_folder = targets is None or entry.moved_to in targets
         return is_into_folder and span.sweep in (None, entry.sweep) and not _is_taken_up(store, entry)
 
     return list(filter(is_meant, store.journal.moved(span.since or 0)))

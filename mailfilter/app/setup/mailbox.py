@@ -6,7 +6,8 @@ from typing import NamedTuple
 from mailfilter.account.meaning.message import is_snooze_folder
 from mailfilter.domain.places import Role
 from mailfilter.domain.sanebox import sanebox_role
-from mailfilter.imap.folders import FolderMap, Listed, find_folder
+from mailfilter.imap.folders import FolderMap
+from mailfilter.imap.listing import Layout, Listed
 from mailfilter.language import Language
 
 
@@ -32,7 +33,7 @@ class Mailbox(NamedTuple):
     folder_map: FolderMap
 
     def find(self, name: str) -> str | None:
-        return find_folder(self.listing, name)
+        return Layout(self.listing).find(name)
 
     def is_free(self, name: str) -> bool:
         """Whether the folder has no role yet."""
@@ -40,6 +41,11 @@ class Mailbox(NamedTuple):
 
     def own_folders(self) -> list[Listed]:
         return [one for one in self.listing if self.folder_map.roles.get(one.name) is Role.OTHER]
+
+    def fit_for_sent(self) -> list[str]:
+        """Those nearest the top come first, since a provider's own folders lie there."""
+        folders = sorted(self.own_folders(), key=lambda one: (one.depth, one.name.casefold()))
+        return [folder.name for folder in folders]
 
     def sanebox_folders(self) -> dict[Role, str]:
         """By the role that each would get. Of two with one name, the one nearer the top."""

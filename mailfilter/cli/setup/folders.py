@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 
 import click
 
@@ -57,6 +58,7 @@ class FolderQuestions:
 
     def ask(self) -> dict[str, str | list[str]]:
         """The keys for the account's `folders`."""
+        self._ask_sent()
         self._ask_sanebox()
         self._ask_later()
         self._ask_steering()
@@ -70,6 +72,18 @@ class FolderQuestions:
         if flag is not None:
             return flag
         return self._flags.may_offer and click.confirm(printable(question), default)
+
+    def _ask_sent(self) -> None:
+        if self._mailbox.folder_map.first(Role.SENT):
+            return
+        say("Found no folder of sent mail. It tells mailfilter whom you write to, and so whom to trust.")
+        names = self._mailbox.fit_for_sent() if self._flags.may_offer else []
+        if picked := _pick_sent(names):
+            self._chosen[Role.SENT] = picked
+            roles = self._mailbox.folder_map.roles | {picked: Role.SENT}  # so it is offered for nothing else
+            self._mailbox = self._mailbox._replace(folder_map=replace(self._mailbox.folder_map, roles=roles))
+        else:
+            say("If you have one, name it in the config as folders.sent.")
 
     def _ask_sanebox(self) -> None:
         flags, found = self._flags, self._mailbox.sanebox_folders()
@@ -143,6 +157,22 @@ class FolderQuestions:
     def _new_name(self, role: Role) -> str:
         name = usual_name(role, self._language)
         return f"mailfilter {name.lower()}" if self._mailbox.find(name) else name
+
+
+def _pick_sent(names: list[str]) -> str | None:
+    if not names:
+        return None
+    listing = NumberedList([printable(name) for name in names])
+    listing.show_more()
+    while True:
+        question = f"Which holds the mail that you sent? Type its number, or Enter for none{listing.hint}"
+        typed = ask(question, "folders.sent", "")
+        picked = set() if typed.lower() in ("n", "no", "none") else listing.pick(typed)
+        if picked is None:
+            continue
+        if len(picked) <= 1:
+            return names[min(picked)] if picked else None
+        say("Give one number only.")
 
 
 def _pick_folders(names: list[str]) -> list[str]:

@@ -145,3 +145,15 @@ def test_it_carries_on_from_sanebox(new_owner, set_up, letters, caplog, prefix):
         for folder, messages in expected.items():
             assert [raw in owner.messages(folder) for raw in messages] == [True] * len(messages), folder
         assert "moved to" in caplog.text and "held back" not in caplog.text
+
+
+def test_it_asks_for_a_sent_folder_that_it_cannot_find(new_owner, set_up):
+    with Dovecot(special=("Junk",)) as server:
+        owner = new_owner(server)
+        create(owner, "Bills", "Bidalita")
+        account, output = set_up(owner, "--no-later", "--no-folders", answers=["", "1 2", "1", "n", "1"])
+        assert account.folders == Folders(sent="Bidalita", filing=("Bills",))
+        assert "one number only" in output
+
+        account, output = set_up(owner)
+        assert (account.folders, "folders.sent" in output) == (Folders(), True)
