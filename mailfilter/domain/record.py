@@ -19,7 +19,7 @@ class Cause(StrEnum):
     OWNER = "owner"
     CARER = "carer"  # we junked it, because the owner's carer junked the note about it
     THREAD = "thread"  # the owner moved its thread, and meant another author
-    PASSING = "passing"  # Gmail shows a move to a label in All Mail first
+    PASSING = "passing"  # All Mail on the way to a label, or a label that inbox mail had when first seen
     JUNK_KEYWORD = "junk keyword"
     GOOD_KEYWORD = "good keyword"
 
@@ -38,8 +38,11 @@ class Stay(NamedTuple):
 
     @property
     def is_unmeant(self) -> bool:
-        """Whether it came about as a side effect of a move that meant something else."""
-        return self.cause in (Cause.THREAD, Cause.PASSING)
+        """Whether it came about as a side effect of a move that meant something else.
+
+        A stay in the inbox always counts, since it ends what the message's earlier places said against it.
+        """
+        return self.cause in (Cause.THREAD, Cause.PASSING) and self.role is not Role.INBOX
 
     @property
     def is_from_sanebox(self) -> bool:

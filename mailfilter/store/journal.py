@@ -123,10 +123,11 @@ class Journal(Queries):
         return self._entries("decided_at >= ? AND in_junk AND moved_at IS NULL ORDER BY score", since)
 
     def lying_in(self, role: Role) -> list[Entry]:
-        """The newest first. Dates are whole seconds, so the order of arrival settles ties."""
+        """Not those that only left a label behind there. The newest first, then by order of arrival."""
         return self._entries(
             "identity IN (SELECT identity FROM folders CROSS JOIN places ON folder = name "
-            f"WHERE role = ? AND NOT flags & {Flags.DELETED:d}) ORDER BY received DESC, messages.rowid DESC",
+            f"WHERE role = ?1 AND NOT flags & {Flags.DELETED:d}) AND (?1 = 'inbox' OR +home = ?1) "
+            "ORDER BY received DESC, messages.rowid DESC",
             role,
         )
 
@@ -139,6 +140,8 @@ class Journal(Queries):
             "AND +folder IN (SELECT name FROM folders WHERE role = ?) "
             f"AND NOT flags & {Flags.DELETED:d} AND EXISTS (SELECT 1 FROM stays s "
             "WHERE s.identity = places.identity AND s.folder = places.folder AND cause = 'us') "
+            "AND places.folder = (SELECT s.folder FROM stays s WHERE s.identity = places.identity "
+            "ORDER BY number DESC LIMIT 1) "
             "ORDER BY received DESC, messages.rowid DESC",
             since,
             role,

@@ -164,6 +164,17 @@ class Messages(Queries):
         torn = "SELECT identity FROM messages WHERE torn_since IS NOT NULL"
         return self._db.column(f"{torn} UNION ALL SELECT identity FROM intents")
 
+    def labelled_in_inbox(self, newest: int) -> list[bytes]:
+        """Of the newest in each sorted folder, those that also lie in Later or a filing folder."""
+        sql = (
+            "SELECT recent.identity FROM "
+            "(SELECT identity FROM places WHERE folder = ? ORDER BY uid DESC LIMIT ?) AS recent "
+            "CROSS JOIN places USING (identity) CROSS JOIN folders ON name = folder "
+            "WHERE role IN ('later', 'filing')"
+        )
+        names = self._db.column("SELECT name FROM folders WHERE role = 'inbox'")
+        return [identity for name in names for identity in self._db.column(sql, name, newest)]
+
     def due_to_settle(self, before: float) -> list[bytes]:
         """Those that settle now, if they still lie where they were last seen."""
         sql = "SELECT identity FROM messages INDEXED BY messages_settling WHERE settling_since <= ?"

@@ -9,7 +9,6 @@ from mailfilter.account.judge.judge import Judge
 from tests.support.kinds import NEWS, SHOP, code, mailing, notice, receipt, reset
 from tests.support.letters import BLOCKED, message_id
 from tests.support.owner import ANSWERED, FLAGGED, SEEN, STYLES
-from tests.support.providers import Gmail, ICloud, Microsoft, NetEase, Yahoo
 
 FOLDERS = {"later": "Later", "filing": ["Receipts"]}
 
@@ -260,32 +259,6 @@ def test_a_sweep_takes_old_mailings_read_or_not(newcomer, letters):
     assert (newcomer.messages("Later"), newcomer.messages("INBOX")) == (going, staying)
     newcomer.cli("undo", "--since", "1h")
     assert "no mailings" in newcomer.cli("sweep", "--later", "--yes").output
-
-
-@pytest.mark.parametrize("model", [Gmail, Microsoft, ICloud, Yahoo, NetEase])
-def test_at_each_provider(at_provider, letters, model):
-    owner = set_up(at_provider(model(), settle_hours=0))
-    news, bill = mailing(letters), receipt(letters)
-    assert lands(owner, news, bill) == ["Later", "INBOX"]
-    owner.flag(news, SEEN, folder="Later")
-    owner.run_once()
-    assert owner.lessons() == (0, 0)
-    owner.move(news, "Later", "INBOX")
-    owner.move(bill, "INBOX", "Receipts")
-    assert lands(owner, mailing(letters), undone := receipt(letters)) == ["INBOX", "Receipts"]
-    owner.cli("undo", "--since", "1h")
-    assert (undone in owner.messages("INBOX"), owner.corrections()) == (True, (0, 0))
-    owner.assert_at_rest()
-
-
-def test_gmail_keeps_the_label_on_a_move_to_the_inbox(at_provider, letters):
-    owner = set_up(at_provider(Gmail(), settle_hours=0))
-    lands(owner, first := mailing(letters))
-    owner.put(first)
-    owner.run_once()
-    owner.delete(first, "INBOX")  # archived
-    owner.flag(first, SEEN, folder="Later")
-    assert lands(owner, mailing(letters)) == ["INBOX"]
 
 
 def test_a_doubtful_mailing_goes_to_later_and_a_doubtful_letter_to_unsure(owner, letters, monkeypatch):

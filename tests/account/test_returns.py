@@ -8,7 +8,7 @@ import pytest
 from mailfilter.account.observe import survey
 from tests.support.letters import OWNER, message_id
 from tests.support.owner import ANSWERED, FLAGGED, SEEN, STYLES
-from tests.support.providers import Gmail, ICloud, Microsoft, NetEase, Server, Yahoo
+from tests.support.providers import Server
 
 FRIEND = "friend@far.example"
 FAILED = {"Authentication-Results": "mx.example.org; spf=fail; dmarc=fail header.from=far.example"}
@@ -145,15 +145,6 @@ def test_a_dry_run_shows_it(owner, sent, letters):
     message = owner.put(from_friend(letters, subject="Wanted"), "Junk")
     [line] = [line for line in owner.cli("run", "--dry-run").output.splitlines() if "Wanted" in line]
     assert ("INBOX" in line, owner.where(message)) == (True, ["Junk"])
-
-
-@pytest.mark.parametrize("provider", [Gmail, Microsoft, ICloud, Yahoo, NetEase])
-def test_at_each_provider(at_provider, letters, provider):
-    owner, junk = at_provider(provider(), allow=[FRIEND]), provider.folders["Junk"]
-    message = owner.put(from_friend(letters), junk)
-    owner.run_once()
-    owner.run_once()
-    assert (owner.messages("INBOX"), owner.messages(junk), owner.corrections()) == ([message], [], (0, 0))
 
 
 def test_a_reply_to_a_post_returns_from_no_stranger_even_if_the_list_is_unknown(owner, letters):

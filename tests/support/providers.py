@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from imapclient import imap_utf7
 
+from tests.support.owner import DELETED
 from tests.support.servers import SPECIAL_FOLDERS
 
 # Dovecot obeys the commands of a capability that it hides, so the proxy has to refuse them.
@@ -64,6 +65,10 @@ class Server:
             lines = rewritten(lines, listed, rb" \\" + use.encode())
         return lines
 
+    def drag(self, owner, raw, source, target):
+        """Move a message as the provider's own apps do."""
+        owner.move(raw, source, target)
+
     def announced(self, command):
         return " ".join(self.offered)
 
@@ -74,7 +79,8 @@ class Server:
 class Gmail(Server):
     """Folders are labels. All Mail holds what is not in Spam or Trash, and those two strip other labels.
 
-    HIGHESTMODSEQ is one number for the whole account.
+    HIGHESTMODSEQ is one number for the whole account. The owner's gestures are those of Gmail's own apps.
+    Each takes all the messages of a thread, the owner's own included.
     """
 
     capabilities = "IMAP4rev1 UNSELECT IDLE NAMESPACE ID X-GM-EXT-1 UIDPLUS ENABLE MOVE CONDSTORE ESEARCH"
@@ -91,6 +97,7 @@ class Gmail(Server):
     def furnish(self, owner):
         super().furnish(owner)
         self.owner = owner
+        self.hidden_labels = {}  # of each message in Spam or Trash
         self.states = [{}]  # Dovecot's modseq of each folder; the account's is the index in this list
 
     def serve(self, command, forward):
@@ -101,7 +108,7 @@ class Gmail(Server):
         if since := command.matches(r"(.*CHANGEDSINCE )(\d+)\)"):
             command.text = f"{since[1]}{self.states[int(since[2])].get(command.folder, 1)})"
         lines = forward(command)
-        if command.matches("UID MOVE"):
+        if command.matches("UID MOVE|APPEND"):
             self.relabel()
         return rewritten(lines, rb"(?<=HIGHESTMODSEQ )\d+", b"%d" % (len(self.states) - 1))
 
@@ -113,14 +120,83 @@ class Gmail(Server):
             self.states.append(state)
 
     def relabel(self):
-        mail = {folder: self.owner.messages(folder) for folder in self.owner.folders()}
+        mail = {folder: self.owner.stored(folder) for folder in self.owner.folders()}
         banished = mail.pop(self.folders["Junk"]) + mail.pop(self.folders["Trash"])
+        banished = {one.raw for one in banished if DELETED not in one.flags}
+        in_all_mail = {one.raw for one in mail[self.folders["All"]]}
         for folder, messages in mail.items():
-            for raw in messages:
-                if raw in banished:
-                    self.owner.delete(raw, folder)
-                elif raw not in self.owner.messages(self.folders["All"]):
-                    self.owner.put(raw, self.folders["All"])
+            for one in messages:
+                if DELETED in one.flags:
+                    continue
+                if one.raw in banished:
+                    self.owner.delete(one.raw, folder)
+                    self.hidden_labels.setdefault(one.raw, set()).add(folder)
+                elif one.raw not in in_all_mail:
+                    self._copy(one.raw, folder, self.folders["All"])
+                    in_all_mail.add(one.raw)
+
+    def _copy(self, raw, source, target):
+        """A message has one date and one set of flags, under whatever label."""
+        self.owner.imap.copy([self.owner.select(raw, source).uid], target)
+
+    def drag(self, owner, raw, source, target):
+        if target == self.folders["Junk"]:
+            self.report_spam(raw)
+        elif target == "INBOX":
+            self.move_to_inbox(raw)
+        else:
+            self.move_to(target, raw, seen_in=source)
+
+    def add_label(self, label, *thread):
+        self.relabel()
+        for raw in thread:
+            if raw not in self.owner.messages(label):
+                self._copy(raw, self.folders["All"], label)
+
+    def remove_label(self, label, *thread):
+        self.relabel()
+        for raw in set(thread).intersection(self.owner.messages(label)):
+            self.owner.delete(raw, label)
+
+    def archive(self, *thread):
+        """Snoozing looks the same, since Snoozed is no IMAP folder."""
+        self.remove_label("INBOX", *thread)
+
+    def move_to(self, label, *thread, seen_in="INBOX"):
+        """Only the label of the list that the owner is looking at comes off."""
+        self._bring_back(thread)
+        self.add_label(label, *thread)
+        self.remove_label(seen_in, *thread)
+
+    def move_to_inbox(self, *thread):
+        """Every label stays on."""
+        self._bring_back(thread)
+        self.add_label("INBOX", *thread)
+
+    not_spam = move_to_inbox
+
+    def report_spam(self, *thread):
+        self._banish(thread, self.folders["Junk"])
+
+    def delete(self, *thread):
+        self._banish(thread, self.folders["Trash"])
+
+    def _banish(self, thread, folder):
+        self.relabel()
+        for raw in thread:
+            if folder not in (labels := self.owner.where(raw)):
+                self.owner.move(raw, labels[0], folder)
+                self.hidden_labels.setdefault(raw, set()).add(labels[0])
+        self.relabel()
+
+    def _bring_back(self, thread):
+        """Out of Spam or Trash, with the labels that it had before."""
+        special = {"INBOX", self.folders["All"], self.folders["Junk"], self.folders["Trash"]}
+        for folder in (self.folders["Junk"], self.folders["Trash"]):
+            for raw in [one for one in self.owner.messages(folder) if one in thread]:
+                self.owner.move(raw, folder, self.folders["All"])
+                for label in self.hidden_labels.pop(raw, set()) - special:
+                    self._copy(raw, self.folders["All"], label)
 
 
 class Microsoft(Server):

@@ -6,6 +6,7 @@ IMAP never says who moved a message, so that is inferred from where its copies l
 from dataclasses import replace
 from typing import NamedTuple
 
+from mailfilter.account.history.labels import passed_through, without_left_behind
 from mailfilter.account.meaning.message import TRAINING, meaning_of
 from mailfilter.account.observe.own_moves import progress_of_move
 from mailfilter.account.observe.whereabouts import Arrival, Situation, Whereabouts, flags_of
@@ -56,11 +57,24 @@ def follow(message: Whereabouts, situation: Situation) -> Update:
     marked = [place for place in message.places if not place.is_live]
     if not record.stays and marked and (message.arrived or not message.live):  # a client moved it from there
         record = record.then(Stay(marked[0].folder, marked[0].role, record.received))
-    record = _with_move(record, message, situation)
+    record = _with_moves(record, message, situation)
     if not message.lies_in(record.stay.folder) or record.torn_since is not None:
         return Update(replace(record, task=Task.NONE, settling_since=None), (), completed)
     record = _with_flags(_with_keyword(record, message, situation), message, situation)
     return Update(replace(record, task=_task(record, message, situation)), (), completed)
+
+
+def _with_moves(record: Record, message: Whereabouts, situation: Situation) -> Record:
+    """Each copy that it got on its way has a stay, by which it is later known to be left behind."""
+    passed = passed_through(message, record)
+    speaking = without_left_behind(message, record)
+    if not record.stays:
+        unmeant = [Stay(place.folder, place.role, record.received, Cause.PASSING) for place in passed]
+        record = _with_move(record, speaking, situation)
+        return replace(record, stays=(*unmeant, *record.stays)) if record.stays else record
+    for place in passed:
+        record = record.then(Stay(place.folder, place.role, situation.now, Cause.OWNER))
+    return _with_move(record, speaking, situation)
 
 
 def _with_move(record: Record, message: Whereabouts, situation: Situation) -> Record:

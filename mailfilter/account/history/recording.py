@@ -8,7 +8,7 @@ from logging import Logger
 from mailfilter.account.history.following import Update, follow
 from mailfilter.account.history.records import lift, save
 from mailfilter.account.history.scam_notes import follow_note
-from mailfilter.account.history.threads import bystanders
+from mailfilter.account.history.threads import mark_bystanders
 from mailfilter.account.meaning.message import meaning_of
 from mailfilter.account.meaning.standings import Standings
 from mailfilter.account.observe.observer import Observation
@@ -17,7 +17,6 @@ from mailfilter.domain.decision import Rule
 from mailfilter.domain.intent import Intent, Purpose
 from mailfilter.domain.lesson import Evidence
 from mailfilter.domain.places import Role
-from mailfilter.domain.record import Cause
 from mailfilter.store.journal import short_id
 from mailfilter.store.memos import Upkeep
 from mailfilter.store.state import Store
@@ -28,17 +27,11 @@ def record(
 ) -> list[bytes]:
     """Return the messages whose move by us it confirmed."""
     updates = {identity: follow(message, seen.situation) for identity, message in seen.messages.items()}
-    condemned = {
-        identity: seen.sights[identity][0]
-        for identity, (new, _, _) in updates.items()
-        if identity in seen.sights and len(new.stays) > len(seen.messages[identity].record.stays)
-        if new.stay.role is Role.BLOCK or (new.stay.role is Role.JUNK and new.stay.cause is Cause.OWNER)
-    }
+    records = {identity: update.record for identity, update in updates.items()}
     with store.transaction():
         _record_survey(store, seen)
-        for identity in bystanders(get_standings(), condemned) if condemned else ():
-            update = updates[identity]
-            updates[identity] = update._replace(record=update.record.with_stay(cause=Cause.THREAD))
+        for identity, marked in mark_bystanders(records, seen, get_standings).items():
+            updates[identity] = updates[identity]._replace(record=marked)
         for identity, update in updates.items():
             _record_message(store, identity, seen.messages[identity], update, seen.situation.now)
         for identity, places in seen.scam_notes.items():

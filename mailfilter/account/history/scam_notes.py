@@ -14,7 +14,9 @@ def follow_note(note: ScamNote, places: Sequence[Place], now: float) -> ScamNote
     in_inbox = next((place for place in reversed(live) if place.role is Role.INBOX), None)
     is_junked = note.junked_at is not None
     has_come_back = in_inbox is not None and not _is_same_copy(in_inbox, note.place)
-    lies_in_junk = any(place.role in _CONDEMNING for place in live)
+    # A note that comes back may keep its Block label, or be given it again on leaving Junk.
+    condemning = {Role.JUNK} if has_come_back else _CONDEMNING
+    lies_in_junk = any(place.role in condemning for place in live)
     if in_inbox and note == ScamNote(None, None) and not lies_in_junk:  # it has never been seen
         is_junked = _is_tagged(in_inbox)
     elif lies_in_junk != has_come_back:  # with a new copy on each side, the earlier word stands

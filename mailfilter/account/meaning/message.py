@@ -85,7 +85,8 @@ def meaning_of(record: Record) -> Meaning:
     source = suspected_in = taken_from = None
     for number, stay in enumerate(record.stays, 1):
         is_filing = stay.role is Role.FILING and not suspected_in  # it teaches as in any own folder
-        if (stay.is_mass and not is_filing) or stay.is_unmeant or _was_taken_back(record, number):
+        is_void = stay.cause is Cause.PASSING or ((stay.is_mass or stay.is_unmeant) and not is_filing)
+        if is_void or _was_taken_back(record, number):
             continue
         target = stay.role if stay.cause in (Cause.OWNER, Cause.CARER) else None
         taken_from = suspected_in

@@ -22,6 +22,7 @@ from mailfilter.store.state import Store
 from mailfilter.text import counted
 
 NOTE_WATCH_SECONDS = 7 * DAY
+LABELLED_WATCHED = 200  # of the newest messages in each sorted folder
 
 Spot = tuple[str, int]  # a folder and a UID
 
@@ -49,7 +50,8 @@ class Observer:
         found, now = self.surveyor.survey(folder_map, reach), time.time()
         sights, not_mail = self._by_identity(found.sights)
         settling = store.messages.due_to_settle(now - self._settle_seconds) if reach.opens_pass else []
-        concerned = dict.fromkeys([*sights, *found.reflagged, *store.messages.unfinished(), *settling])
+        unfinished = [*store.messages.unfinished(), *self._maybe_put_away(found)]
+        concerned = dict.fromkeys([*sights, *found.reflagged, *unfinished, *settling])
         records, before = store.messages.records(concerned), {i: store.folders.places(i) for i in concerned}
         unreadable = store.folders.unreadable() if reach.is_thorough else []
         remembered = [(one.folder, one.uid) for places in before.values() for one in places]
@@ -97,9 +99,15 @@ class Observer:
             is_scam_note = _is_our_note(sight.envelope) and sight.envelope.message_id.startswith(
                 SCAM_NOTE_PREFIX
             )
-            if is_scam_note and not self._is_imitation(sight):
+            may_be_left_behind = sight.is_backlog and sight.place.role in (Role.BLOCK, Role.TRAIN_SPAM)
+            if is_scam_note and not may_be_left_behind and not self._is_imitation(sight):
                 scam_notes.setdefault(sight.envelope.identity, []).append(sight.place)
         return Observation(found, sights, messages, dropped, situation, interval.is_restored, scam_notes)
+
+    def _maybe_put_away(self, found: Survey) -> list[bytes]:
+        """Mail that was given a label is filed once it leaves the inbox, and no arrival tells of that."""
+        has_lost = any(one.lost for one in found.changes.values() if one.after.role is Role.INBOX)
+        return self._store.messages.labelled_in_inbox(LABELLED_WATCHED) if has_lost else []
 
     def _scam_notes(self, folder_map: FolderMap, now: float) -> dict[bytes, list[Place]]:
         """Look again at the recent ones in the inbox, since a client's Junk button may only tag them."""

@@ -69,6 +69,10 @@ class Whereabouts(NamedTuple):
             roles &= came if is_clear else frozenset()
         return next((role for role in Role if role in roles), None)
 
+    def has_arrived_at(self, place: Place) -> bool:
+        is_known = any((one.folder, one.uid) == (place.folder, place.uid) for one in self.before)
+        return place.role in self.arrived and not is_known
+
     def lies_in(self, folder: str) -> bool:
         return any(place.is_live and place.folder == folder for place in self.places)
 

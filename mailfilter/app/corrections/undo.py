@@ -97,8 +97,8 @@ def _intend_undo(sorter: Sorter, entry: Entry) -> None:
         ours = {stay.role}
     is_still_there = folder_map.roles.get(entry.moved_from or "") is before
     target = entry.moved_from if is_still_there else folder_map.first(before)
-    if target and before not in roles and roles & ours:
-        sorter.actor.intend(entry.identity, min(roles & ours), target, Purpose.UNDO)
+    if target and before not in roles and stay.role in roles & ours:  # any other copy was left behind
+        sorter.actor.intend(entry.identity, Role(stay.role), target, Purpose.UNDO)
 
 
 def _is_taken_up(store: Store, entry: Entry) -> bool:

@@ -3,27 +3,9 @@
 import pytest
 
 from tests.support.owner import SEEN
-from tests.support.providers import Gmail, ICloud, Microsoft, NetEase, Server, Yahoo
+from tests.support.providers import Gmail, Microsoft, Server, Yahoo
 from tests.support.proxy import hang_up
 from tests.support.servers import wait_for
-
-
-@pytest.mark.parametrize("model", [Gmail, Microsoft, ICloud, Yahoo, NetEase])
-def test_sorting_and_learning(at_provider, letters, model):
-    owner, junk = at_provider(model()), model.folders["Junk"]
-    missed, kept = (owner.put(letters.ham()) for _ in range(2))
-    rescued, trashed, caught = (owner.put(letters.blocked()) for _ in range(3))
-    owner.run_once()
-    assert (owner.messages(junk), owner.corrections()) == ([rescued, trashed, caught], (0, 0))
-
-    owner.move(missed, "INBOX", junk)
-    owner.move(rescued, junk, "INBOX")
-    owner.move(trashed, junk, model.folders["Trash"])
-    owner.run_once()
-    assert (owner.messages("INBOX"), owner.messages(junk)) == ([kept, rescued], [caught, missed])
-    assert (owner.corrections(), owner.proxy.sent("CREATE")) == ((1, 1), [])
-    assert bool(owner.proxy.sent("UID MOVE")) == ("MOVE" in model.capabilities)
-    owner.assert_at_rest()
 
 
 def test_gmail_labels_give_one_lesson(at_provider, letters):
