@@ -7,6 +7,7 @@ import pytest
 from tests.app.test_notes import text_of
 from tests.support.kinds import mailing, receipt
 from tests.support.owner import SEEN
+from tests.support.proton import Proton
 from tests.support.providers import Gmail, ICloud, Microsoft, NetEase, Server, Yahoo
 
 PEST, FRIEND = "Pest <pest@far.example>", "Friend <friend@near.example>"
@@ -85,12 +86,12 @@ class Round:
         self.owner.flag(note, SEEN)
 
 
-@pytest.mark.parametrize("model", [Server, Gmail, Microsoft, ICloud, Yahoo, NetEase])
+@pytest.mark.parametrize("model", [Server, Gmail, Microsoft, ICloud, Yahoo, NetEase, Proton])
 def test_the_owners_round(proxied, bare_dovecot, letters, model):
     provider = model()
     owner = proxied(provider, server=bare_dovecot)
     provider.furnish(owner)
-    owner.imap.create_folder("Receipts")
+    owner.imap.create_folder(getattr(provider, "prefix", "") + "Receipts")
     owner.configure(account={"folders": FOLDERS})
     owner.run_once()
 
