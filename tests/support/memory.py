@@ -39,7 +39,7 @@ class MemorySession:
     host = "memory"
 
     def __init__(self, capabilities=("MOVE", "UIDPLUS")):
-        self.capabilities = capabilities
+        self._capabilities = capabilities
         self.shelves = {name: Shelf() for name in ("INBOX", "Junk", "Trash", "Archive", "Projects")}
         self.on_command = lambda: None
         self.bytes_received = 0
@@ -64,7 +64,13 @@ class MemorySession:
             self.shelves[name].add(copy)
 
     def can(self, capability):
-        return capability in self.capabilities
+        return capability in self._capabilities
+
+    def capabilities(self):
+        return list(self._capabilities)
+
+    def keeps_keywords(self, name):
+        return True
 
     def list_folders(self):
         return [Listed(name, "/", frozenset()) for name in self.shelves]

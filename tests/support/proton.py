@@ -66,6 +66,8 @@ class Proton(Server):
         if command.matches(r'UID MOVE \S+ "?Labels/'):  # a label is added, and the message stays
             command.text = command.text.replace("MOVE", "COPY", 1)
         lines = forward(command)
+        if command.matches("APPEND"):
+            self.fill_all_mail()
         if command.matches("LIST"):
             return self.with_parents(lines)
         lines = rewritten(lines, rb"(?<=\[PERMANENTFLAGS \()[^)]+", rb"\\Deleted \\Flagged \\Seen")
