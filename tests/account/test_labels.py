@@ -277,3 +277,14 @@ def test_a_carers_note_comes_back_with_its_block_label():
     copies = [Place("Block", 2, Role.BLOCK), Place("INBOX", 9, Role.INBOX)]
     assert follow_note(ScamNote(None, 5.0), copies, 6.0) == ScamNote(copies[1], None)
     assert follow_note(ScamNote(copies[1], None), copies, 7.0) == ScamNote(copies[1], 7.0)
+
+
+def test_snoozing_a_thread_grants_nothing(owner, gmail, letters):
+    thread = conversation(owner, letters)
+    owner.run_once()
+    before = owner.cli("senders").output
+    gmail.archive(*thread)
+    owner.run_once()
+    gmail.move_to_inbox(*thread)
+    owner.run_once()
+    assert (owner.cli("senders").output, owner.corrections()) == (before, (0, 0))

@@ -266,3 +266,18 @@ def test_the_daemon_does_not_wait_for_a_poll(home, letters):
     home.mum.wait_until_in(scam, "Junk")
     home.carer.move(note, "Junk", "INBOX")
     home.mum.wait_until_in(scam, "INBOX")
+
+
+def test_a_note_that_comes_back_and_leaves_a_copy_in_block_is_taken_back(home, told):
+    scam, note = told
+    home.configure(carer={"folders": {"block": "Block"}})
+    home.run()
+    home.carer.move(note, "INBOX", "Block")
+    home.run()
+    assert home.mum.where(scam) == ["Junk"]
+    home.carer.imap.copy([home.carer.select(note, "Block").uid], "INBOX")
+    home.run()
+    assert home.mum.where(scam) == ["INBOX"]
+    home.carer.renumber("Block")
+    home.run()
+    assert (home.mum.where(scam), corrections(home)) == (["INBOX"], {"spam": 0, "ham": 0})
