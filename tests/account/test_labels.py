@@ -288,3 +288,10 @@ def test_snoozing_a_thread_grants_nothing(owner, gmail, letters):
     gmail.move_to_inbox(*thread)
     owner.run_once()
     assert (owner.cli("senders").output, owner.corrections()) == (before, (0, 0))
+
+
+@pytest.mark.parametrize("label", ["Receipts", "Later"])
+def test_spam_that_a_filter_labels_on_delivery_is_still_judged(owner, letters, label):
+    spam = owner.put(owner.put(letters.blocked()), label)
+    owner.run_once()
+    assert labels(owner, spam) == [SPAM]

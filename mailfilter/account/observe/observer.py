@@ -63,8 +63,12 @@ class Observer:
         new = [sight for _, sight in strangers]
         latest = min(now, max([store.messages.latest_arrival(), *(sight.received for sight in new)]))
         interval = Interval(found.changes, now, latest, self._is_importing(new, now), store.may_be_restored())
-        guesses = zip(strangers, interval.arrivals(new), strict=True)
-        arrivals = {identity: guess for (identity, _), guess in guesses if guess is not Arrival.UNCLEAR}
+        arrivals: dict[bytes, Arrival] = {}
+        for (identity, _), guess in zip(strangers, interval.arrivals(new), strict=True):
+            # Mail that a server's rule has only labelled or copied is in the inbox, and must be judged.
+            is_side_copy = guess is Arrival.DELIVERED_BY_RULE and identity in arrivals
+            if guess is not Arrival.UNCLEAR and not is_side_copy:
+                arrivals[identity] = guess
 
         def whereabouts(identity: bytes) -> Whereabouts:
             seen, stored = sights.get(identity, []), records.get(identity)
