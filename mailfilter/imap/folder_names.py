@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+WHOLE_SET = 3  # kinds of folder
 SHORT_NAME = 4  # letters. So short a name is another word without its accents: Koš and Kos.
 
 
@@ -30,16 +31,22 @@ def _tables() -> list[dict[str, Any]]:
 
 
 @cache
-def _ranks(kind: str, recognised: tuple[int, ...]) -> dict[str, int]:
+def _ranks(kind: str, recognised: tuple[int, ...], by_fit: tuple[int, ...]) -> dict[str, int]:
     """The names in the recognised tables come first, and only their everyday words count."""
     names: list[str] = []
     for number in recognised:
         table = _tables()[number]
         names += table.get(kind, [])
         names += table.get("everyday", {}).get(kind, [])
-    for table in _tables():
-        names += table.get(kind, [])
+    for number in by_fit:
+        names += _tables()[number].get(kind, [])
     return {key: rank for rank, key in enumerate(dict.fromkeys(map(_key, names)))}
+
+
+def _kinds_named(table: dict[str, Any], present: set[str]) -> int:
+    """For how many kinds of folder the table has the name that a mailbox uses."""
+    kinds = ("junk", "trash", "sent", "archive", "ignored")
+    return sum(not present.isdisjoint(map(_key, table.get(kind, []))) for kind in kinds)
 
 
 class UsualNames:
@@ -52,7 +59,11 @@ class UsualNames:
             for number, table in enumerate(_tables())
             if "signs" in table and present.issuperset(map(_key, table["signs"]))
         )
+        # Mail clients leave a folder or two in their own language. A whole set is the provider's.
+        fits = [_kinds_named(table, present) for table in _tables()]
+        fits = [fit if fit >= WHOLE_SET else 0 for fit in fits]
+        self._by_fit = tuple(sorted(range(len(fits)), key=lambda number: -fits[number]))
 
     def rank(self, kind: str, name: str) -> int | None:
         """Lower is likelier. None if folders of that kind are not called so."""
-        return _ranks(kind, self._recognised).get(_key(name))
+        return _ranks(kind, self._recognised, self._by_fit).get(_key(name))

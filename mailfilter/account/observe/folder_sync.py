@@ -60,10 +60,16 @@ def _make_lacking(
             for name in lacking(folder_map)
         }
         record_refusals(store, configured, refusals)
-    problems = {role: f"{refusals[name]} Set folders.{role}." for name, role in lacking(folder_map).items()}
-    if Role.JUNK in problems:
-        raise RefusedError(problems[Role.JUNK])
-    return replace(folder_map, problems=(*folder_map.problems, *problems.values()))
+    if junk := folder_map.missing.get(Role.JUNK):
+        raise RefusedError(f"{refusals[junk]} Set folders.junk to a folder that exists.")
+    if not (refused := lacking(folder_map)):
+        return folder_map
+    keys = ", ".join(f"folders.{role}" for role in dict.fromkeys(refused.values()))
+    problem = (
+        f"{refusals[next(iter(refused))]} Spam is still sorted. Make {', '.join(refused)} in your mail app, "
+        f"or change or remove {keys} in the config."
+    )
+    return replace(folder_map, problems=(*folder_map.problems, problem))
 
 
 def _follow_renames(server: Server, store: Store, listing: Sequence[Listed], log: Logger) -> None:

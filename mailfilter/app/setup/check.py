@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from mailfilter.account.learn.models import load_starter, model_in_force
 from mailfilter.account.meaning.policy import Policy, policy_of
+from mailfilter.account.observe.folder_making import lacking
 from mailfilter.app.setup.features import capabilities, try_features
 from mailfilter.app.setup.finding import Finding
 from mailfilter.app.setup.providers import by_host
-from mailfilter.config import Account, Settings, load_settings
+from mailfilter.config import Account, Folders, Settings, load_settings
 from mailfilter.credentials.secret import obtain
 from mailfilter.domain.places import Rename, Role
 from mailfilter.errors import MailfilterError
@@ -31,9 +32,9 @@ _NO_SENT = (
     "No Sent folder was found, so mailfilter cannot see whom you write to. Their mail and their replies get "
     "no special trust, and nobody is warned of impostors. Give its name as `sent` under `folders`."
 )
-_RESPONSE_CODE = re.compile(
-    r"\[(AUTHENTICATIONFAILED|AUTHORIZATIONFAILED|UNAVAILABLE|NOPERM|LIMIT|EXPIRED)\]"
-)
+# Words of an error that a report may keep: the server's response code, and the key that is at fault.
+_CODES = "AUTHENTICATIONFAILED|AUTHORIZATIONFAILED|UNAVAILABLE|NOPERM|LIMIT|EXPIRED"
+_HARMLESS = re.compile(rf"\[(?:{_CODES})\]|\bfolders\.(?:{'|'.join(vars(Folders()))})\b")
 
 
 class Remembered(NamedTuple):
@@ -41,7 +42,7 @@ class Remembered(NamedTuple):
 
     renames: Mapping[str, Rename]
     policy: Policy
-    folder_problem: str | None
+    refusals: Mapping[str, str]  # what the server said when asked to make each of these folders
 
 
 def try_everything(config_path: Path | None, name: str | None) -> Iterator[tuple[str | None, Finding]]:
@@ -88,7 +89,12 @@ def _try_account(settings: Settings, account: Account) -> Iterator[Finding]:
     secret = "OAuth" if account.oauth else "a password"
     trust = f"verified with {account.ca_file}" if account.ca_file else "verified"
     connecting = [
-        Finding("ok", "connection", f"{account.host}, port {account.port}", f"{account.security}. {title}."),
+        Finding(
+            "ok",
+            "connection",
+            f"{account.host}, port {account.port}",
+            f"security: {account.security}. {title}.",
+        ),
         Finding("ok", "certificate", "none, on localhost" if account.security == "none" else trust),
         Finding("ok", "login", f"{account.user}, with {secret}", f"with {secret}"),
     ]
@@ -118,17 +124,19 @@ def _try_account(settings: Settings, account: Account) -> Iterator[Finding]:
 
 def _failure(step: str, error: Exception) -> Finding:
     """An error's text may quote the config or the server, so a report gets only its kind."""
-    kind = " ".join([type(error).__name__, *_RESPONSE_CODE.findall(str(error))])
-    return Finding("FAIL", step, str(error), f"{kind}. Run mailfilter check without --report for the fix.")
+    kind = " ".join([type(error).__name__, *dict.fromkeys(_HARMLESS.findall(str(error)))])
+    return Finding(
+        "FAIL", step, str(error), f"{kind}. Run mailfilter check without --report for the details."
+    )
 
 
 def _remembered(settings: Settings, account: Account) -> Remembered:
     folder = settings.account_dir(account)
     with suppress(StateError, OSError), open_store(folder, "read") as store:  # a later step reports that
-        problem = store.memos.get(Upkeep).folder_problem
-        return Remembered(store.folders.renames(), policy_of(settings, account, store), problem)
+        refusals = store.memos.get(Upkeep).refused_folders or {}
+        return Remembered(store.folders.renames(), policy_of(settings, account, store), refusals)
     with open_store(folder, "empty") as store:
-        return Remembered({}, policy_of(settings, account, store), None)
+        return Remembered({}, policy_of(settings, account, store), {})
 
 
 def _try_folders(
@@ -144,9 +152,18 @@ def _try_folders(
     if not folder_map.first(Role.SENT):
         yield Finding.impersonal("warn", "folders", _NO_SENT)
     missing = [*folder_map.missing.values(), *folder_map.missing_parents]
-    if missing and remembered.folder_problem:
-        detail = f"The last run could not make every folder. {remembered.folder_problem}"
-        yield Finding("warn", "folders", detail, "The last run could not make every folder.")
+    if refused := [name for name in missing if name in remembered.refusals]:
+        remedy = f"Make {', '.join(refused)} in your mail app, or change the config."
+        detail = f"{remembered.refusals[refused[0]]} {remedy}"
+        public = f"The server refused to create {counted(len(refused), 'folder')}."
+        yield Finding(
+            "FAIL" if folder_map.missing.get(Role.JUNK) in refused else "warn", "folders", detail, public
+        )
+    junk_folders = [name for name, role in folder_map.roles.items() if role is Role.JUNK]
+    if len(junk_folders) > 1 and not account.folders.junk:
+        chosen, other = junk_folders[:2]
+        detail = f"Spam goes to {chosen}. If your mail app shows {other} as Junk, set folders.junk."
+        yield Finding("note", "folders", detail, "Several folders are named like Junk.")
     for name in missing:
         for close in get_close_matches(name, [folder.name for folder in listing], 1, 0.75):
             detail = f"{name} will be created. Did you mean {close}?"
@@ -158,7 +175,7 @@ def _roles_alone(folder_map: FolderMap, count: int) -> str:
     """A folder's name may be personal."""
     groups: dict[str, list[Role]] = {
         "Found": [role for role in Role if role in folder_map.roles.values() and role is not Role.OTHER],
-        "To be created": list(folder_map.missing),
+        "To be created": list(dict.fromkeys(lacking(folder_map).values())),
         "Not found": [role for role in _EXPECTED if not folder_map.target(role)],
     }
     sentences = [f"{title}: {', '.join(roles)}." for title, roles in groups.items() if roles]

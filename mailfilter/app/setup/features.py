@@ -15,13 +15,13 @@ from mailfilter.imap.server import fetch
 from mailfilter.imap.session import Session
 from mailfilter.imap.wire import idle
 from mailfilter.mail.envelope import Envelope, read_envelope
-from mailfilter.text import counted
+from mailfilter.text import counted, printable
 
 SAMPLED = 50  # of the newest messages, for their stamps
 _PLAIN_CAPABILITY = re.compile(r"[A-Z][A-Z0-9+-]{1,24}(=[A-Z0-9+-]{1,24})?")
 _WITHOUT_STAMPS = (
-    "Forged senders cannot be told from real ones. So mailfilter junks no forgery of a sender whom you know, "
-    "and brings mail back from your provider's Junk only if it answers a message of yours."
+    "Without a believable stamp, forged senders are not recognised.\n"
+    "Mail comes back from your provider's Junk only if it answers a message of yours."
 )
 
 
@@ -94,12 +94,17 @@ def _newest_mail(session: Session, folder_map: FolderMap) -> list[Envelope]:
     for name in filter(None, map(folder_map.first, roles)):
         if len(mail) >= SAMPLED / 2:
             break
-        with suppress(RefusedError):
+        try:
             uids = session.newest_uids(session.open(name), 0, SAMPLED - len(mail))
-            envelopes = [
-                read_envelope(one.data or b"") for one in fetch(session, uids, "header").found.values()
-            ]
-            mail |= {envelope.identity: envelope for envelope in envelopes if envelope.delivered}
+            haul = fetch(session, uids, "header")
+            if haul.failed and not haul.found:
+                raise RefusedError(f"{session.host} hands over none of the mail in {printable(name)}.")
+        except RefusedError:
+            if name == "INBOX":  # then nothing can be sorted
+                raise
+            continue
+        envelopes = [read_envelope(one.data or b"") for one in haul.found.values()]
+        mail |= {envelope.identity: envelope for envelope in envelopes if envelope.delivered}
     return list(mail.values())
 
 
@@ -112,14 +117,12 @@ def _stamps(mail: Sequence[Envelope], policy: Policy) -> Iterator[Finding]:
         return
     policy = policy._replace(own_server=policy.own_server or usual_server([one.author.way for one in mail]))
     believed = sum(_is_believed(envelope, policy) for envelope in mail)
-    share = (
-        f"{believed} of {counted(len(mail), 'recent message')} bear a stamp that mailfilter believes, "
-        "by which your provider says whether the sender is real."
-    )
+    sample = counted(len(mail), "recent message")
+    share = f"Your provider says whether the sender is real in {believed} of {sample}."
     if believed >= len(mail) / 2:
         yield Finding.impersonal("ok", "stamps", share)
         return
-    yield Finding.impersonal("warn", "stamps", f"{share} {_WITHOUT_STAMPS}")
+    yield Finding.impersonal("warn", "stamps", f"{share}\n{_WITHOUT_STAMPS}")
     names = Counter(envelope.origin.stamped_by.partition("=")[0] for envelope in mail)
     [(name, count)] = names.most_common(1)
     if name and count > len(mail) / 2:

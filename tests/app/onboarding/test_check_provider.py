@@ -52,6 +52,27 @@ def test_idle_is_tried_and_not_taken_on_trust(proxied):
     assert "broke off" in line(owner, "idle")
 
 
+def test_a_server_that_hands_over_no_mail_fails(proxied, letters):
+    owner = proxied()
+    owner.put(letters.ham())
+    owner.proxy.refuse("(UID )?FETCH", "NO [UNAVAILABLE] not now", times=None)
+    assert re.search(r"FAIL +server .*\[UNAVAILABLE\]", owner.cli("check", "--report", exit_code=1).output)
+
+
+def test_a_junk_folder_that_the_server_would_not_make_fails(proxied, bare_dovecot):
+    owner = proxied(server=bare_dovecot)
+    owner.proxy.refuse("CREATE", "NO never", times=None)
+    owner.run_once(exit_code=1)
+    assert re.search("FAIL +folders .*Make Junk in your mail app", owner.cli("check", exit_code=1).output)
+
+
+def test_the_providers_own_junk_beats_one_that_a_mail_client_left(proxied, bare_dovecot):
+    owner = proxied(server=bare_dovecot)
+    for name in ("Junk", "Sent", "Gereksiz E-posta", "Gönderilmiş Öğeler", "Silinmiş Öğeler"):
+        owner.imap.create_folder(name)
+    assert re.search("junk: Gereksiz E-posta, sent: Gönderilmiş.*shows Junk as Junk", line(owner, "folders"))
+
+
 def test_a_missing_sent_folder_is_named(owner):
     owner.configure({"folders": {"trash": "Sent"}})
     assert re.search("warn +folders +No Sent folder", owner.cli("check").output)
@@ -60,7 +81,9 @@ def test_a_missing_sent_folder_is_named(owner):
 def test_stamps_that_are_missing_or_under_a_strange_name(owner, letters):
     assert "no mail to look at" in line(owner, "stamps")
     owner.put(letters.ham(headers={"Authentication-Results": None}))
-    assert re.match("warn .*0 of 1 .*Forged senders cannot be told", line(owner, "stamps"))
+    assert re.search(
+        "warn +stamps .*0 of 1 .*\n.*forged senders are not recognised", owner.cli("check").output
+    )
     for _ in range(6):
         stamp = (
             b"Authentication-Results: checker.elsewhere.example; dmarc=pass\r\nMessage-ID:"  # below Received
