@@ -188,5 +188,5 @@ def acquaintance_of(store: Store, user: str, *, is_past: bool = False) -> Acquai
     domains = defaultdict(set)
     for name, address in () if is_past else store.senders.good_names(REGULAR_MESSAGES):
         domains[name_key(name)].add(domain_of(address))
-    own = {address for address in (user.lower(), *store.senders.own_addresses()) if "@" in address}
+    own = {address for address in (user.lower(), *store.sent.own_addresses()) if "@" in address}
     return Acquaintance(frozenset(own), {key: frozenset(ones) for key, ones in domains.items() if key})

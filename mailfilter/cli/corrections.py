@@ -109,7 +109,7 @@ def forget(
             chosen = [one.identity for one in named.get(account, ())] or find_lessons(store, sender, since)
             if len(chosen) > ASKS_ABOVE and not yes and on_terminal():
                 click.confirm(f"{account.name}: drop {len(chosen):,} lessons for good?", abort=True)
-            was_written_to = since is None and store.senders.written_at(sender or "")
+            was_written_to = since is None and store.sent.written_at(sender or "")
             count = drop_lessons(settings, account, store, chosen, sender if since is None else None)
         hint = " Nothing had been learned from that. To take a move back, use mailfilter undo." * (not count)
         if was_written_to:

@@ -12,7 +12,7 @@ from mailfilter.cli.terminal import say
 from mailfilter.config import Settings
 from mailfilter.config.values import SENDER_FORMS, sender_entry
 from mailfilter.errors import MailfilterError
-from mailfilter.store.senders import ListName
+from mailfilter.store.lists import ListName
 from mailfilter.text import printable
 
 _LIST_HELP = """{summary} all new mail from these senders, or list who is {name}ed.

@@ -1,4 +1,4 @@
-"""What was decided about each message, and what came of it."""
+"""What was decided about each message, and whether it was moved or the move undone."""
 
 import json
 from collections.abc import Iterable
@@ -10,7 +10,8 @@ from mailfilter.domain.places import Flags, Role
 from mailfilter.store.database import Queries
 
 ID_BYTES = 5
-_compact = json.JSONEncoder(separators=(",", ":")).encode
+WEIGHT_DIGITS = 4  # stored after the decimal point
+_compact_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def short_id(identity: bytes) -> str:
@@ -49,60 +50,51 @@ class Entry(NamedTuple):
         return "your move" if self.is_correction else "where it was left"
 
 
-class Correction(NamedTuple):
-    entry: Entry
-    taught: str  # a label, or "place"
-    time: float
-    folder: str | None  # where it was placed
-    is_in_force: bool
-
-
-class Newsletter(NamedTuple):
-    address: str
-    name: str
-    issues: int
-    opened: int
-    latest: float
-
-
-class Tally(NamedTuple):
-    caught: int  # and neither rescued nor undone since
-    missed: int  # we left it in the inbox as good, and the owner junked it
-    rescued: int  # by the owner
-    returned: int  # by us, from the host's Junk
-    blocked: int
-    later: int  # moved there by us
-
-
-_JOINED = "FROM messages LEFT JOIN decisions USING (identity)"
-ENTRIES = f"SELECT {', '.join(Entry._fields)} {_JOINED}"
-_OWNER_JUNKED = "(is_correction AND label IS 'spam')"
-# We called it good, and left it in the inbox or returned it there. What has lain in Later or a filing folder
-# was taken for a mailing or a receipt, and to tire of those is no fault of the filter's.
-_MISSED = (
-    f"({_OWNER_JUNKED} AND verdict IS 'ham' AND in_junk = (moved_at IS NOT NULL) AND NOT EXISTS "
-    "(SELECT 1 FROM stays s WHERE s.identity = messages.identity AND s.role IN ('later', 'filing')))"
-)
-_PLAIN_FIELDS = ("verdict", "score", "threshold", "rule", "bias", "rest_count")  # of a Decision
+FROM_ENTRIES = "FROM messages LEFT JOIN decisions USING (identity)"
+ENTRIES = f"SELECT {', '.join(Entry._fields)} {FROM_ENTRIES}"
 
 
 class Journal(Queries):
     def record(self, identity: bytes, decision: Decision, now: float, *, in_junk: bool = False) -> None:
-        row = {name: getattr(decision, name) for name in _PLAIN_FIELDS}
-        row["clues"] = _compact([(key, round(weight, 4), *counts) for key, weight, *counts in decision.clues])
-        row["group_weights"] = _compact([round(weight, 4) for weight in decision.group_weights])
-        self._db.insert("decisions", identity=identity, decided_at=now, in_junk=in_junk, **row)
+        """Store a decision. It replaces any earlier one on that message, along with its move."""
+        clues = [clue._replace(weight=round(clue.weight, WEIGHT_DIGITS)) for clue in decision.clues]
+        group_weights = [round(weight, WEIGHT_DIGITS) for weight in decision.group_weights]
+        self._db.insert(
+            "decisions",
+            identity=identity,
+            decided_at=now,
+            in_junk=in_junk,
+            verdict=decision.verdict,
+            score=decision.score,
+            threshold=decision.threshold,
+            rule=decision.rule,
+            bias=decision.bias,
+            rest_count=decision.rest_count,
+            clues=_compact_json(clues),
+            group_weights=_compact_json(group_weights),
+        )
         self._db.update("messages", identity, category=str(decision.category))
 
     def decision(self, identity: bytes) -> Decision | None:
-        sql = f"SELECT clues, group_weights, category, {', '.join(_PLAIN_FIELDS)} {_JOINED}"
-        for clues, groups, name, *row in self._db.rows(f"{sql} WHERE identity = ? AND decided_at", identity):
-            fields = dict(zip(_PLAIN_FIELDS, row, strict=True))
-            listed, category = tuple(map(Clue._make, json.loads(clues))), BY_NAME.get(name, Category.LETTER)
-            return Decision(
-                **fields, clues=listed, group_weights=tuple(json.loads(groups)), category=category
-            )
-        return None
+        rows = self._db.rows(
+            "SELECT clues, group_weights, category, verdict, score, threshold, rule, bias, rest_count "
+            f"{FROM_ENTRIES} WHERE identity = ? AND decided_at",
+            identity,
+        )
+        if not rows:
+            return None
+        clues, group_weights, category, verdict, score, threshold, rule, bias, rest_count = rows[0]
+        return Decision(
+            verdict=verdict,
+            score=score,
+            threshold=threshold,
+            rule=rule,
+            bias=bias,
+            clues=tuple(Clue(*fields) for fields in json.loads(clues)),
+            rest_count=rest_count,
+            group_weights=tuple(json.loads(group_weights)),
+            category=BY_NAME.get(category, Category.LETTER),
+        )
 
     def record_move(self, identity: bytes, source: str, target: str, now: float) -> None:
         self._db.update("decisions", identity, moved_from=source, moved_to=target, moved_at=now)
@@ -111,7 +103,9 @@ class Journal(Queries):
         self._db.update("decisions", identity, undone_at=now)
 
     def find(self, prefix: bytes) -> list[Entry]:
-        return self._entries("identity BETWEEN ? AND ?", prefix, prefix.ljust(64, b"\xff"))
+        """The messages whose identity begins with `prefix`, which may be a whole identity."""
+        highest = prefix.ljust(64, b"\xff")
+        return self._entries("identity BETWEEN ? AND ?", prefix, highest)
 
     def decided(self, since: float, verdict: str | None = None) -> list[Entry]:
         """The latest first. Of the mail that came straight to Junk, only what was returned."""
@@ -151,95 +145,21 @@ class Journal(Queries):
             by_folder.setdefault(folder, []).append(Entry(*row))
         return by_folder
 
-    def newsletters(self, fewest: int, since: float) -> list[Newsletter]:
-        """Those that still come and are not in Block. The one with the most unopened issues is first."""
-        was_opened = " OR ".join(
-            f"EXISTS (SELECT 1 FROM {table} t WHERE t.identity = messages.identity "
-            f"AND flags & {Flags.SEEN | Flags.VALUED:d})"
-            for table in ("stays", "places")
-        )
-        # Beside a single max(), SQLite takes a plain column from the row that has the maximum.
-        rows = self._db.rows(
-            f"SELECT sender, coalesce(sender_name, ''), count(*) AS issues, sum({was_opened}) AS opened, "
-            "max(received) AS latest FROM messages "
-            "WHERE coalesce(category = 'mailing', is_bulk) AND home NOT IN ('junk', 'block', 'train_spam') "
-            "AND sender NOT IN (SELECT sender FROM messages WHERE is_blocking) "
-            "GROUP BY sender HAVING issues >= ? AND latest >= ? ORDER BY issues - opened DESC, sender",
-            fewest,
-            since,
-        )
-        return [Newsletter(*row) for row in rows]
-
     def corrected(self, since: float) -> list[Entry]:
-        said = "is_correction AND label IN ('spam', 'ham') AND learned_at >= ?"  # so the index is searched
-        return self._entries(f"{said} ORDER BY learned_at DESC", since)
-
-    def add_correction(self, identity: bytes, taught: str, at: float, folder: str | None = None) -> None:
-        """Once for each act of the owner's."""
-        known = "SELECT 1 FROM corrections WHERE identity = ?1 AND taught_at = ?3"
-        sql = f"INSERT INTO corrections SELECT ?1, ?2, ?3, ?4 WHERE NOT EXISTS ({known})"
-        self._db.run(sql, identity, taught, at, folder)
-
-    def all_corrections(self, since: float) -> list[Correction]:
-        """Some are no longer in force. Slips are left out."""
-        is_slip = "SELECT 1 FROM stays s WHERE s.identity = c.identity AND s.since = taught_at AND is_mass"
-        said_at = "iif(folder IS NULL, learned_at * is_correction, placed_at * (placed_in IS NOT NULL))"
-        rows = self._db.rows(
-            f"SELECT identity, taught, taught_at, folder, taught_at IS {said_at} FROM corrections c "
-            f"JOIN messages USING (identity) WHERE taught_at >= ? AND NOT EXISTS ({is_slip})",
-            since,
-        )
-        return [Correction(self.find(one)[0], what, at, to, bool(holds)) for one, what, at, to, holds in rows]
+        """The messages whose present lesson is a correction, the latest first."""
+        # Naming both labels lets SQLite search the index.
+        condition = "is_correction AND label IN ('spam', 'ham') AND learned_at >= ?"
+        return self._entries(f"{condition} ORDER BY learned_at DESC", since)
 
     def mark_sweep(self, identities: Iterable[bytes], sweep: str) -> None:
-        self._db.run_many(
-            "UPDATE decisions SET sweep = ? WHERE identity = ?", ((sweep, it) for it in identities)
-        )
+        rows = ((sweep, identity) for identity in identities)
+        self._db.run_many("UPDATE decisions SET sweep = ? WHERE identity = ?", rows)
 
     def moved(self, since: float) -> list[Entry]:
         return self._entries("moved_at >= ? ORDER BY moved_at DESC", since)
 
     def last_junked(self, limit: int) -> list[Entry]:
         return self._entries("moved_at NOT NULL AND verdict = 'spam' ORDER BY moved_at DESC LIMIT ?", limit)
-
-    def count_junked(self, since: float = 0) -> int:
-        sql = "SELECT count(*) FROM decisions WHERE moved_at >= ? AND verdict = 'spam' AND undone_at IS NULL"
-        return int(self._db.value(sql, since))
-
-    def count_unsure(self, since: float) -> int:
-        sql = "SELECT count(*) FROM decisions WHERE decided_at >= ? AND verdict = 'unsure' AND NOT in_junk"
-        return int(self._db.value(sql, since))
-
-    def tally(self, since: float, until: float) -> Tally:
-        [(caught, returned, blocked, later)] = self._db.rows(
-            "SELECT total(verdict = 'spam' AND rule IS NOT 'blocked' AND evidence IS NOT 'rescued'), "
-            "total(in_junk), total(rule = 'blocked'), "
-            "total(moved_to IN (SELECT name FROM folders WHERE role = 'later')) "
-            "FROM decisions JOIN messages USING (identity) "
-            "WHERE moved_at >= ? AND moved_at < ? AND undone_at IS NULL",
-            since,
-            until,
-        )
-        [(missed, rescued)] = self._db.rows(
-            f"SELECT total({_MISSED}), total(label = 'ham') {_JOINED} "
-            "WHERE is_correction AND learned_at >= ? AND learned_at < ?",
-            since,
-            until,
-        )
-        return Tally(*map(int, (caught, missed, rescued, returned, blocked, later)))
-
-    def outcomes(self) -> dict[str, int]:
-        """How many we junked and kept, and how many of each the owner corrected.
-
-        Blocks do not count, nor does mail that the owner junked although it was no miss.
-        """
-        [row] = self._db.rows(
-            "SELECT total(verdict = 'spam'), total(verdict = 'spam' AND is_correction AND label = 'ham'), "
-            f"total(verdict != 'spam' AND (NOT {_OWNER_JUNKED} OR {_MISSED})), total({_MISSED}) "
-            "FROM decisions JOIN messages USING (identity) WHERE NOT in_junk AND rule IS NOT 'blocked' "
-            "AND (verdict != 'spam' OR moved_at IS NOT NULL)"
-        )
-        return dict(zip(("junked", "rescued", "kept", "missed"), map(int, row), strict=True))
 
     def _entries(self, condition: str, *parameters: object) -> list[Entry]:
         return [Entry(*row) for row in self._db.rows(f"{ENTRIES} WHERE {condition}", *parameters)]

@@ -30,7 +30,17 @@ _IS_LATEST = "number = (SELECT max(number) FROM stays AS other WHERE other.ident
 _LIES_THERE = "EXISTS (SELECT 1 FROM places p WHERE (p.identity, p.folder) = (stays.identity, stays.folder))"
 
 
+def lies_in(condition: str) -> str:
+    """SQL that asks whether a row of `messages` has a copy whose place and folder meet the condition."""
+    return (
+        "EXISTS (SELECT 1 FROM places JOIN folders ON name = folder "
+        f"WHERE places.identity = messages.identity AND {condition})"
+    )
+
+
 class Slip(NamedTuple):
+    """The messages that a mass gesture put in one folder."""
+
     folder: str
     messages: int
     began: float

@@ -75,17 +75,17 @@ def test_a_migrated_database_has_the_shape_of_a_new_one(unpack, number):
 def test_working_out_the_meanings_anew_loses_no_lesson(unpack, number):
     with open_store(unpack(number)[0]) as store:
         assert store.memos.get(Upkeep).has_stale_meanings
-        before = store.lessons.all(), store.journal.all_corrections(0)
+        before = store.lessons.all(), store.corrections.since(0)
         rebuild_meanings(store)
-        assert (store.lessons.all(), store.journal.all_corrections(0)) == before
+        assert (store.lessons.all(), store.corrections.since(0)) == before
 
 
 def test_the_fourth_format_keeps_its_placings_sweeps_and_shared_lists(unpack):
     folder, _ = unpack(4)
     with open_store(folder) as store:
-        assert [one.folder for one in store.journal.all_corrections(0) if one.folder] == ["Receipts"]
+        assert [one.folder for one in store.corrections.since(0) if one.folder] == ["Receipts"]
         assert sum(bool(one.sweep) for one in store.journal.moved(0)) == 1
-        assert store.senders.was_answered_briefly("pest@far.example")
+        assert store.sent.was_answered_briefly("pest@far.example")
     assert read_shared_lists(folder.parent) == {"shop.example": "allow"}
 
 
@@ -123,17 +123,17 @@ def test_the_first_formats_notes_become_records_and_its_subjects_lose_their_code
 
 def test_the_second_format_keeps_its_lists_holds_and_returns(unpack):
     with open_store(unpack(2)[0]) as store:
-        assert store.senders.listed() == {"shop.example": "allow"}
-        assert [blocker.address for blocker in store.senders.in_folder("block")] == ["news@club.example"]
+        assert store.lists.entries() == {"shop.example": "allow"}
+        assert [blocker.address for blocker in store.placings.in_folder("block")] == ["news@club.example"]
         assert len(store.messages.doubted_in("Phishing")) == 2
-        assert store.journal.tally(0, 2**33).returned == 1
+        assert store.tallies.tally(0, 2**33).returned == 1
 
 
 def test_the_third_format_keeps_its_blocks_allowances_and_categories(unpack):
     folder, rescued = unpack(3)
     with open_store(folder) as store:
-        assert [one.address for one in store.senders.in_folder("block")] == ["news@club.example"]
-        assert [one.address for one in store.senders.in_folder("allow")] == ["ann@client.example"]
+        assert [one.address for one in store.placings.in_folder("block")] == ["news@club.example"]
+        assert [one.address for one in store.placings.in_folder("allow")] == ["ann@client.example"]
         decision = load_model(folder / "model.joblib").decide(store.lessons.all()[rescued].features)
         assert decision.category is store.journal.decision(rescued).category
 
@@ -144,4 +144,4 @@ def test_the_first_format_learns_whom_the_owners_messages_went_to(unpack):
     with closing(sqlite3.connect(folder / "state.db")) as database, database:
         database.executemany("INSERT INTO sent VALUES (?, ?, ?)", rows)
     with open_store(folder) as store:
-        assert store.senders.answered(["<1@example.org>"]) == (5, False, ("ann@far.example",))
+        assert store.sent.answered(["<1@example.org>"]) == (5, False, ("ann@far.example",))

@@ -62,11 +62,11 @@ def _record_survey(store: Store, seen: Observation) -> None:
         lists.add(envelope.list_address)
         if any(sight.place.role is Role.SENT for sight in sights):
             if envelope.is_automatic:
-                store.senders.retract_sent(envelope, received)
+                store.sent.retract(envelope, received)
             elif is_new:  # mail that we knew elsewhere was only filed in Sent, not written by the owner
-                store.senders.record_sent(envelope, received)
+                store.sent.record(envelope, received)
     for address in lists - {""}:
-        store.senders.record_list(address, seen.situation.now)
+        store.sent.record_list(address, seen.situation.now)
 
 
 def _record_message(store: Store, identity: bytes, message: Whereabouts, update: Update, now: float) -> None:
@@ -76,7 +76,7 @@ def _record_message(store: Store, identity: bytes, message: Whereabouts, update:
     if update.record != message.record:
         meaning = save(store, identity, update.record)
         if (meaning.evidence, meaning.learned_at) == (Evidence.RESCUED, now):
-            lift(store, store.senders.deleted_blockers(identity))  # which can no longer be moved out
+            lift(store, store.placings.deleted_blockers(identity))  # which can no longer be moved out
     if update.intents != message.intents:
         store.intents.save(identity, update.intents)
     if (move := update.completed) and move.purpose is Purpose.UNDO:

@@ -13,10 +13,10 @@ def save(store: Store, identity: bytes, record: Record) -> Meaning:
     meaning, stay = meaning_of(record), record.stay
     store.messages.save(identity, record, meaning)
     if meaning.is_correction and meaning.learned_at != record.inherited_at:
-        store.journal.add_correction(identity, meaning.label or "", meaning.learned_at or 0)
+        store.corrections.add(identity, meaning.label or "", meaning.learned_at or 0)
     # The journal keeps one line for each act, so a move that both rescues and places is logged as a rescue.
     if meaning.placed_in and meaning.placed_at == stay.since and stay.cause is Cause.OWNER:
-        store.journal.add_correction(identity, "place", stay.since, stay.folder)
+        store.corrections.add(identity, "place", stay.since, stay.folder)
     return meaning
 
 

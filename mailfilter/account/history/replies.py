@@ -33,7 +33,7 @@ def is_brief_reply(message: Message) -> bool:
 
 def weigh_replies(store: Store, reader: Reader, tries: int) -> None:
     """Only for those whose mail waits to be judged, so that the Sent folder is never read whole."""
-    for address in store.senders.unweighed_recipients():
-        sent = chain.from_iterable(reader.read(store.senders.only_message_to(address), tries))
+    for address in store.sent.unweighed_recipients():
+        sent = chain.from_iterable(reader.read(store.sent.only_message_to(address), tries))
         own = [read_message(one.raw) for one in sent if address in one.envelope.recipients]
-        store.senders.record_weighing(address, is_brief=any(map(is_brief_reply, own)))
+        store.sent.record_weighing(address, is_brief=any(map(is_brief_reply, own)))

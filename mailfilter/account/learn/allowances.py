@@ -20,7 +20,7 @@ def review_allowed(
 ) -> dict[bytes, Record]:
     """Not what the owner junked, what the host calls dangerous, or what may be forged."""
     due = {}
-    for identity, record in store.messages.records(store.senders.junked_before_allowed()).items():
+    for identity, record in store.messages.records(store.placings.junked_before_allowed()).items():
         who = standings.of(store.messages.author(identity))
         was_said = any(stay.role is Role.JUNK and stay.cause is Cause.OWNER for stay in record.stays)
         if who.is_allowed and who.allowed_at > record.stay.since and not was_said:

@@ -44,7 +44,7 @@ class Policy(NamedTuple):
 
 def commanded_entries(settings: Settings, store: Store) -> dict[str, str]:
     """Each with the name of its list. What was said of this account overrides what was said of all."""
-    return read_shared_lists(settings.state_dir) | store.senders.listed()
+    return read_shared_lists(settings.state_dir) | store.lists.entries()
 
 
 def policy_of(settings: Settings, account: Account, store: Store) -> Policy:
@@ -60,7 +60,7 @@ def policy_of(settings: Settings, account: Account, store: Store) -> Policy:
         {*settings.block, *account.block} | blocked,
         own_server,
         account.authserv_id is not None,
-        {account.user.lower(), *store.senders.own_addresses()},
+        {account.user.lower(), *store.sent.own_addresses()},
     )
 
 

@@ -32,11 +32,11 @@ class Standings:
         self._remembered = lru_cache(AUTHORS_REMEMBERED)(self._look_up)
         self._dealings = lru_cache(AUTHORS_REMEMBERED)(self._read_dealings)
         self._past_mail = lru_cache(AUTHORS_REMEMBERED)(self._read_past_mail)
-        self._blockers = _by_domain(store.senders.in_folder("block") if store else ())
-        self._allowers = _by_domain(store.senders.in_folder("allow") if store else ())
+        self._blockers = _by_domain(store.placings.in_folder("block") if store else ())
+        self._allowers = _by_domain(store.placings.in_folder("allow") if store else ())
 
     def of(self, author: Author) -> Standing:
-        answered = self._store.senders.answered(author.references) if self._store else None
+        answered = self._store.sent.answered(author.references) if self._store else None
         return self._remembered(author._replace(references=()), answered)
 
     def before(self, author: Author, thread: Collection[bytes], began: float) -> Standing:
@@ -56,14 +56,14 @@ class Standings:
         if not self._store or not address:
             return Dealings()
         senders, domain = self._store.senders, domain_of(address)
-        written = {one: at for one in {address, behind} - {""} if (at := senders.written_at(one))}
+        written = {one: at for one in {address, behind} - {""} if (at := self._store.sent.written_at(one))}
         return Dealings(
             past=self._past_mail(address),
             written=written,
-            answered_briefly=[one for one in written if senders.was_answered_briefly(one)],
+            answered_briefly=[one for one in written if self._store.sent.was_answered_briefly(one)],
             allowers=self._allowers[domain],
             blockers=self._blockers[domain],
-            placings=partial(senders.placings, address),
+            placings=partial(self._store.placings.of, address),
             fates=self._fates,
             good_ways=lambda: senders.ways_of_good_mail(address, firm_of(address)),
             is_forwarder=senders.is_forwarder,

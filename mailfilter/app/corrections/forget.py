@@ -19,7 +19,7 @@ def drop_lessons(
     with sole_pass(settings.account_dir(account)), store.transaction():
         count = forget(store, lessons)
         if sender:
-            store.senders.forget_recipient(sender)
+            store.sent.forget_recipient(sender)
     if count:
         Modeller(settings, account, store).refresh()
     return count

@@ -12,7 +12,7 @@ from mailfilter.config import Account, Settings
 from mailfilter.domain.author import Placing, in_words
 from mailfilter.files import make_private_folder
 from mailfilter.mail.domains import domain_of
-from mailfilter.store.senders import ListName
+from mailfilter.store.lists import ListName
 from mailfilter.store.shared_lists import read_shared_lists, write_shared_lists
 from mailfilter.store.state import Store, open_store
 
@@ -22,7 +22,7 @@ def entries_in_force(settings: Settings, account: Account, name: ListName) -> li
     with open_store(settings.account_dir(account), "read") as store:
         standings = standings_of(settings, account, store)
         found = set(typed_entries(settings, store, standings, name))
-        for one in store.senders.in_folder(name):
+        for one in store.placings.in_folder(name):
             if name == "block":
                 found.add((in_words(one), f"in the block folder{reach_of(one, standings.policy)}"))
             elif _holds(store, standings, "allow", one):
@@ -36,7 +36,7 @@ def typed_entries(
     """Those of the config and of commands, unless the opposite folder overrules them."""
     commanded, policy = commanded_entries(settings, store), standings.policy
     opposite: ListName = "block" if name == "allow" else "allow"
-    placed = store.senders.in_folder(opposite)
+    placed = store.placings.in_folder(opposite)
     overruled = {one.address for one in placed if not one.behind and _holds(store, standings, opposite, one)}
     entries = set(policy.allow) if name == "allow" else set(policy.block) - set(policy.allow)
     for entry in entries - overruled:
@@ -53,7 +53,7 @@ def _holds(store: Store, standings: Standings, name: ListName, placed: Placing) 
 def add_entries(settings: Settings, account: Account, name: ListName, entries: Sequence[str]) -> None:
     with open_store(settings.account_dir(account)) as store, store.transaction():
         for entry in entries:
-            store.senders.set_entry(entry, name)
+            store.lists.set_entry(entry, name)
             _lift(store, "block" if name == "allow" else "allow", entry)
 
 
@@ -61,7 +61,7 @@ def remove_entry(settings: Settings, account: Account, name: ListName, entry: st
     """Return whether the state had it."""
     with open_store(settings.account_dir(account)) as store, store.transaction():
         if was_commanded := commanded_entries(settings, store).get(entry) == name:
-            store.senders.set_entry(entry, "none")
+            store.lists.set_entry(entry, "none")
         return _lift(store, name, entry) or was_commanded
 
 
@@ -80,7 +80,7 @@ def _lift(store: Store, name: ListName, entry: str) -> bool:
     """A domain names all its allowances and the blocks on its mailings, but no block on a person."""
     named = [
         one.identity
-        for one in store.senders.in_folder(name)
+        for one in store.placings.in_folder(name)
         if entry in (one.address, one.behind)
         or (entry == domain_of(one.address) and (name == "allow" or spares_notices(one)))
     ]

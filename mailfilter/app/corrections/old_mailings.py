@@ -17,7 +17,6 @@ from mailfilter.domain.places import Flags, Role
 from mailfilter.domain.record import Cause, Stay
 from mailfilter.errors import MailfilterError
 from mailfilter.store.journal import Entry
-from mailfilter.store.openings import Openings
 
 # The owner reads a sender of whose mailings they opened this share, and this many. One may be curiosity.
 READ_SHARE = 0.5
@@ -56,7 +55,7 @@ def preview_senders(settings: Settings, account: Account, since: float) -> list[
             found[entry.sender].append((entry, decision))
             was_opened[read.identity] = Flags.SEEN in read.flags
         for address, mailings in found.items():
-            known = Openings(sorter.store.db).of_mailings(address)
+            known = sorter.store.openings.of_mailings(address)
             known |= {entry.identity: was_opened[entry.identity] for entry, _ in mailings}
             mailings.sort(key=lambda mailing: -mailing[0].received)
             senders.append(Sender(address, dict(mailings), sum(known.values()), len(known)))

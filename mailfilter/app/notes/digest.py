@@ -36,7 +36,7 @@ class Trouble(NamedTuple):
 
 def has_news(sorter: Sorter, since: float, now: float) -> bool:
     journal = sorter.store.journal
-    if any(journal.tally(since, now)):
+    if any(sorter.store.tallies.tally(since, now)):
         return True
     if not sorter.account.looked_after_by and journal.put_away(Role.FILING, since):
         return True
@@ -214,8 +214,8 @@ def _troubles(sorter: Sorter, reader: Reader, now: float) -> list[Trouble]:
 
 def _figures(sorter: Sorter, reader: Reader, since: float, now: float, is_first: bool) -> list[Figure]:
     language, store = reader.language, sorter.store
-    tally = store.journal.tally(since, now)
-    before = store.journal.tally(since - PERIODS[sorter.account.digest], since)
+    tally = store.tallies.tally(since, now)
+    before = store.tallies.tally(since - PERIODS[sorter.account.digest], since)
     is_compared = any(before) or not is_first
     later = next((one.name for one in store.folders.all().values() if one.role is Role.LATER), "")
     titles = {

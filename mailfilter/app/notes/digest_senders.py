@@ -39,7 +39,7 @@ def folder_sections(store: Store, reader: Reader, since: float) -> list[Section]
 def rarely_opened_section(store: Store, policy: Policy, reader: Reader, active_since: float) -> Section:
     language = reader.language
     senders = []
-    for one in store.journal.newsletters(REGULAR_MESSAGES, active_since):
+    for one in store.openings.newsletters(REGULAR_MESSAGES, active_since):
         if one.opened <= RARELY * one.issues and policy.listing(one.address) >= 0:
             # Translators: How many issues of a newsletter were opened, as in "Opened: 1 of 40".
             remark = language.gettext(

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mailfilter.config import Account, Settings
-from mailfilter.store.journal import Correction, Entry
+from mailfilter.store.corrections import Correction
+from mailfilter.store.journal import Entry
 from mailfilter.store.state import open_store
 from mailfilter.text import stored_text
 
@@ -34,7 +35,7 @@ def find_events(
     for account in accounts:
         with open_store(settings.account_dir(account), "read") as store:
             decided = store.journal.decided(since, only) if only != "corrections" else []
-            corrected = store.journal.all_corrections(since) if only in (None, "corrections") else []
+            corrected = store.corrections.since(since) if only in (None, "corrections") else []
         events += [Event(entry.decided_at or 0, account, entry) for entry in reversed(decided)]
         events += [Event(one.time, account, one.entry, one) for one in corrected]
     events = [one for one in events if _holds(f"{one.entry.sender_name} <{one.entry.sender}>", sender)]

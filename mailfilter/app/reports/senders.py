@@ -23,7 +23,7 @@ def senders_of(settings: Settings, account: Account) -> dict[str, list[Act]]:
             found[entry][act.effect] = act
         authors = [
             *map(store.messages.author, store.senders.samples()),
-            *map(Author, store.senders.recipients()),
+            *map(Author, store.sent.recipients()),
         ]
         for author in authors:
             for act in acts_behind(standings.of(author), store):

@@ -30,11 +30,11 @@ def status_of(settings: Settings, account: Account, *, is_running: bool) -> dict
 def _activity(store: Store, now: float) -> dict[str, Any]:
     return {
         "last_pass": store.memos.get(Health).at,
-        "week": store.journal.tally(now - 7 * DAY, float("inf"))._asdict(),
-        "counted": store.journal.outcomes(),
-        "moved": store.journal.count_junked(),
-        "moved_last_day": store.journal.count_junked(now - DAY),
-        "unsure_last_day": store.journal.count_unsure(now - DAY),
+        "week": store.tallies.tally(now - 7 * DAY, float("inf"))._asdict(),
+        "counted": store.tallies.outcomes(),
+        "moved": store.tallies.count_junked(),
+        "moved_last_day": store.tallies.count_junked(now - DAY),
+        "unsure_last_day": store.tallies.count_unsure(now - DAY),
         "corrections": store.lessons.corrections(),
         "lessons": store.lessons.counts(),
         "unreadable": len(store.folders.unreadable()),
