@@ -19,7 +19,7 @@ from mailfilter.domain.intent import Purpose
 from mailfilter.domain.lesson import Evidence, Features, Lesson
 from mailfilter.domain.places import Flags, Role
 from mailfilter.domain.record import Cause
-from mailfilter.model.copies import is_near_copy
+from mailfilter.model.copies import Sketches, is_near_copy
 from mailfilter.store.care import is_taken_back, words_in
 from mailfilter.store.folders import TRIES
 from mailfilter.store.lessons import Junked, one_junked_in
@@ -101,10 +101,12 @@ class Care:
         """A scam that was read may have become a good lesson, so copies do not vouch for each other."""
         store = self._store
         spam = [(word, one) for word, one in spam if not is_from_honest_firm(one.lesson.sender, one.way)]
-        sketches = [one.lesson.features.sketch for _, one in spam]
+        sketches = Sketches(one.lesson.features.sketch for _, one in spam)
         inbox = store.scams.inbox_sketches() if spam else {}
-        copies = {one for one, sketch in inbox.items() if sketch and is_near_copy(sketch, sketches, ())}
-        good_sketches = store.lessons.good_sketches(GOOD_COMPARED, but=copies) if copies else []
+        copies = {
+            one for one, sketch in inbox.items() if sketch and is_near_copy(sketch, sketches, Sketches())
+        }
+        good_sketches = Sketches(store.lessons.good_sketches(GOOD_COMPARED, but=copies) if copies else [])
         for identity in copies:
             features = store.lessons.features(identity)
             if not features or not self._lies_unclaimed(identity):
@@ -119,14 +121,14 @@ class Care:
         features: Features,
         spam: Sequence[tuple[bytes, Junked]],
         copies: Collection[bytes],
-        good_sketches: Sequence[bytes],
+        good_sketches: Sketches,
     ) -> bytes | None:
         judge = self._judge()
         who = judge.standings.of(self._store.messages.author(identity))
         if not may_be_cleared(who, copies):
             return None
         for word, junked in spam:
-            sketches = [junked.lesson.features.sketch]
+            sketches = Sketches([junked.lesson.features.sketch])
             may_copy = judge.may_copy(junked, is_proven=who.is_proven)
             if may_copy and is_near_copy(features.sketch, sketches, good_sketches):
                 return word

@@ -1,49 +1,105 @@
 """Compare messages by the share of their wording that they have in common (Jaccard's index)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, SKETCH_CELL, SKETCH_CELLS, Group, keys_of, unpack
+from mailfilter.clues.keys import (
+    FIRST_KEYS,
+    GROUP_SHIFT,
+    SKETCH_CELL,
+    SKETCH_CELLS,
+    Group,
+    Keys,
+    keys_of,
+    unpack,
+)
 from mailfilter.domain.lesson import Features
-from mailfilter.model import parameters as p
+from mailfilter.model import parameters
 
 _CODE_SHAPES = keys_of(["number:999999", "number:9999999", "number:99999999", "pair:999 999"])
 
 
-def is_near_copy(sketch: bytes, spam: Sequence[bytes], ham: Sequence[bytes]) -> bool:
-    similarity = _nearest(sketch, spam) if sketch else 0
-    return similarity >= p.ALIKE and similarity - _nearest(sketch, ham) >= p.LEAD_OVER_HAM
+class Sketches:
+    """The MinHash sketches of many messages, laid out once to be compared with many others."""
+
+    def __init__(self, sketches: Iterable[bytes] = ()) -> None:
+        by_message = np.frombuffer(b"".join(sketches), SKETCH_CELL).reshape(-1, SKETCH_CELLS)
+        self._count = len(by_message)
+        self._by_cell = by_message.T.copy()  # NumPy is quickest along long rows
+
+    def __len__(self) -> int:
+        """A message that is too short to have a sketch does not count."""
+        return self._count
+
+    def highest_similarity(self, sketch: bytes) -> float:
+        """Jaccard's index with the nearest of them, from the cells that either sketch fills."""
+        if not sketch or not self._count:
+            return 0.0
+        cells = np.frombuffer(sketch, SKETCH_CELL)
+        is_equal = self._by_cell == cells[:, np.newaxis]
+        empty_in_both = _count_by_column(is_equal[cells == 0])
+        intersections = _count_by_column(is_equal) - empty_in_both
+        unions = SKETCH_CELLS - empty_in_both
+        return float((intersections / unions).max())
+
+
+def _count_by_column(flags: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    return np.asarray(flags.view(np.uint8).sum(axis=0, dtype=np.uint8))
+
+
+def is_near_copy(sketch: bytes, spam: Sketches, ham: Sketches) -> bool:
+    """Whether it is much like one of the spams, and clearly less like any of the good mail."""
+    similarity = spam.highest_similarity(sketch)
+    if similarity < parameters.ALIKE:
+        return False
+    return similarity - ham.highest_similarity(sketch) >= parameters.LEAD_OVER_HAM
 
 
 def is_more_of_the_same(message: Features, series: Sequence[Features]) -> bool:
     """Whether it says what one author's `series` said. What they all say is a footer, and is left out."""
-    all_keys = (unpack(one.tokens) for one in (message, *series))
-    words, *texts = (set(keys[keys < FIRST_KEYS[Group.PAIRS]].tolist()) for keys in all_keys)
-    if not texts:
+    if not series:
         return False
-    footer, said = set.intersection(*texts), set.union(*texts)
-    if len(footer) >= p.SAME_TEXT * len(said):  # one text, in which no footer can be told
-        return len(words & said) > p.SAME_TEXT * len(words | footer)
-    return len((words & said) - footer) > p.ALIKE * len(words - footer)
+    words = _words_of(message)
+    texts = [_words_of(earlier) for earlier in series]
+    footer = set.intersection(*texts)
+    said_before = set.union(*texts)
+    repeated = words & said_before
+    is_one_text = len(footer) >= parameters.SAME_TEXT * len(said_before)
+    if is_one_text:  # then no footer can be told
+        return len(repeated) > parameters.SAME_TEXT * len(words | footer)
+    return len(repeated - footer) > parameters.ALIKE * len(words - footer)
 
 
-def is_same_template(one: Features, other: Features) -> bool:
+def _words_of(message: Features) -> set[int]:
+    keys = unpack(message.tokens)
+    return set(keys[keys < FIRST_KEYS[Group.PAIRS]].tolist())
+
+
+def is_same_template(message: Features, other: Features) -> bool:
     """Its opening or its subject must match too, since all of a sender's mail shares a long footer."""
-    keys = unpack(one.tokens), unpack(other.tokens)
-    shared = np.bincount(np.intersect1d(*keys) >> GROUP_SHIFT, minlength=len(Group))
-    said = np.bincount(np.union1d(*keys) >> GROUP_SHIFT, minlength=len(Group))
-    words, opening, subject = (shared / said.clip(1))[: Group.SENDER]
-    return bool((words + opening + subject) / 3 > p.ALIKE and (opening > p.ALIKE or subject > p.SAME_TEXT))
+    similarities = _similarity_by_group(unpack(message.tokens), unpack(other.tokens))
+    words = similarities[Group.WORDS]
+    opening = similarities[Group.PAIRS]
+    subject = similarities[Group.SUBJECT]
+    if (words + opening + subject) / 3 <= parameters.ALIKE:
+        return False
+    return opening > parameters.ALIKE or subject > parameters.SAME_TEXT
+
+
+def _similarity_by_group(keys: Keys, other_keys: Keys) -> list[float]:
+    intersections = _group_sizes(np.intersect1d(keys, other_keys, assume_unique=True))
+    unions = _group_sizes(keys) + _group_sizes(other_keys) - intersections
+    return list((intersections / np.maximum(unions, 1)).tolist())
+
+
+def _group_sizes(keys: Keys) -> NDArray[np.intp]:
+    return np.bincount(keys >> GROUP_SHIFT, minlength=len(Group))
 
 
 def has_new_code(message: Features, other: Features) -> bool:
     """Whether it has a number in the shape of a one-time code, and the other has none in that shape."""
-    return bool(np.isin(np.setdiff1d(_CODE_SHAPES, unpack(other.tokens)), unpack(message.tokens)).any())
-
-
-def _nearest(sketch: bytes, others: Sequence[bytes]) -> float:
-    own = np.frombuffer(sketch, SKETCH_CELL)
-    table = np.frombuffer(b"".join(others), SKETCH_CELL).reshape(-1, SKETCH_CELLS)
-    shared = ((table == own) & (own > 0)).sum(axis=1, dtype=np.uint8)
-    return float((shared / ((table | own) > 0).sum(axis=1, dtype=np.uint8)).max(initial=0))
+    keys = unpack(message.tokens)
+    other_keys = unpack(other.tokens)
+    return any(shape in keys and shape not in other_keys for shape in _CODE_SHAPES)

@@ -3,17 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mailfilter.model import parameters as p
+from mailfilter.model import parameters
 
 
-def share_of_wording(against: float, in_good_mail: NDArray[np.bool_], ham_count: int) -> float:
-    """The share that counts of what a message's wording says `against` it.
+def share_of_wording(wording_score: float, in_good_mail: NDArray[np.bool_], ham_count: int) -> float:
+    """The share that counts of what a message's wording adds to its score.
 
     `in_good_mail` has an entry for each of its words that any lesson had. The more good mail has come
     without that language, the more its wording may say.
     """
-    most = ham_count / p.FOREIGN_WORTH
-    if against <= most:
+    limit = ham_count / parameters.FOREIGN_WORTH
+    if wording_score <= limit:
         return 1.0
-    familiar = (np.count_nonzero(in_good_mail) + 1) / (len(in_good_mail) + 1)
-    return float(np.interp(familiar, p.FAMILIAR_SHARES, (most / against, 1.0)))
+    familiar_share = (np.count_nonzero(in_good_mail) + 1) / (len(in_good_mail) + 1)
+    share_if_foreign = limit / wording_score
+    return float(np.interp(familiar_share, parameters.FAMILIAR_SHARES, (share_if_foreign, 1.0)))

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from mailfilter.clues.keys import Keys
 from mailfilter.domain.lesson import Features
-from mailfilter.model import parameters as p
+from mailfilter.model import parameters
 from mailfilter.model.file import SHIPPED_STARTER, load_model
 from mailfilter.model.fit import fit
 from mailfilter.model.scoring import EMPTY, Model
@@ -15,10 +16,13 @@ from mailfilter.model.thresholds import on_first_day, scores_of
 
 def starter_from(path: Path | None) -> Model:
     """With no path it has no weights and no reference, and only tells the categories apart."""
-    return with_reference(with_categories(load_model(path))) if path else with_categories(EMPTY)
+    if path is None:
+        return with_categories(EMPTY)
+    return with_reference(with_categories(load_model(path)))
 
 
 def with_categories(model: Model) -> Model:
+    """A model without a categorizer borrows the shipped one."""
     if len(model.categorizer.keys):
         return model
     return replace(model, categorizer=load_model(SHIPPED_STARTER).categorizer)
@@ -29,14 +33,21 @@ def with_reference(starter: Model) -> Model:
     if starter.reference.mail:
         return starter
     reference = load_model(SHIPPED_STARTER).reference
-    scores = np.array([starter.decide(Features(keys.tobytes(), b"", 0)).score for keys in reference.mail])
-    measured = on_first_day(scores_of(reference)._replace(scores=scores), p.BUDGET)
-    lacking = np.subtract(starter.calibration.thresholds, measured.thresholds)
-    scores += lacking.clip(0)[reference.categories]
+    scores = np.array([_score(starter, keys) for keys in reference.mail])
+    measured = on_first_day(scores_of(reference)._replace(scores=scores), parameters.BUDGET)
+    shortfalls = np.subtract(starter.calibration.thresholds, measured.thresholds).clip(min=0)
+    scores += shortfalls[reference.categories]
     return replace(starter, reference=reference._replace(scores=scores.astype(np.float32)))
+
+
+def _score(model: Model, keys: Keys) -> float:
+    features = Features(tokens=keys.tobytes(), sketch=b"", version=0)
+    return model.decide(features).score
 
 
 def model_without_account(path: Path | None) -> Model:
     """What a new account would begin with. A file without a reference keeps its own thresholds."""
     model = with_categories(load_model(path or SHIPPED_STARTER))
-    return fit([], model) if model.reference.mail else model
+    if not model.reference.mail:
+        return model
+    return fit([], model)

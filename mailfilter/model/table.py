@@ -29,6 +29,10 @@ class Table:
         """How many of `rows` hold each token."""
         return np.asarray(self.presence.T @ rows.astype(np.float32))
 
+    def rows_with(self, columns: Mask) -> Mask:
+        """Which lessons hold any of these tokens."""
+        return np.asarray(self.presence @ columns.astype(np.float32) > 0)
+
     def stored_counts(self, rows: Mask) -> list[NDArray[np.uint16]]:
         """In the spam among `rows`, and in the good mail, as a model keeps them."""
         sides = rows & self.is_spam, rows & ~self.is_spam

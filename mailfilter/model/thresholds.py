@@ -1,6 +1,9 @@
-"""Set each category's thresholds from the scores of good mail that the model had not seen."""
+"""Set each category's thresholds from the scores of good mail that the model had not seen.
 
-from collections.abc import Callable, Sequence
+A risk is a share of good mail that scores above a threshold: the false positive rate.
+"""
+
+from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -8,98 +11,134 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailfilter.domain.decision import Calibration, Category
-from mailfilter.model import parameters as p
+from mailfilter.model import parameters
 from mailfilter.model.scoring import Reference
 
 
 class GoodScores(NamedTuple):
-    """One entry a message."""
+    """Held-out scores of good mail, with one entry a message."""
 
     scores: NDArray[np.floating]
     categories: NDArray[np.integer]
-    votes: NDArray[np.floating]  # one for each sender, since the risk lies in a stranger's first mail
+    sample_weights: NDArray[np.floating]  # 1 for each sender, since the risk lies in a stranger's first mail
 
     def of(self, category: Category) -> "GoodScores":
-        return self._replace(votes=self.votes * (self.categories == category))
+        """The same, with no weight on other categories."""
+        return self._replace(sample_weights=np.where(self.categories == category, self.sample_weights, 0))
+
+
+class Discounts(NamedTuple):
+    """So much of what the lessons say against a message, or in its favour, is not counted. By category."""
+
+    against: NDArray[np.float64]
+    in_favour: NDArray[np.float64]
 
 
 def scores_of(reference: Reference) -> GoodScores:
-    return GoodScores(reference.scores, reference.categories, reference.is_real * 1.0)
+    """Only mail that was really sent has any weight."""
+    return GoodScores(reference.scores, reference.categories, reference.is_real.astype(np.float64))
 
 
 def on_first_day(reference: GoodScores, budget: float) -> Calibration:
     """All categories have the same thresholds, so spam gains no shelter by imitating one."""
-    return _levels(lambda _, risk: exceeded_by(risk, reference), budget)
+    spam = _threshold_at(budget, reference)
+    unsure = _threshold_at(budget * parameters.UNSURE_BUDGETS, reference)
+    return _calibration([spam] * len(Category), [unsure] * len(Category))
 
 
 def after_lessons(own: GoodScores, reference: GoodScores, budget: float) -> Calibration:
     """The budget of each category is spent on strangers and on usual senders, as far as each will write."""
+    unsure_risk = budget * parameters.UNSURE_BUDGETS
+    spam = [_mixed_threshold(budget, own.of(category), reference) for category in Category]
+    unsure = [_mixed_threshold(unsure_risk, own.of(category), reference) for category in Category]
+    return _calibration(spam, unsure)
 
-    def level(category: Category, risk: float) -> float:
-        strangers = _share_of_strangers(own.of(category))
-        yardsticks = (reference, strangers), (own.of(category), 1 - strangers)
-        return max((exceeded_by(risk / share, good) for good, share in yardsticks if share > risk), default=0)
 
-    return _levels(level, budget)
+def _mixed_threshold(risk: float, own: GoodScores, reference: GoodScores) -> float:
+    """The lowest at which neither strangers nor usual senders use up more than the risk."""
+    share_of_strangers = _share_of_strangers(own)
+    share_of_usual = 1 - share_of_strangers
+    thresholds = []
+    if share_of_strangers > risk:
+        thresholds.append(_threshold_at(risk / share_of_strangers, reference))
+    if share_of_usual > risk:
+        thresholds.append(_threshold_at(risk / share_of_usual, own))
+    return max(thresholds, default=0)
 
 
 def without_reference(own: GoodScores, budget: float) -> Calibration:
     """All the owner's good mail must stand in for strangers', and a little of it proves little."""
-    ignorance = _share_of_strangers(own)
-
-    def level(_: Category, risk: float) -> float:
-        measured = max(0.0, exceeded_by(risk, own))
-        at_first = p.BLATANT if risk <= budget else p.BLATANT / 2
-        return measured + ignorance * max(0.0, at_first - measured)
-
-    return _levels(level, budget)
+    spam = _shrunk_threshold(budget, own, prior=parameters.BLATANT)
+    unsure = _shrunk_threshold(budget * parameters.UNSURE_BUDGETS, own, prior=parameters.BLATANT / 2)
+    return _calibration([spam] * len(Category), [unsure] * len(Category))
 
 
-def discounts(own: GoodScores, strangers: GoodScores) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _shrunk_threshold(risk: float, own: GoodScores, prior: float) -> float:
+    """The measured threshold, raised toward the prior while there are few good senders."""
+    measured = max(0.0, _threshold_at(risk, own))
+    return measured + _share_of_strangers(own) * max(0.0, prior - measured)
+
+
+def discounts(own: GoodScores, strangers: GoodScores) -> Discounts:
     """How much the lessons say against good mail of each category, and how much for a stranger's.
 
     The scores are the lessons' part alone. That much of their word on any message is discounted. So however
     careless the lessons, mail that they know nothing of scores as it did on the first day.
     """
-    against, in_favour = [], []
-    for category in Category:
-        known, unknown = own.of(category), strangers.of(category)
-        unknown_votes = unknown.votes * p.REFERENCE_WORTH / max(unknown.votes.sum(), 1)
-        votes = np.append(known.votes, unknown_votes)
-        against += _quantiles([p.DISCOUNTED_SHARE], np.append(known.scores, unknown.scores), votes)
-        in_favour += _quantiles([p.DISCOUNTED_SHARE], -unknown.scores, unknown.votes)
-    return np.clip(against, 0, None), np.clip(in_favour, 0, None)
+    against = [_discount_against(own.of(category), strangers.of(category)) for category in Category]
+    in_favour = [_discount_in_favour(strangers.of(category)) for category in Category]
+    return Discounts(np.maximum(against, 0), np.maximum(in_favour, 0))
 
 
-def _levels(level: Callable[[Category, float], float], budget: float) -> Calibration:
-    """`level` gives the score that a share of good mail exceeds. No threshold is below even odds."""
-    spam = np.array([level(category, budget) for category in Category])
-    unsure = np.array([level(category, budget * p.UNSURE_BUDGETS) for category in Category])
-    return Calibration(spam.clip(0).tolist(), np.minimum(spam, unsure).clip(0).tolist())
+def _discount_against(own: GoodScores, strangers: GoodScores) -> float:
+    strangers_total = max(strangers.sample_weights.sum(), 1)
+    strangers_weights = strangers.sample_weights * parameters.REFERENCE_WORTH / strangers_total
+    scores = np.append(own.scores, strangers.scores)
+    sample_weights = np.append(own.sample_weights, strangers_weights)
+    return _upper_quantile(parameters.DISCOUNTED_SHARE, scores, sample_weights)
+
+
+def _discount_in_favour(strangers: GoodScores) -> float:
+    return _upper_quantile(parameters.DISCOUNTED_SHARE, -strangers.scores, strangers.sample_weights)
+
+
+def _calibration(spam_thresholds: Sequence[float], unsure_thresholds: Sequence[float]) -> Calibration:
+    """No threshold is below even odds, and none for unsure mail is above that for spam."""
+    spam = np.maximum(spam_thresholds, 0)
+    unsure = np.clip(unsure_thresholds, 0, spam)
+    return Calibration(spam.tolist(), unsure.tolist())
 
 
 def _share_of_strangers(own: GoodScores) -> float:
     """The share of an owner's next senders who are expected to be unlike those so far."""
-    return p.REFERENCE_WORTH / (p.REFERENCE_WORTH + float(own.votes.sum()))
+    good_senders = float(own.sample_weights.sum())
+    return parameters.REFERENCE_WORTH / (parameters.REFERENCE_WORTH + good_senders)
 
 
-def exceeded_by(share: float, good: GoodScores) -> float:
-    """No mailbox holds enough mail to count one in a thousand, so a bell curve continues the top scores.
+def _threshold_at(risk: float, good: GoodScores) -> float:
+    """The score that this share of good mail exceeds, by a normal curve through two of its quantiles.
 
-    Only ranks enter, so a few wrong labels cannot move it far.
+    No mailbox holds enough mail to count one in a thousand. Quantiles, unlike a mean and a variance, are
+    not moved far by a few wrong labels.
     """
-    high, higher = _quantiles(p.TAIL_SHARES, good.scores, good.votes)
-    near, far, wanted = map(NormalDist().inv_cdf, (*p.TAIL_SHARES, min(share, 0.5)))
-    return high + (higher - high) * (wanted - near) / (far - near)
+    near_share, far_share = parameters.TAIL_SHARES
+    near_score = _upper_quantile(near_share, good.scores, good.sample_weights)
+    far_score = _upper_quantile(far_share, good.scores, good.sample_weights)
+    z_score = NormalDist().inv_cdf
+    near_z = z_score(near_share)
+    far_z = z_score(far_share)
+    wanted_z = z_score(min(risk, 0.5))
+    return near_score + (far_score - near_score) * (wanted_z - near_z) / (far_z - near_z)
 
 
-def _quantiles(
-    shares: Sequence[float], scores: NDArray[np.floating], votes: NDArray[np.floating]
-) -> list[float]:
-    """The scores that these shares of the votes exceed. With no votes, they are 0."""
-    order = np.argsort(-scores)
-    order = order[votes[order] > 0]
-    if not len(order):
-        return [0.0] * len(shares)
-    each = votes[order] / votes.sum()
-    return list(np.interp(shares, each.cumsum() - each / 2, scores[order]).tolist())
+def _upper_quantile(
+    share: float, scores: NDArray[np.floating], sample_weights: NDArray[np.floating]
+) -> float:
+    """The score that this share of the sample weight exceeds, or 0 if nothing has any weight."""
+    highest_first = np.argsort(-scores)
+    counted = highest_first[sample_weights[highest_first] > 0]
+    if not len(counted):
+        return 0.0
+    shares = sample_weights[counted] / sample_weights.sum()
+    midpoints = shares.cumsum() - shares / 2
+    return float(np.interp(share, midpoints, scores[counted]))

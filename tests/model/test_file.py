@@ -125,10 +125,29 @@ def test_a_lack_of_memory_is_not_called_damage(path, monkeypatch):
         load_model(path)
 
 
-def test_damage_is_not_called_a_lack_of_memory(path):
-    path.write_bytes(pickle.PROTO + b"\5" + pickle.BYTEARRAY8 + (1 << 60).to_bytes(8, "little"))
+@pytest.mark.parametrize("claim", [pickle.BYTEARRAY8, pickle.BINBYTES8, pickle.BINUNICODE8, pickle.FRAME])
+def test_damage_is_not_called_a_lack_of_memory(path, claim):
+    path.write_bytes(pickle.PROTO + b"\5" + claim + (1 << 60).to_bytes(8, "little"))
     with pytest.raises(MailfilterError, match="damaged"):
         load_model(path)
+
+
+def test_a_damaged_memo_number_reserves_no_memory(path):
+    far_memo = pickle.LONG_BINPUT + (1 << 24).to_bytes(4, "little")
+    path.write_bytes(pickle.PROTO + b"\4" + pickle.EMPTY_DICT + far_memo + pickle.STOP)
+    tracemalloc.start()
+    try:
+        with pytest.raises(MailfilterError, match="damaged"):
+            load_model(path)
+        assert tracemalloc.get_traced_memory()[1] < MOST_BYTES / 4
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("protocol", [2, 3, 4, 5])
+def test_every_pickle_protocol_that_joblib_may_choose_is_read(model, path, protocol):
+    joblib.dump(joblib.load(path), path, protocol=protocol)
+    assert content_of(load_model(path)) == content_of(model)
 
 
 def test_loading_takes_memory_by_the_files_size_and_not_by_the_limit():

@@ -12,7 +12,7 @@ from mailfilter.account.meaning.standings import Standings
 from mailfilter.domain.author import Author, PastMail
 from mailfilter.domain.decision import Decision, Rule
 from mailfilter.domain.lesson import Features
-from mailfilter.model.copies import is_more_of_the_same, is_near_copy
+from mailfilter.model.copies import Sketches, is_more_of_the_same, is_near_copy
 from mailfilter.model.scoring import Model
 from mailfilter.store.lessons import Junked
 from mailfilter.store.state import Store
@@ -64,14 +64,16 @@ class Judge:
         junked = self._junked_sketches(who.is_proven, is_shared)
         return bool(junked) and not self.is_cautious and is_near_copy(sketch, junked, self._good_sketches)
 
-    def _read_junked_sketches(self, only_proven: bool, is_shared: bool) -> list[bytes]:
+    def _read_junked_sketches(self, only_proven: bool, is_shared: bool) -> Sketches:
         junked = self.shared if is_shared or not self.store else self.store.lessons.junked(JUNKED_COMPARED)
-        return [one.lesson.features.sketch for one in junked if self.may_copy(one, is_proven=only_proven)]
+        return Sketches(
+            one.lesson.features.sketch for one in junked if self.may_copy(one, is_proven=only_proven)
+        )
 
     def may_copy(self, junked: Junked, *, is_proven: bool) -> bool:
         """Phishing copies real mail, so an authenticated message is no copy of one that was not."""
         return not is_proven or self.policy.authenticity(junked.way) == "pass"
 
     @cached_property
-    def _good_sketches(self) -> list[bytes]:
-        return self.store.lessons.good_sketches(GOOD_COMPARED) if self.store else []
+    def _good_sketches(self) -> Sketches:
+        return Sketches(self.store.lessons.good_sketches(GOOD_COMPARED) if self.store else [])
