@@ -61,7 +61,8 @@ class Child:
     def kill(self) -> None:
         """From any thread, and as often as wanted."""
         with self._ending, suppress(OSError):
-            if pid := self._pid:
+            pid = self._pid
+            if pid:
                 self._pid = 0
                 os.kill(pid, signal.SIGKILL)
                 os.waitpid(pid, 0)
@@ -91,7 +92,8 @@ def program(command: str | Sequence[str], **options: Any) -> Iterator[subprocess
 
 
 def _spawn(theirs: Connection) -> int:
-    command, as_input = [sys.executable, "-P", "-m", __name__], (os.POSIX_SPAWN_DUP2, theirs.fileno(), 0)
+    command = [sys.executable, "-P", "-m", __name__]
+    as_input = (os.POSIX_SPAWN_DUP2, theirs.fileno(), 0)
     # In a group of its own, it leaves Ctrl-C to the parent.
     return os.posix_spawn(command[0], command, os.environ, file_actions=[as_input], setpgroup=0)
 
@@ -108,6 +110,7 @@ def _fork(ours: Connection, theirs: Connection) -> int:
 
 
 def _serve(line: Connection) -> NoReturn:
+    """The child's life: carry out each call that comes down the line, and send back its result."""
     calls: SimpleQueue[bytes] = SimpleQueue()
 
     def listen() -> None:

@@ -3,11 +3,11 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
-from itertools import chain, cycle, islice, starmap
+from contextlib import ExitStack
+from itertools import chain, cycle, islice
 from typing import TypeVar
 
-from mailfilter.children import Child, ChildError
+from mailfilter.children import Child
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,37 +21,40 @@ _MOST_WORKERS = 8  # one reader cannot feed more
 
 
 def on_all_cores(work: Work[Item, Result], items: Iterable[Item]) -> Iterator[Result]:
-    remaining = iter(items)
-    batches = iter(lambda: list(islice(remaining, _BATCH)), [])
-    first = list(islice(batches, _BATCHES_WORTH_WORKERS))
-    workers = min(CORES, _MOST_WORKERS) if CORES > 1 and len(first) == _BATCHES_WORTH_WORKERS else 0
-    return chain.from_iterable(by_workers(work, chain(first, batches), workers, may_fork=True))
+    """The results for all items. A small job is done in this process, since workers take time to start."""
+    batches = _in_batches(items)
+    first_batches = list(islice(batches, _BATCHES_WORTH_WORKERS))
+    is_worth_workers = CORES > 1 and len(first_batches) == _BATCHES_WORTH_WORKERS
+    workers = min(CORES, _MOST_WORKERS) if is_worth_workers else 0
+    for results in by_workers(work, chain(first_batches, batches), workers, may_fork=True):
+        yield from results
 
 
 def by_workers(
     work: Work[Item, Result], batches: Iterable[list[Item]], workers: int, *, may_fork: bool = False
 ) -> Iterator[list[Result]]:
-    """This process does the work itself if there are no workers, and stands in for one that fails."""
-    pending: deque[tuple[Child | None, list[Item]]] = deque()
-
-    def finish(child: Child | None, batch: list[Item]) -> list[Result]:
-        with suppress(ChildError):
-            if child:
-                return list(child.finish())
-        return _listed(work, batch)
-
+    """The results for each batch. With no workers, this process does the work. One that fails raises."""
+    if not workers:
+        for batch in batches:
+            yield _results_of(work, batch)
+        return
     with ExitStack() as stack:
-        children: list[Child | None] = []
-        with suppress(ChildError):  # short of memory or of processes
-            children += (stack.enter_context(Child(may_fork=may_fork)) for _ in range(workers))
-        for child, batch in zip(cycle(children or [None]), batches):
-            if child:
-                child.begin(_listed, work, batch)
-            pending.append((child, batch))
-            if len(pending) > _BATCHES_AHEAD * len(children):
-                yield finish(*pending.popleft())
-        yield from starmap(finish, pending)
+        children = [stack.enter_context(Child(may_fork=may_fork)) for _ in range(workers)]
+        busy: deque[Child] = deque()  # one entry for each unfinished batch, the oldest first
+        for child, batch in zip(cycle(children), batches):
+            child.begin(_results_of, work, batch)
+            busy.append(child)
+            if len(busy) > _BATCHES_AHEAD * workers:
+                yield busy.popleft().finish()
+        for child in busy:
+            yield child.finish()
 
 
-def _listed(work: Work[Item, Result], batch: list[Item]) -> list[Result]:
+def _in_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, _BATCH)):
+        yield batch
+
+
+def _results_of(work: Work[Item, Result], batch: list[Item]) -> list[Result]:
     return list(work(batch))

@@ -48,15 +48,22 @@ def find_messages(
     """Raises before anything is done if one of the ids is unknown."""
     found: dict[Account, list[Entry]] = {}
     for text in ids:
-        matches: dict[Account, Entry] = {}
-        for account in accounts if is_id(text) else ():
-            with open_store(settings.account_dir(account), "read") as store:
-                matches.update((account, entry) for entry in store.journal.find(bytes.fromhex(text))[:1])
+        matches = _entries_with_id(settings, accounts, text) if is_id(text) else {}
         if not matches:
             raise MailfilterError(f"No message has the id {text}. To list the ids, run mailfilter history.")
         account = _only(list(matches), f"Several accounts have the message {text}.")
         found.setdefault(account, []).append(matches[account])
     return found
+
+
+def _entries_with_id(settings: Settings, accounts: Sequence[Account], text: str) -> dict[Account, Entry]:
+    matches = {}
+    for account in accounts:
+        with open_store(settings.account_dir(account), "read") as store:
+            entries = store.journal.find(bytes.fromhex(text))
+        if entries:
+            matches[account] = entries[0]
+    return matches
 
 
 def _only(accounts: Sequence[Account], problem: str) -> Account:

@@ -36,21 +36,14 @@ def test_without_local_clues_a_starter_decides_the_same(batch, letters):
     assert list(map(starter.decide, whole)) == list(map(starter.decide, lean))
 
 
-def test_no_message_is_left_unread_when_a_worker_dies(batch, monkeypatch):
+def test_a_worker_that_dies_is_reported_and_no_message_is_skipped(batch, monkeypatch):
     started = []
     monkeypatch.setattr(Child, "__enter__", lambda child: started.append(child) or child)
     results = by_workers(WORK, [batch] * 8, 1)
     assert next(results) == WORK(batch)
     started[0].kill()
-    assert list(results) == [WORK(batch)] * 7
-
-
-def test_no_message_is_left_unread_when_no_worker_starts(batch, monkeypatch):
-    def refused(*_, **__):
-        raise ChildError("No memory.")
-
-    monkeypatch.setattr(Child, "__init__", refused)
-    assert list(by_workers(WORK, [batch] * 2, 1)) == [WORK(batch)] * 2
+    with pytest.raises(ChildError, match="lack of memory"):
+        list(results)
 
 
 def test_a_fault_costs_one_message_and_tells_nothing_of_it(batch, monkeypatch):

@@ -5,6 +5,7 @@ Rules, returns, filing, slips, impostor notes and explanations all ask this.
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from mailfilter.account.meaning.blocks import blocked_firm, spares_notices
@@ -45,35 +46,45 @@ class Standing:
     def __init__(
         self, author: Author, policy: Policy, dealings: Dealings, answered: Answered | None = None
     ) -> None:
-        self.author, self.policy, self.dealings, self.answered = author, policy, dealings, answered
-        past, brief = dealings.past, dealings.answered_briefly
-        self.written_to = {address: at for address, at in dealings.written.items() if address not in brief}
+        self.author = author
+        self.policy = policy
+        self.dealings = dealings
+        self.answered = answered  # the owner's message that this one answers
         self.name = stored_text(author.name)
         self.listing = policy.listing(author.address)
+        self.written_to = {
+            address: at
+            for address, at in dealings.written.items()
+            if address not in dealings.answered_briefly
+        }
+        past = dealings.past
 
         # Is it really from this address?
         self._authenticity = policy.authenticity(author.way)
         self.is_proven = self._authenticity == "pass"
         self._poses_as_owner = author.address in policy.own_addresses and not self.is_proven
+        like_ways = {way for way in {mail.way for mail in past} if self.came_by(way)}
         good_ways = {mail.way for mail in past if mail.is_good}
-        self._came_this_way_before = any(map(self.came_by, good_ways))
+        self._came_this_way_before = not good_ways.isdisjoint(like_ways)
         self._was_proven_before = any(policy.authenticity(way) == "pass" for way in good_ways)
         self.is_known = bool(good_ways or dealings.written) or self.listing > 0 or self._poses_as_owner
 
         # What became of this author's mail? Only what came the same way counts, since the rest may be forged.
         self.own_mail = self._written_by_author(past)
-        lessons = [mail for mail in self.own_mail if self.came_by(mail.way)]
+        lessons = [mail for mail in self.own_mail if mail.way in like_ways]
         self.good = [mail for mail in lessons if mail.is_good]
         self.spam = [mail for mail in lessons if mail.evidence and mail.evidence.is_spam]
         self.unconfirmed_spam = [mail for mail in self.spam if not mail.is_junked]
-        self.rescued_at = max((mail.learned_at for mail in self.own_mail if self._is_rescue(mail)), default=0)
+        rescues = [mail for mail in self.own_mail if self._is_rescue(mail)]
+        self.rescued_at = max((mail.learned_at for mail in rescues), default=0)
         self.junked = [mail for mail in self.spam if mail.is_junked and mail.learned_at >= self.rescued_at]
         self._junked_at = max((mail.learned_at for mail in self.junked), default=0)
-        self._was_address_junked = any(mail.is_junked and self.came_by(mail.way) for mail in past)
+        self._was_address_junked = any(mail.is_junked and mail.way in like_ways for mail in past)
 
         # The Allow folder speaks of one author, until the owner junks some of their mail.
-        allowers = (one for one in dealings.allowers if self._wrote(one) and one.at > self._junked_at)
-        self.allower = max(allowers, key=lambda one: one.at, default=None)
+        allowers = [placing for placing in dealings.allowers if self._wrote(placing)]
+        in_force = [placing for placing in allowers if placing.at > self._junked_at]
+        self.allower = max(in_force, key=lambda placing: placing.at, default=None)
         self.allowed_at = self.allower.at if self.allower else 0
 
     @property
@@ -121,13 +132,18 @@ class Standing:
 
         A letter to the owner never leaves the inbox after another. Only posts follow their list.
         """
-        for one in () if self.looks_forged else self.dealings.placings(category):
-            may_lead = category is not Category.LETTER or (one.is_post and self.author.is_post)
-            if (may_lead or one.folder == "INBOX") and self.may_have_written(one.name, one.behind):
-                yield one
+        if self.looks_forged:
+            return
+        for placing in self.dealings.placings(category):
+            may_lead = category is not Category.LETTER or (placing.is_post and self.author.is_post)
+            if (may_lead or placing.folder == "INBOX") and self.may_have_written(
+                placing.name, placing.behind
+            ):
+                yield placing
 
     @property
     def is_genuine(self) -> bool:
+        """Whether it is proven, or came through the relay that this author's good mail takes."""
         by_usual_relay = self._came_this_way_before and bool(self.author.way.relay)
         return self.is_proven or (by_usual_relay and not self._poses_as_owner)
 
@@ -141,6 +157,7 @@ class Standing:
 
     @property
     def looks_forged(self) -> bool:
+        """Enough to withhold trust. Only `is_forgery` is enough to junk it."""
         return self.has_failed_check or (self._was_proven_before and self.is_known_but_unproven)
 
     @property
@@ -148,7 +165,8 @@ class Standing:
         """Whether it fails DMARC for a sender whose proven mail is kept, by a way that no good mail came."""
         if not self.author.fails_dmarc or self._authenticity != "fail":
             return False
-        ways, relay = self.dealings.good_ways(), self.author.way.relay
+        ways = self.dealings.good_ways()
+        relay = self.author.way.relay
         if any(way.relay == relay for way in ways) or self.dealings.is_forwarder(relay):
             return False
         return any(self.policy.authenticity(way) == "pass" for way in ways)
@@ -184,8 +202,9 @@ class Standing:
     def was_rescued(self) -> bool:
         return self.rescued_at > self._junked_at and not self.looks_forged and not self._poses_as_owner
 
-    @property
+    @cached_property
     def is_regular(self) -> bool:
+        """Whether the owner has kept several messages that came this way, under this name."""
         kept = sum(mail.name == self.name and not mail.was_only_opened for mail in self.good)
         return kept >= REGULAR_MESSAGES and kept > len(self.unconfirmed_spam) and self.is_genuine
 
@@ -204,19 +223,17 @@ class Standing:
 
     def may_have_written(self, name: str, behind: str) -> bool:
         """Whether mail with that name and Reply-To can be this author's. "Ann via Market" is not Bob's."""
-        own = outsider(self.author.behind, self.author.address)
-        words, others = self.name.split(), name.split()
-        share_a_service = min(len(words), len(others)) > 2 and words[-2:] == others[-2:] and words != others
-        return outsider(behind, self.author.address) == own and (bool(own) or not share_a_service)
+        own_outsider = outsider(self.author.behind, self.author.address)
+        if outsider(behind, self.author.address) != own_outsider:
+            return False
+        return bool(own_outsider) or not _are_users_of_one_service(self.name, name)
 
     def _is_blocked_by(self, blocker: Placing, is_mailing: bool) -> bool:
         # A blocked message that was forged must not block the sender whom it named.
         is_real = self.policy.authenticity(blocker.way) == "pass" or self.came_by(blocker.way)
-        if (
-            self.is_owner
-            or self.allowed_at > blocker.at
-            or (not is_real and (self.is_known or self.is_proven))
-        ):
+        if not is_real and (self.is_known or self.is_proven):
+            return False
+        if self.is_owner or self.allowed_at > blocker.at:
             return False
         if not spares_notices(blocker):
             return any(mail.identity == blocker.identity for mail in self.own_mail)
@@ -231,16 +248,32 @@ class Standing:
 
     def _written_by_author(self, past: Sequence[PastMail]) -> list[PastMail]:
         """If the owner keeps one name at this address and junks another, the two are different authors."""
-        mail = [one for one in past if self.may_have_written(one.name, one.behind)]
-        welcome = {(one.name, one.behind) for one in mail if one.is_good and not one.is_blocking}
-        unwelcome = {(one.name, one.behind) for one in mail if one.is_junked or one.is_blocking}
-        is_shared = unwelcome and welcome - unwelcome
-        return [m for m in mail if not is_shared or (m.name, m.behind) == (self.name, self.author.behind)]
+        all_writers = {(mail.name, mail.behind) for mail in past}
+        writers = {(name, behind) for name, behind in all_writers if self.may_have_written(name, behind)}
+        unwelcome = writers & {
+            (mail.name, mail.behind) for mail in past if mail.is_junked or mail.is_blocking
+        }
+        if unwelcome:
+            kept = [mail for mail in past if mail.is_good and not mail.is_blocking]
+            welcome = writers & {(mail.name, mail.behind) for mail in kept}
+            if welcome - unwelcome:
+                writers &= {(self.name, self.author.behind)}
+        return [mail for mail in past if (mail.name, mail.behind) in writers]
 
     def _is_rescue(self, mail: PastMail) -> bool:
         """A rescue does not cover an unproven message from another relay, which may be forged."""
+        if mail.evidence is not Evidence.RESCUED:
+            return False
         relays = {mail.way.relay, self.author.way.relay} - {""}
-        return mail.evidence is Evidence.RESCUED and (len(relays) < 2 or self.is_genuine)
+        return len(relays) < 2 or self.is_genuine
+
+
+def _are_users_of_one_service(name: str, other_name: str) -> bool:
+    """Different names that end in the same two words, such as "via Market"."""
+    words = name.split()
+    other_words = other_name.split()
+    are_long = min(len(words), len(other_words)) > 2
+    return are_long and words[-2:] == other_words[-2:] and words != other_words
 
 
 def outsider(behind: str, address: str) -> str:

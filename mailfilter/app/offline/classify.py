@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache, partial
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +22,11 @@ from mailfilter.parallel import on_all_cores
 from mailfilter.training.mailboxes import read_mail, read_messages
 
 _opened = ExitStack()
+
+
+class Saved(NamedTuple):
+    name: str
+    raw: bytes
 
 
 class Judgement(NamedTuple):
@@ -43,14 +47,21 @@ def judge_all(choice: Choice, paths: Iterable[str], texts: Iterable[str]) -> Ite
     try:
         judge, _ = _judge_for(choice)  # a bad model is reported before any work, and forks inherit a good one
         the_register()
-        yield from on_all_cores(partial(_judge_batch, choice), chain.from_iterable(map(_messages, paths)))
-        for message in map(text_message, texts):
-            decision = judge.decide(message.envelope.author, extract(tokenize(message)), 0)
-            envelope = replace(message.envelope, subject=message.text[:MAX_FIELD_LENGTH])
-            yield _judgement("--text", envelope, decision)
+        messages = (message for path in paths for message in _messages(path))
+        yield from on_all_cores(partial(_judge_batch, choice), messages)
+        for text in texts:
+            yield _judge_text(judge, text)
     finally:
         _opened.close()
         _judge_for.cache_clear()
+
+
+def _judge_text(judge: Judge, text: str) -> Judgement:
+    message = text_message(text)
+    features = extract(tokenize(message))
+    decision = judge.decide(message.envelope.author, features, clues=0)
+    envelope = replace(message.envelope, subject=message.text[:MAX_FIELD_LENGTH])
+    return _judgement("--text", envelope, decision)
 
 
 @cache
@@ -59,32 +70,34 @@ def _judge_for(choice: Choice) -> tuple[Judge, Acquaintance]:
     return _opened.enter_context(chosen_judge(choice))
 
 
-def _messages(path: str) -> Iterator[tuple[str, bytes] | Failure]:
+def _messages(path: str) -> Iterator[Saved | Failure]:
     errors: list[OSError] = []
-    name = None
-    for name, raw in (
-        read_messages(path, sys.stdin.buffer) if path == "-" else read_mail(Path(path), errors.append)
-    ):
-        yield (name, raw) if raw and not raw.isspace() else Failure(name, "It is empty.")
+    found = read_messages(path, sys.stdin.buffer) if path == "-" else read_mail(Path(path), errors.append)
+    is_any_found = False
+    for name, raw in found:
+        is_any_found = True
+        is_empty = not raw or raw.isspace()
+        yield Failure(name, "It is empty.") if is_empty else Saved(name, raw)
     for error in errors:
         yield Failure(str(error.filename or path), f"{error.strerror or error}.")
-    if not name and not errors:
+    if not is_any_found and not errors:
         yield Failure(path, "No messages in it.")
 
 
-def _judge_batch(choice: Choice, batch: list[tuple[str, bytes] | Failure]) -> Iterator[Judgement | Failure]:
+def _judge_batch(choice: Choice, batch: list[Saved | Failure]) -> Iterator[Judgement | Failure]:
     judge, acquaintance = _judge_for(choice)
-    mail = [item[1] for item in batch if not isinstance(item, Failure)]
-    studied = study(mail, acquaintance, with_local=judge.model.has_local_clues())
-    outcomes = iter([one if isinstance(one, str) else (*one, judge.score(one[1], 0)) for one in studied])
+    mail = [item.raw for item in batch if isinstance(item, Saved)]
+    outcomes = iter(study(mail, acquaintance, with_local=judge.model.has_local_clues()))
     for item in batch:
         if isinstance(item, Failure):
             yield item
-        elif isinstance(outcome := next(outcomes), str):
-            yield Failure(item[0], f"Cannot be read as mail ({outcome}).")
-        else:
-            envelope, features, decision = outcome
-            yield _judgement(item[0], envelope, judge.apply_rules(envelope.author, features, decision))
+            continue
+        outcome = next(outcomes)
+        if isinstance(outcome, str):
+            yield Failure(item.name, f"Cannot be read as mail ({outcome}).")
+            continue
+        envelope, features = outcome
+        yield _judgement(item.name, envelope, judge.decide(envelope.author, features, clues=0))
 
 
 def _judgement(name: str, envelope: Envelope, decision: Decision) -> Judgement:

@@ -39,20 +39,25 @@ def classify(paths: Sequence[str], texts: Sequence[str], as_json: bool, **option
         raise click.UsageError("Name a file or a folder, give --text, or pipe a message in.")
     if "" in paths:  # an unset shell variable, which would mean the whole current folder
         raise click.UsageError("A PATH is empty.")
-    if (choice := Choice(**options)).model and choice.account:
+    choice = Choice(**options)
+    if choice.model and choice.account:
         raise click.UsageError("Give --model or --account, not both.")
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace", write_through=False)  # it may lack a subject's script
-    has_failed, is_terminal = False, sys.stdout.isatty()
-    for outcome in judge_all(choice, paths or ([] if texts else ["-"]), texts):
+    if not paths and not texts:
+        paths = ["-"]
+    is_terminal = sys.stdout.isatty()
+    has_failed = False
+    for outcome in judge_all(choice, paths, texts):
         if isinstance(outcome, Failure):
             has_failed = True
             click.echo(printable(f"{outcome.name}: {outcome.reason}"), err=True)
         elif as_json:
             print(json.dumps(outcome._asdict()))
         else:
-            name, subject = printable(outcome.name), printable(outcome.subject, 80)
+            name = printable(outcome.name)
+            subject = printable(outcome.subject, 80)
             category = f"\t{outcome.category}" if is_terminal else ""  # scripts rely on four columns
             print(f"{outcome.verdict}\t{outcome.score:+.2f}\t{name}\t{subject}{category}")
     sys.stdout.flush()  # here, where a closed pipe is still handled
