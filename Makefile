@@ -2,13 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test lint benchmark accuracy starter catalogs dovecot
+.PHONY: demo test quick lint benchmark accuracy starter catalogs dovecot
 
 demo: .venv/plain.installed
 	@$(BIN)/mailfilter demo
 
 test: .venv/dev.installed dovecot
 	$(BIN)/pytest -q -n auto --dist worksteal -o console_output_style=count
+
+# The parts below the account, and the owner's whole round on each imitation of a provider.
+QUICK := tests/mail tests/clues tests/model tests/training tests/config tests/imap tests/cli tests/test_*.py \
+	tests/formats/test_formats.py tests/account/test_round.py
+
+quick: .venv/dev.installed dovecot
+	$(BIN)/pytest -q -n auto --dist worksteal $(QUICK)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

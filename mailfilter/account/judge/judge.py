@@ -33,7 +33,11 @@ class Judge:
         store: Store | None = None,
         shared: Sequence[Junked] = (),
     ) -> None:
-        self.model, self.policy, self.shared, self.store = model, policy or Policy(), shared, store
+        self.model = model
+        self.policy = policy or Policy()
+        self.store = store
+        self.shared = shared  # what the rest of the household has junked
+        self._has_rules = bool(policy or store or shared)
         self.is_cautious = store is not None and is_cautious(store)
         self.standings = Standings(self.policy, store)
         self._junked_sketches = cache(self._read_junked_sketches)
@@ -45,20 +49,26 @@ class Judge:
         return self.model.decide(features, clues)
 
     def apply_rules(self, author: Author, features: Features, decision: Decision) -> Decision:
+        """The model's decision, unless a rule overrides it."""
+        if not self._has_rules:
+            return decision
         who = self.standings.of(author)
         copies = partial(self._copies_junked_mail, features.sketch, who)
         case = Case(who, decision, copies, partial(self._resembles, features))
         rule = case.rule
         if rule is None and self.shared:  # every rule of the owner's own comes first
             copies = partial(self._copies_junked_mail, features.sketch, who, is_shared=True)
-            rule = Rule.HOUSEHOLD if case._replace(copies_junked_mail=copies).is_near_copy else None
+            if case._replace(copies_junked_mail=copies).is_near_copy:
+                rule = Rule.HOUSEHOLD
         if rule is None or (rule is Rule.NEAR_COPY and decision.verdict == "spam"):
             return decision
         return replace(decision, rule=rule, verdict=rule.verdict)
 
     def _resembles(self, features: Features, mail: Sequence[PastMail]) -> bool:
-        stored = [self.store.lessons.features(one.identity) for one in mail[:OWN_COMPARED] if self.store]
-        return is_more_of_the_same(features, list(filter(None, stored)))
+        if not self.store:
+            return False
+        stored = [self.store.lessons.features(past.identity) for past in mail[:OWN_COMPARED]]
+        return is_more_of_the_same(features, [earlier for earlier in stored if earlier])
 
     def _copies_junked_mail(self, sketch: bytes, who: Standing, *, is_shared: bool = False) -> bool:
         junked = self._junked_sketches(who.is_proven, is_shared)

@@ -36,9 +36,12 @@ class Policy(NamedTuple):
         if "@" not in address or not (self.allow or self.block):
             return 0
         labels = address.rpartition("@")[2].split(".")
-        for form in (address, *(".".join(labels[at:]) for at in range(len(labels)))):
-            if form in self.allow or form in self.block:
-                return 1 if form in self.allow else -1
+        domains = [".".join(labels[start:]) for start in range(len(labels))]
+        for entry in (address, *domains):
+            if entry in self.allow:
+                return 1
+            if entry in self.block:
+                return -1
         return 0
 
 
@@ -49,18 +52,19 @@ def commanded_entries(settings: Settings, store: Store) -> dict[str, str]:
 
 def policy_of(settings: Settings, account: Account, store: Store) -> Policy:
     """An entry that a command made is the owner's later word, so it overrides the same one in the config."""
-    commanded = commanded_entries(settings, store).items()
-    allowed, blocked = ({entry for entry, on in commanded if on == name} for name in ("allow", "block"))
+    commanded = commanded_entries(settings, store)
+    allowed = {entry for entry, list_name in commanded.items() if list_name == "allow"}
+    blocked = {entry for entry, list_name in commanded.items() if list_name == "block"}
     if account.authserv_id:
         own_server: str | None = registered_domain(account.authserv_id)
     else:
         own_server = usual_server(store.senders.recent_ways(STAMPS_COUNTED))
     return Policy(
-        {*settings.allow, *account.allow} - blocked | allowed,
-        {*settings.block, *account.block} | blocked,
-        own_server,
-        account.authserv_id is not None,
-        {account.user.lower(), *store.sent.own_addresses()},
+        allow=({*settings.allow, *account.allow} - blocked) | allowed,
+        block={*settings.block, *account.block} | blocked,
+        own_server=own_server,
+        is_server_configured=account.authserv_id is not None,
+        own_addresses={account.user.lower(), *store.sent.own_addresses()},
     )
 
 
@@ -68,5 +72,7 @@ def usual_server(ways: Sequence[Way]) -> str | None:
     """The name on most good mail's stamps, where a server writes them in a place that a sender could."""
     doubtful = [way.stamped_by for way in ways if not way.stamp_is_certain]
     names = [name for name in doubtful if name and "=" not in name]
-    commonest = Counter(map(registered_domain, names)).most_common(1)
-    return next((domain for domain, count in commonest if count >= max(STAMPS_NEEDED, len(ways) / 2)), None)
+    if not names:
+        return None
+    [(commonest, count)] = Counter(registered_domain(name) for name in names).most_common(1)
+    return commonest if count >= max(STAMPS_NEEDED, len(ways) / 2) else None

@@ -18,10 +18,10 @@ OVERLOOKED_SECONDS = DAY  # for so long, mail that we did not return says nothin
 
 
 def _by_domain(placings: Sequence[Placing]) -> dict[str, list[Placing]]:
-    found = defaultdict(list)
-    for one in placings:
-        found[domain_of(one.address)].append(one)
-    return found
+    by_domain = defaultdict(list)
+    for placing in placings:
+        by_domain[domain_of(placing.address)].append(placing)
+    return by_domain
 
 
 class Standings:
@@ -36,6 +36,8 @@ class Standings:
         self._allowers = _by_domain(store.placings.in_folder("allow") if store else ())
 
     def of(self, author: Author) -> Standing:
+        if not author.references:
+            return self._remembered(author, None)
         answered = self._store.sent.answered(author.references) if self._store else None
         return self._remembered(author._replace(references=()), answered)
 
@@ -55,12 +57,15 @@ class Standings:
     def _read_dealings(self, address: str, behind: str) -> Dealings:
         if not self._store or not address:
             return Dealings()
-        senders, domain = self._store.senders, domain_of(address)
-        written = {one: at for one in {address, behind} - {""} if (at := self._store.sent.written_at(one))}
+        senders = self._store.senders
+        sent = self._store.sent
+        domain = domain_of(address)
+        last_written = {recipient: sent.written_at(recipient) for recipient in {address, behind} - {""}}
+        written = {recipient: at for recipient, at in last_written.items() if at}
         return Dealings(
             past=self._past_mail(address),
             written=written,
-            answered_briefly=[one for one in written if self._store.sent.was_answered_briefly(one)],
+            answered_briefly=[recipient for recipient in written if sent.was_answered_briefly(recipient)],
             allowers=self._allowers[domain],
             blockers=self._blockers[domain],
             placings=partial(self._store.placings.of, address),
