@@ -1,18 +1,19 @@
 """The tuned numbers of the model and its trainer. docs/dev/model.md explains the steps.
 
-A score of 0 is even odds. A fit aims to put good mail 1 below the line and spam 1 above it.
+A score of 0 is even odds. A fit aims to put good mail 1 below the decision boundary and spam 1 above it.
 """
 
-# Naive Bayes (weights.py)
+# Naive Bayes (bayes.py)
 GROUP_WEIGHTS = (1.3, 0.5, 0.5, 0.8, 1.3, 0.2, 0.5, 0.1)  # by Group: some repeat their own evidence more
-SMOOTHING = 0.2  # of a vote
-SENDER_DAMPING = 0.5  # n messages of one sender have n ** (1 - this) votes
+SMOOTHING = 0.2  # added to each count
+SENDER_DAMPING = 0.5  # n messages of one sender count as n ** (1 - this)
 
 # The learned correction (weights.py)
 BAYES_SHARE = 0.09  # of the log-odds, to start from where there is no starter
-SHARE_REACH = 0.2  # how freely the fit may move each group's share,
-BIAS_REACH = 0.5  # the bias,
-TOKEN_REACH = 2.0  # and a token's weight
+# The scale of a feature: the larger it is, the less its coefficient is regularised.
+SHARE_SCALE = 0.2  # for each group's share of Naive Bayes
+BIAS_SCALE = 0.5
+TOKEN_SCALE = 2.0
 
 # The host's marks (marks.py)
 MARK_RATIO = 15  # a mark is this many times commoner in the host's catch than in good mail,
@@ -22,10 +23,11 @@ FEWEST_MARKED = 3
 LARGEST_MARK = 0.2  # of a message's wording
 SUBJECT_SHAPE_SHARE = 0.1  # a token in this share of subjects tells their shape, not their words
 
-# The sample weight of a lesson (belief.py)
-SAID_COST = 3.0  # of getting the owner's correction wrong; any other lesson costs 1 at most
-FIRST_BELIEF = 2.0  # log-odds that a label is right, before the other lessons are heard
-REGULAR_BELIEF = 4.0  # added for each e-fold of good mail from the same sender
+# The sample weight of a lesson (belief.py and holdout.py)
+CORRECTION_WEIGHT = 3.0  # of the owner's correction; any other lesson has 1 at most
+REFERENCE_WEIGHT = 0.1  # of a message of the reference
+PRIOR_LOG_ODDS = 2.0  # that a label is right, before the other lessons are heard
+REGULAR_LOG_ODDS = 4.0  # added for each e-fold of good mail from the same sender
 LOG_ODDS_A_POINT = 8.0  # added for each point of score by which the other lessons agree
 REGULAR_MESSAGES = 3  # a sender with fewer good messages is a stranger
 
@@ -33,9 +35,8 @@ REGULAR_MESSAGES = 3  # a sender with fewer good messages is a stranger
 FEWEST_SPAM = 5
 FEWEST_HAM = 10
 REFERENCE_WORTH = 50  # the reference of a category counts as much as this many of the owner's good senders
-REFERENCE_COST = 0.1  # of getting one of its messages wrong
-LINE_BELOW = 0.5  # with a starter, the line lies this far below its threshold
-FOLDS = 5
+BOUNDARY_BELOW_THRESHOLD = 0.5  # with a starter, the decision boundary lies this far below its threshold
+FOLDS = 5  # of cross-validation
 MOST_TOKENS = 600_000  # 16 bytes each
 
 # Wording in another language, where there is no starter (foreign.py)

@@ -10,10 +10,14 @@ from numpy.typing import NDArray
 from mailfilter.clues.keys import FIRST_KEYS, GROUP_SHIFT, Group, Keys, find, local_part, unit_shares, unpack
 from mailfilter.domain.decision import Calibration, Category, Clue, Decision, Verdict
 from mailfilter.domain.lesson import Features
-from mailfilter.model import parameters as p
+from mailfilter.model import parameters
 from mailfilter.model.foreign import share_of_wording
 
+# A model's arrays with one entry a token, and the types in which they are stored.
 COLUMNS = {"keys": "<u4", "weights": "<f4", "learned": "<f4", "spam_counts": "<u2", "ham_counts": "<u2"}
+
+_CATEGORIES = tuple(Category)
+_GROUP_COUNT = len(Group)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -24,13 +28,18 @@ class Categorizer:
     weights: NDArray[np.float32]  # a row a key, and a column a category
     biases: NDArray[np.float32]
 
-    def category_of(self, keys: Keys, shares: NDArray[np.float32]) -> Category:
-        """`shares` is what a weight of 1 adds, for each key."""
+    def category_of(self, keys: Keys, units: NDArray[np.float32]) -> Category:
+        """`units` is what a weight of 1 adds, for each key."""
         known, rows = find(self.keys, keys)
-        return Category(int((shares[known] @ self.weights[rows] + self.biases).argmax()))
+        scores = units[known] @ self.weights.take(rows, axis=0) + self.biases  # take is quicker than [rows]
+        return _CATEGORIES[scores.argmax()]
 
 
-ALL_LETTERS = Categorizer(np.empty(0, np.uint32), np.empty((0, 3), np.float32), np.zeros(3, np.float32))
+ALL_LETTERS = Categorizer(
+    keys=np.empty(0, np.uint32),
+    weights=np.empty((0, len(Category)), np.float32),
+    biases=np.zeros(len(Category), np.float32),
+)
 
 
 class Reference(NamedTuple):
@@ -61,8 +70,9 @@ class Model:
     def __post_init__(self) -> None:
         """A starter knows good mail in other languages. Without one, the owner's must show what is native."""
         has_only_lessons = self.calibration.calibrated and not self.calibration.starter_weight
-        good_words = np.count_nonzero(self.ham_counts[: self.keys.searchsorted(FIRST_KEYS[Group.PAIRS])])
-        is_limited = has_only_lessons and good_words >= p.FEWEST_GOOD_WORDS
+        word_count = self.keys.searchsorted(FIRST_KEYS[Group.PAIRS])
+        good_words = np.count_nonzero(self.ham_counts[:word_count])
+        is_limited = has_only_lessons and good_words >= parameters.FEWEST_GOOD_WORDS
         object.__setattr__(self, "_limits_foreign_wording", is_limited)
 
     def decide(self, features: Features, clues: int = 0) -> Decision:
@@ -71,12 +81,13 @@ class Model:
         units = unit_shares(keys)
         category = self.categorizer.category_of(keys, units)
         known, rows = find(self.keys, keys)
-        shares = self._shares(rows, units[known], category)
+        terms = self._terms(rows, units[known], category)
         groups = keys[known] >> GROUP_SHIFT
         if self._limits_foreign_wording:
-            shares = self._with_foreign_wording_limited(shares, rows, groups)
-        score = self.bias + float(shares.sum())
-        listed = self._strongest(rows, groups, shares, clues) if clues else ()
+            terms = self._with_foreign_wording_limited(terms, rows, groups)
+        score = self.bias + float(terms.sum())
+        listed = self._strongest(rows, groups, terms, clues) if clues else ()
+        group_weights = np.bincount(groups, weights=terms, minlength=_GROUP_COUNT)
         return Decision(
             verdict=self._verdict(score, category),
             score=score,
@@ -84,8 +95,8 @@ class Model:
             rule=None,
             bias=self.bias,
             clues=listed,
-            rest_count=len(shares) - len(listed),
-            group_weights=tuple(np.bincount(groups, shares, len(Group)).tolist()),
+            rest_count=len(terms) - len(listed),
+            group_weights=tuple(group_weights.tolist()),
             category=category,
         )
 
@@ -101,47 +112,60 @@ class Model:
         return weights
 
     def keeping(self, rows: NDArray[np.bool_]) -> "Model":
+        """The same model with only these tokens."""
         return replace(self, **{name: getattr(self, name)[rows] for name in COLUMNS})
 
     def has_local_clues(self) -> bool:
         """Whether it has learned of one mailbox's senders and routes."""
-        return bool(len(local_part(self.keys)))
+        return len(local_part(self.keys)) > 0
 
-    def _shares(
+    def _terms(
         self, rows: NDArray[np.intp], units: NDArray[np.float32], category: Category
     ) -> NDArray[np.float64]:
-        """What each token adds. The lessons' part counts only past its discount."""
-        shares = np.multiply(self.weights[rows], units, dtype=np.float64)
+        """What each token adds to the score. The lessons' correction counts only past its discount."""
+        terms = np.multiply(self.weights[rows], units, dtype=np.float64)
         against = self.calibration.discounts_against[category]
         in_favour = self.calibration.discounts_for[category]
-        if not (against or in_favour):
-            return shares
-        learned = self.learned[rows] * units
-        total = float(learned.sum())
-        discount = min(max(total, -in_favour), against)
-        return shares - learned * (discount / total) if total else shares
+        if not against and not in_favour:
+            return terms
+        learned_terms = self.learned[rows] * units
+        correction = float(learned_terms.sum())
+        if not correction:
+            return terms
+        discount = min(max(correction, -in_favour), against)
+        return terms - learned_terms * (discount / correction)
 
     def _with_foreign_wording_limited(
-        self, shares: NDArray[np.float64], rows: NDArray[np.intp], groups: NDArray[np.integer]
+        self, terms: NDArray[np.float64], rows: NDArray[np.intp], groups: NDArray[np.integer]
     ) -> NDArray[np.float64]:
         is_wording = groups <= Group.SUBJECT
-        in_good_mail = self.ham_counts[rows[groups == Group.WORDS]] > 0
-        counted = share_of_wording(float(shares[is_wording].sum()), in_good_mail, self.calibration.ham_count)
-        return np.where(is_wording, shares * counted, shares)
+        wording_score = float(terms[is_wording].sum())
+        word_rows = rows[groups == Group.WORDS]
+        in_good_mail = self.ham_counts[word_rows] > 0
+        counted_share = share_of_wording(wording_score, in_good_mail, self.calibration.ham_count)
+        return np.where(is_wording, terms * counted_share, terms)
 
     def _verdict(self, score: float, category: Category) -> Verdict:
         if score > self.calibration.thresholds[category]:
             return "spam"
-        return "unsure" if score > self.calibration.unsure_thresholds[category] else "ham"
+        if score > self.calibration.unsure_thresholds[category]:
+            return "unsure"
+        return "ham"
 
     def _strongest(
-        self, rows: NDArray[np.intp], groups: NDArray[np.integer], shares: NDArray[np.float64], count: int
+        self, rows: NDArray[np.intp], groups: NDArray[np.integer], terms: NDArray[np.float64], count: int
     ) -> tuple[Clue, ...]:
-        order = np.argsort(-np.abs(shares), kind="stable")
-        order = order[(groups[order] >= Group.WORLD) | (np.arange(len(order)) < count)]
-        chosen = rows[order]
-        columns = self.keys[chosen], shares[order], self.spam_counts[chosen], self.ham_counts[chosen]
-        return tuple(map(Clue, *(column.tolist() for column in columns)))
+        """So many clues, and all of the world's, with the strongest first."""
+        strongest_first = np.argsort(-np.abs(terms), kind="stable")
+        is_listed = groups[strongest_first] >= Group.WORLD.value  # NumPy is slow to convert an enum
+        is_listed[:count] = True
+        listed = strongest_first[is_listed]
+        listed_rows = rows[listed]
+        keys = self.keys[listed_rows].tolist()
+        weights = terms[listed].tolist()
+        spam_counts = self.spam_counts[listed_rows].tolist()
+        ham_counts = self.ham_counts[listed_rows].tolist()
+        return tuple(map(Clue, keys, weights, spam_counts, ham_counts))
 
 
 EMPTY = Model(
@@ -151,5 +175,8 @@ EMPTY = Model(
     spam_counts=np.empty(0, np.uint16),
     ham_counts=np.empty(0, np.uint16),
     bias=0.0,
-    calibration=Calibration((p.BLATANT,) * len(Category), (p.BLATANT / 2,) * len(Category)),
+    calibration=Calibration(
+        thresholds=(parameters.BLATANT,) * len(Category),
+        unsure_thresholds=(parameters.BLATANT / 2,) * len(Category),
+    ),
 )
