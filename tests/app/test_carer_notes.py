@@ -1,11 +1,15 @@
 """The notes of an account that is looked after, as they reach the carer on Dovecot."""
 
+from dataclasses import replace
+from email import message_from_bytes, policy
+
 import pytest
 
 from mailfilter.app.notes.outbox import waiting_notes
 from mailfilter.app.notes.problems import send_failure_note
-from mailfilter.config import load_settings
-from mailfilter.imap.errors import UnreachableError
+from mailfilter.config import OAuth, load_settings
+from mailfilter.errors import CredentialError
+from mailfilter.imap.errors import LoginRefusedError, UnreachableError
 from tests.app.test_notes import notes, sections, text_of
 from tests.support.owner import ANSWERED, SEEN
 from tests.support.servers import free_ports, wait_for
@@ -66,6 +70,20 @@ def test_the_carer_hears_once_that_an_account_cannot_log_in(home, fault):
     home.run(exit_code=1)
     [note] = home.run(exit_code=1)
     assert note["Subject"] == "mailfilter has stopped sorting Mum's mail" and "Mum's" in text_of(note)
+
+
+@pytest.mark.parametrize("error", [LoginRefusedError("No."), CredentialError("No.")])
+@pytest.mark.parametrize("has_oauth", [False, True])
+def test_the_password_is_blamed_only_where_there_is_one(home, error, has_oauth):
+    home.configure()
+    settings = load_settings(home.carer.config)
+    sam, mum = settings.accounts
+    settings.account_dir(mum).mkdir(parents=True, exist_ok=True)
+    send_failure_note(settings, replace(mum, oauth=OAuth(client_id="x")) if has_oauth else mum, error)
+    [path] = waiting_notes(settings, sam)
+    text = text_of(message_from_bytes(path.read_bytes(), policy=policy.default))
+    assert "It cannot log in." in text
+    assert ("Perhaps the password was changed." in text) != has_oauth
 
 
 def test_on_a_full_disk_the_note_goes_straight_to_the_carer(home, monkeypatch):

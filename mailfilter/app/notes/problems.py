@@ -25,7 +25,8 @@ OUTAGE_SECONDS = DAY
 
 def point_out_problems(store: Store, outbox: Outbox, before: Health) -> None:
     """After a pass that worked. `before` is what was recorded of the one before."""
-    language, ward, now = outbox.language, outbox.ward, time.time()
+    language = outbox.language
+    now = time.time()
     # Whoever runs single passes now and then has had no outage, unless one failed.
     if before.at and now - before.at > OUTAGE_SECONDS and (before.by_daemon or before.problem):
         outbox.send(_outage_note(outbox, before.at, now, before.problem))
@@ -33,8 +34,8 @@ def point_out_problems(store: Store, outbox: Outbox, before: Health) -> None:
     if not problem:
         for mark in outbox.folder.glob("noted-*"):  # and any note on it that the carer has not had yet
             mark.unlink(missing_ok=True)
-    elif ward:
-        subject = language.gettext("mailfilter is sorting {ward}'s mail, but has a problem", ward=ward)
+    elif outbox.ward:
+        subject = language.gettext("mailfilter is sorting {ward}'s mail, but has a problem", ward=outbox.ward)
         _tell_once(outbox, subject, problem)
     else:
         _tell_once(outbox, language.gettext("mailfilter is sorting your mail, but has a problem"), problem)
@@ -43,31 +44,40 @@ def point_out_problems(store: Store, outbox: Outbox, before: Health) -> None:
 def send_failure_note(settings: Settings, account: Account, error: Exception) -> None:
     """After a failed attempt. It connects only if the trouble was not with connecting, and never raises."""
     is_cut_off = isinstance(error, ImapError | CredentialError) and not isinstance(error, RefusedError)
-    outbox, problem = outbox_of(settings, account, None), describe(error)
+    outbox = outbox_of(settings, account, server=None)
     language = outbox.language
+    problem = describe(error)
     with suppress(MailfilterError, OSError):
         if account.digest == "off" or _mark(outbox.folder, problem).exists():
             return
-        cause = _cause(error, language)
+        cause = _cause(error, account, language)
         if carer := settings.carer_of(account):
             if isinstance(error, UnreachableError) and _may_be_a_blip(settings, account, carer):
                 return
-            subject = language.gettext("mailfilter has stopped sorting {ward}'s mail", ward=outbox.ward)
-            try:
-                _tell_once(outbox, subject, problem, cause)
-            except OSError:  # on a full disk the note cannot wait
-                with connect(carer, settings.account_dir(carer)) as session:
-                    _mark(outbox.folder, problem).unlink()
-                    _tell_once(outbox._replace(server=session), subject, problem, cause)
+            _tell_carer_of_failure(settings, carer, outbox, problem, cause)
         elif not is_cut_off:
             subject = language.gettext("mailfilter has stopped sorting your mail")
             with connect(account, outbox.folder) as session:
                 _tell_once(outbox._replace(server=session), subject, problem, cause)
 
 
-def _cause(error: Exception, language: Language) -> str:
+def _tell_carer_of_failure(
+    settings: Settings, carer: Account, outbox: Outbox, problem: str, cause: str
+) -> None:
+    subject = outbox.language.gettext("mailfilter has stopped sorting {ward}'s mail", ward=outbox.ward)
+    try:
+        _tell_once(outbox, subject, problem, cause)
+    except OSError:  # on a full disk the note cannot wait
+        with connect(carer, settings.account_dir(carer)) as session:
+            _mark(outbox.folder, problem).unlink()
+            _tell_once(outbox._replace(server=session), subject, problem, cause)
+
+
+def _cause(error: Exception, account: Account, language: Language) -> str:
     """The kind of trouble, for a reader who cannot follow the error's own English."""
     if isinstance(error, LoginRefusedError | CredentialError):
+        if account.oauth:
+            return language.gettext("It cannot log in.")
         return language.gettext("It cannot log in. Perhaps the password was changed.")
     if isinstance(error, UnreachableError):
         return language.gettext("It cannot reach the mail server.")
@@ -90,7 +100,8 @@ def _mark(folder: Path, problem: str) -> Path:
 
 
 def _tell_once(outbox: Outbox, subject: str, problem: str, cause: str = "") -> None:
-    language, mark = outbox.language, _mark(outbox.folder, problem)
+    language = outbox.language
+    mark = _mark(outbox.folder, problem)
     if mark.exists():
         return
     mark.touch(0o600)
@@ -118,11 +129,13 @@ def _outage_note(outbox: Outbox, since: float, now: float, problem: str | None) 
     else:
         subject = language.gettext("mailfilter is sorting again, after {span}", **values)
         outage = language.gettext("From {day}, your mail was not sorted for {span}.", **values)
+    if problem:
+        cause = _trouble(problem, language)
+    else:
+        cause = language.gettext("It was stopped, or its machine asleep.")
     paragraphs = [
         outage,
-        _trouble(problem, language)
-        if problem
-        else language.gettext("It was stopped, or its machine asleep."),
+        cause,
         language.gettext("It is working again, and sorts the unread mail that came meanwhile."),
     ]
     return Note.of(subject, paragraphs, now, language)

@@ -57,6 +57,7 @@ RULES_FOR_CARER = {
     Rule.HOUSEHOLD: RULES[Rule.HOUSEHOLD],  # the carer is of the same household
     Rule.CARER: RULES[Rule.CARER],
 }
+# The owner's word for each Group of clues, in the order of the groups.
 THEMES = (
     "wording",
     "wording",
@@ -66,7 +67,7 @@ THEMES = (
     "layout",
     "domains and form",
     "domains and form",
-)  # by Group
+)
 # Tokens are a stored format, so those that read badly are reworded here.
 _REWORDED = {
     r"subject:0 in 4 letters.*": "few capitals in the subject",
@@ -74,6 +75,9 @@ _REWORDED = {
     r"style:0 in 16 words.*": "few words in capitals",
     r"style:\S+ in 16 words.*": "many words in capitals",
     r"form:sent by (.*)@": r"sender's address begins with \1",
+    # An address literal, such as [192.0.2.1], is cut up in these as if it were a domain.
+    r"from:\*\.\S*[][]\S* (.*)": r"from: a bare network address \1",
+    r"address:(?:ends in|domain with) .*[][].*": "sender's address ends in a bare network address",
     r"(?:id:|date:ends like|address:starts like).*": "a habit of the program that wrote its headers",
 }
 _KIND_NAMES = {
@@ -96,11 +100,15 @@ class Reason(NamedTuple):
 
 
 def readable(token: str) -> str:
+    """A clue's name in the table of `explain --clues`."""
     for pattern, name in _REWORDED.items():
-        if found := re.fullmatch(pattern, token):
-            return found.expand(name)
-    kind, _, value = token.partition(":") if ":" in token else ("", "", token)
-    return _KIND_NAMES.get(kind, f"{kind}: {{}}").replace("{}", value)
+        if match := re.fullmatch(pattern, token):
+            return match.expand(name)
+    if ":" not in token:
+        return f"the word “{token}”"
+    kind, _, value = token.partition(":")
+    template = _KIND_NAMES.get(kind, f"{kind}: {{}}")
+    return template.replace("{}", value)
 
 
 def theme_of(clue: Clue) -> str:
@@ -108,6 +116,7 @@ def theme_of(clue: Clue) -> str:
 
 
 def theme_weights(decision: Decision) -> dict[str, float]:
+    """What the clues of each theme added to the score."""
     weights: dict[str, float] = defaultdict(float)
     for theme, weight in zip(THEMES, decision.group_weights, strict=False):
         weights[theme] += weight
@@ -142,7 +151,8 @@ def main_reason(
     if decision.rule and (Rule(decision.rule).verdict == "spam") == is_spammy:
         return _rule_in_words(Rule(decision.rule), language, is_for_carer)
     for sentence, weight in _signs(decision, message, names, language, is_for_carer):
-        if ((weight or 0) > 0) == is_spammy:
+        speaks_for_spam = (weight or 0) > 0
+        if speaks_for_spam == is_spammy:
             return sentence
     wording = theme_weights(decision)["wording"]
     if is_spammy and wording >= SLIGHTEST_WEIGHT:
@@ -164,7 +174,7 @@ def _signs(
     language: Language,
     is_for_carer: bool,
 ) -> list[Reason]:
-    """The weightiest first."""
+    """The clues that can be put in a sentence, the weightiest first."""
     if message is None:
         return []
     weights: dict[str, float] = defaultdict(float)
@@ -174,5 +184,7 @@ def _signs(
             continue
         if sentence := in_words(token, message, language, is_for_carer=is_for_carer):
             weights[sentence] += clue.weight
-    signs = [Reason(*pair) for pair in weights.items() if abs(pair[1]) >= SLIGHTEST_WEIGHT]
+    signs = [
+        Reason(sentence, weight) for sentence, weight in weights.items() if abs(weight) >= SLIGHTEST_WEIGHT
+    ]
     return sorted(signs, key=lambda sign: -abs(sign.weight or 0))

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from mailfilter.account.meaning.policy import Policy, usual_server
+from mailfilter.app.reports.stamp import is_believed
 from mailfilter.app.setup.finding import Finding
-from mailfilter.domain.author import Way
 from mailfilter.domain.places import Role
 from mailfilter.imap.errors import RefusedError, UnreachableError
 from mailfilter.imap.folders import FolderMap
@@ -116,7 +116,7 @@ def _stamps(mail: Sequence[Envelope], policy: Policy) -> Iterator[Finding]:
         )
         return
     policy = policy._replace(own_server=policy.own_server or usual_server([one.author.way for one in mail]))
-    believed = sum(_is_believed(envelope, policy) for envelope in mail)
+    believed = sum(_has_believed_stamp(envelope, policy) for envelope in mail)
     sample = counted(len(mail), "recent message")
     share = f"Your provider says whether the sender is real in {believed} of {sample}."
     if believed >= len(mail) / 2:
@@ -130,11 +130,8 @@ def _stamps(mail: Sequence[Envelope], policy: Policy) -> Iterator[Finding]:
         yield Finding("note", "stamps", detail, "Most bear a stamp under a name that is not believed.")
 
 
-def _is_believed(envelope: Envelope, policy: Policy) -> bool:
-    """Whether its stamp would count, if it vouched for the sender."""
+def _has_believed_stamp(envelope: Envelope, policy: Policy) -> bool:
     origin = envelope.origin
-    name, is_strange, _ = origin.stamped_by.partition("=")  # see Origin.stamped_by
-    if is_strange:
-        return policy.authenticity(Way(f"{name}=pass", False, "none", origin.relay)) == "pass"
-    vouching = Way(name, origin.stamp_is_certain, "pass", origin.relay)
-    return bool(origin.results) and policy.authenticity(vouching) == "pass"
+    is_strange = "=" in origin.stamped_by  # then its results are left out: see Origin.stamped_by
+    is_readable = is_strange or bool(origin.results)
+    return is_readable and is_believed(envelope.author.way, policy)

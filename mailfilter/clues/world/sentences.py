@@ -8,6 +8,7 @@ from mailfilter.clues.world.repute import REPUTABLE, Repute, repute_of
 from mailfilter.clues.world.source import Source, source_of
 from mailfilter.language import ENGLISH, Language, translatable
 from mailfilter.mail.domains import registered_domain
+from mailfilter.mail.literals import is_network_address, whole_host
 from mailfilter.mail.message import Message
 
 _DESCRIBED = {
@@ -98,6 +99,8 @@ _ABOUT_SOURCE = {
     Answer.OWNERS_DOMAIN_IN_NAME,
     Look.OTHER_DOMAIN_AS_NAME,
 }
+# Translators: It follows a sentence that ends in an IP address, such as "It links to 192.0.2.1."
+_NETWORK_ADDRESS = translatable("That is a bare network address, with no name.")
 _NO_ADDRESS = translatable("It came from no proper address.")
 
 
@@ -107,7 +110,7 @@ def in_words(
     """Empty for a token that says nothing of note. It may quote the message, so it is not safe as markup."""
     if not token.startswith(("world:", "look:")):
         return ""
-    source = source_of(message)
+    source = _with_whole_literals(source_of(message))
     if about_host := _about_sender(token, source, language) or _about_another_host(token, source, language):
         return about_host
     if token not in _SENTENCES:
@@ -128,7 +131,17 @@ def in_words(
     if source.has_failed:
         forged = language.gettext("Even that address is forged.")
         return f"{sentence} {forged}"
-    return _with_repute(sentence, source.repute, language)
+    return _with_repute(sentence, source.domain, source.repute, language)
+
+
+def _with_whole_literals(source: Source) -> Source:
+    """For showing only. The clues take `[192.0.2.1]` for a name, whose domain would be `2.1]`."""
+    message = source.message
+    if is_network_address(source.host):
+        source = source._replace(domain=whole_host(f"{source.mailbox}@{source.host}", message))
+    if is_network_address(source.reply_host):
+        source = source._replace(reply_host=whole_host(message.envelope.author.behind, message))
+    return source
 
 
 def _about_sender(token: str, source: Source, language: Language) -> str:
@@ -155,7 +168,7 @@ def _about_sender(token: str, source: Source, language: Language) -> str:
         sentence = language.gettext("It really came from {domain}.", domain=domain)
     else:
         sentence = language.gettext("It claims, without proof, to come from {domain}.", domain=domain)
-    return _with_repute(sentence, source.repute, language)
+    return _with_repute(sentence, domain, source.repute, language)
 
 
 def _about_another_host(token: str, source: Source, language: Language) -> str:
@@ -167,9 +180,12 @@ def _about_another_host(token: str, source: Source, language: Language) -> str:
         for host in hosts:
             repute = repute_of(host)
             if token == token_for(repute):
-                return _with_repute(language.gettext(text, domain=registered_domain(host)), repute, language)
+                return _with_repute(
+                    language.gettext(text, domain=registered_domain(host)), host, repute, language
+                )
     return ""
 
 
-def _with_repute(sentence: str, repute: Repute, language: Language) -> str:
-    return f"{sentence} {language.gettext(_DESCRIBED[repute])}"
+def _with_repute(sentence: str, host: str, repute: Repute, language: Language) -> str:
+    description = _NETWORK_ADDRESS if is_network_address(host) else _DESCRIBED[repute]
+    return f"{sentence} {language.gettext(description)}"
