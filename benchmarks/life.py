@@ -17,7 +17,7 @@ import click
 import numpy as np
 
 from mailfilter.training.examples import Example
-from mailfilter.training.learners import Textbook
+from mailfilter.training.textbook import Textbook
 from tests.support.owner import SEEN, Owner
 from tests.support.servers import Dovecot
 

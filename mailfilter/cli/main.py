@@ -40,8 +40,8 @@ SECTIONS = {
     },
     "Offline": {
         "classify": ("offline.classify", "Give a verdict on saved messages."),
-        "train": ("offline.datasets", "Make a starter model from labelled data sets."),
-        "evaluate": ("offline.datasets", "Measure accuracy on a labelled data set."),
+        "train": ("offline.train", "Make a starter model from labelled data sets."),
+        "evaluate": ("offline.evaluate", "Measure accuracy on a labelled data set."),
     },
     "Shell": {"completion": ("main", "Print the script that completes commands and options in a shell.")},
 }

@@ -1,9 +1,8 @@
 """Measure a learner on messages that it has not seen."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,66 +12,109 @@ from sklearn.model_selection import train_test_split
 from mailfilter.errors import MailfilterError
 from mailfilter.model.table import Mask
 from mailfilter.training.examples import require_both_labels
-from mailfilter.training.learners import Product, Rows, Textbook
+from mailfilter.training.learners import Learner, Product, Rows
 
-Learner = Product | Textbook
+UNDEFINED = "n/a"
+_FEWEST_TO_SEEM_SORTED = 21  # messages
+
+
+class Confusion(NamedTuple):
+    ham_kept: int
+    ham_junked: int
+    spam_missed: int
+    spam_caught: int
+
+    def as_matrix(self) -> list[list[int]]:
+        return [[self.ham_kept, self.ham_junked], [self.spam_missed, self.spam_caught]]
 
 
 @dataclass
 class Evaluation:
-    method: str
+    """The scores that a learner gave to the tested messages."""
+
+    method: str  # as a clause for the reader
     rows: Rows  # that were tested
     labels: Mask
     scores: NDArray[np.float64]
     thresholds: dict[str, float] = field(default_factory=dict)  # the daemon's, if they were applied too
-    at_thresholds: list[list[int]] | None = None
+    at_thresholds: Confusion | None = None
+
+    @property
+    def at_even_odds(self) -> Confusion:
+        return self._confusion(self.scores > 0)
+
+    @property
+    def is_sorted_by_label(self) -> bool:
+        label_changes = np.count_nonzero(self.labels[1:] != self.labels[:-1])
+        return len(self.labels) >= _FEWEST_TO_SEEM_SORTED and bool(label_changes == 1)
 
     def figures(self) -> dict[str, Any]:
         """The figures at even odds. One that these messages leave undefined is None."""
-        (kept, junked), (missed, caught) = confusion = self._confusion(self.scores > 0)
-        area = float(roc_auc_score(self.labels, self.scores)) if len(set(self.labels)) == 2 else None
+        confusion = self.at_even_odds
+        caught = confusion.spam_caught
+        errors = confusion.ham_junked + confusion.spam_missed
+        has_both_labels = len(set(self.labels)) == 2
+        roc_area = float(roc_auc_score(self.labels, self.scores)) if has_both_labels else None
         return {
-            "confusion": confusion,
+            "confusion": confusion.as_matrix(),
             "tested": len(self.labels),
-            "errors": junked + missed,
-            "accuracy": _share(kept + caught, junked + missed),
-            "precision": _share(caught, junked),
-            "recall": _share(caught, missed),
-            "f1": _share(2 * caught, junked + missed),
-            "roc_area": area,
-            "one_minus_roca_percent": None if area is None else 100 * (1 - area),
+            "errors": errors,
+            "accuracy": _share(confusion.ham_kept + caught, rest=errors),
+            "precision": _share(caught, rest=confusion.ham_junked),
+            "recall": _share(caught, rest=confusion.spam_missed),
+            "f1": _share(2 * caught, rest=errors),
+            "roc_area": roc_area,
+            "one_minus_roca_percent": None if roc_area is None else 100 * (1 - roc_area),
         }
 
     def apply_thresholds(self, learner: Product) -> None:
+        """Also record what the daemon would have done with these messages."""
         self.thresholds, is_junked = learner.verdicts(self.rows)
         self.at_thresholds = self._confusion(is_junked)
 
-    def _confusion(self, is_junked: Mask) -> list[list[int]]:
-        """[[good kept, good junked], [spam missed, spam caught]]"""
-        return list(confusion_matrix(self.labels, is_junked, labels=[False, True]).tolist())
+    def _confusion(self, is_junked: Mask) -> Confusion:
+        matrix = confusion_matrix(self.labels, is_junked, labels=[False, True])
+        return Confusion(*matrix.ravel().tolist())
 
 
-def on_a_split(learner: Learner, test_size: float, seed: int) -> Evaluation:
-    require_both_labels(learner.labels)
-    train = test = np.empty(0, np.intp)
-    with suppress(ValueError):
-        train, test = train_test_split(np.arange(len(learner.labels)), test_size=test_size, random_state=seed)
-    if len(set(learner.labels[train])) < 2:
-        advice = "Give more messages, or a smaller --test-size."
-        raise MailfilterError(f"The split leaves no spam or no good mail to learn from. {advice}")
+def evaluate_on_split(learner: Learner, test_size: float, seed: int) -> Evaluation:
+    train, test = _split(learner.labels, test_size, seed)
     learner.learn(train)
     method = f"learned from {len(train):,} messages and tested on the other {len(test):,} (seed {seed})"
     return Evaluation(method, test, learner.labels[test], learner.scores(test))
 
 
-def on_all(learner: Learner, online_scores: Iterable[float] | None = None) -> Evaluation:
+def evaluate_as_it_is(learner: Learner) -> Evaluation:
+    """Test a finished model on every message."""
     rows = np.arange(len(learner.labels))
-    if online_scores is None:
-        method = f"tested as it is on all {len(rows):,} messages"
-        return Evaluation(method, rows, learner.labels, learner.scores(rows))
+    method = f"tested as it is on all {len(rows):,} messages"
+    return Evaluation(method, rows, learner.labels, learner.scores(rows))
+
+
+def evaluate_online(labels: Mask, online_scores: Iterable[float]) -> Evaluation:
+    rows = np.arange(len(labels))
     method = f"scored each of {len(rows):,} messages in order, then learned from it"
-    return Evaluation(method, rows, learner.labels, np.fromiter(online_scores, np.float64))
+    return Evaluation(method, rows, labels, np.fromiter(online_scores, np.float64))
+
+
+def format_figure(figure: float | None, spec: str) -> str:
+    return UNDEFINED if figure is None else format(figure, spec)
+
+
+def _split(labels: Mask, test_size: float, seed: int) -> tuple[Rows, Rows]:
+    """The rows to learn from, and those to test on."""
+    require_both_labels(labels)
+    advice = "Give more messages, or a smaller --test-size."
+    too_few = MailfilterError(f"The split leaves no spam or no good mail to learn from. {advice}")
+    try:
+        train, test = train_test_split(np.arange(len(labels)), test_size=test_size, random_state=seed)
+    except ValueError:  # one part would be empty
+        raise too_few from None
+    if len(set(labels[train])) < 2:
+        raise too_few
+    return train, test
 
 
 def _share(part: int, rest: int) -> float | None:
-    return part / (part + rest) if part + rest else None
+    whole = part + rest
+    return part / whole if whole else None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from itertools import chain, filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +24,7 @@ _SHORTEST_WHOLE_WORD = 5
 # All nines is the shape of a number, and no one's number.
 _ADDRESS_OR_NUMBER = re.compile(r"@\w|(?!9{5})\d{5}")
 _ENOUGH_TO_TELL_A_LANGUAGE = 600  # characters
+_UTF8_HEADER = b"Content-Type: text/plain; charset=utf-8\n"
 _NO_MESSAGE = text_message("")
 
 
@@ -34,6 +34,9 @@ class WordCounts(NamedTuple):
     words: tuple[str, ...]
     columns: NDArray[np.int32]
     counts: NDArray[np.float32]
+
+    def present_words(self) -> list[str]:
+        return [self.words[column] for column in self.columns.tolist()]
 
 
 class Example(NamedTuple):
@@ -56,22 +59,26 @@ class Sample(NamedTuple):
 
 
 def require_both_labels(labels: Iterable[bool]) -> None:
-    found = set(labels)
-    if len(found) < 2:
-        present, absent = ("spam", "ham") if True in found else ("ham", "spam")
-        raise MailfilterError(
-            f"Every message is {present}, and a model needs both kinds. Add a data set, or --{absent} PATH."
-        )
+    distinct_labels = set(labels)
+    if len(distinct_labels) == 2:
+        return
+    present = "spam" if True in distinct_labels else "ham"
+    absent = "ham" if present == "spam" else "spam"
+    raise MailfilterError(
+        f"Every message is {present}, and a model needs both kinds. Add a data set, or --{absent} PATH."
+    )
 
 
 def message_of(example: Example) -> Message:
+    """Parse the example as mail. Word counts give an empty message."""
     content = example.content
     if isinstance(content, WordCounts):
         return _NO_MESSAGE
     if isinstance(content, str):
-        if not content.startswith("Subject:") or "\n" not in content:
+        subject_line, line_break, body = content.partition("\n")
+        if not subject_line.startswith("Subject:") or not line_break:
             return text_message(content)
-        content = b"Content-Type: text/plain; charset=utf-8\n" + content.replace("\n", "\n\n", 1).encode()
+        content = _UTF8_HEADER + f"{subject_line}\n\n{body}".encode()
     # Enron-Spam leaves out the empty line after the subject.
     return read_message(_BODY_AFTER_SUBJECT.sub(rb"\1\n", content))
 
@@ -79,32 +86,40 @@ def message_of(example: Example) -> Message:
 def tokens_of(example: Example, message: Message) -> set[str]:
     if not isinstance(example.content, WordCounts):
         return tokenize(message)
-    words = (example.content.words[column] for column in example.content.columns.tolist())
+    words = example.content.present_words()
     return {word if len(word) >= _SHORTEST_WHOLE_WORD else f"letters:{word}" for word in words}
 
 
 def sample_of(example: Example, *, headers: bool = True) -> Sample:
-    """Without `headers`, it keeps what means the same in any mailbox, and nothing of who wrote to whom."""
+    """Without `headers`, the lesson holds only tokens that can be shared."""
     message = message_of(example)
     if headers or isinstance(example.content, WordCounts):
         tokens = tokens_of(example, message)
     else:
-        wording = chain.from_iterable(wording_runs(message))
-        tokens = set(filterfalse(_ADDRESS_OR_NUMBER.search, wording))
-        if message.envelope.sender:  # some data sets have blanked it
-            tokens.update(*world_runs(message, NO_ACQUAINTANCE))
+        tokens = _shareable_tokens(message)
     author = message.envelope.author
+    sender = f"{author.address} {author.behind}".strip()
+    lesson = Lesson(extract(tokens), example.evidence, sender, received=0.0)
     is_good_post = author.is_post and not example.is_spam
-    lesson = Lesson(extract(tokens), example.evidence, f"{author.address} {author.behind}".strip(), 0.0)
     category = Category.LETTER if is_good_post else example.category
     return Sample(lesson, category, _language_of(example, message))
 
 
+def _shareable_tokens(message: Message) -> set[str]:
+    """What means the same in any mailbox, and says nothing of who wrote to whom."""
+    tokens: set[str] = set()
+    for run in wording_runs(message):
+        tokens.update(run)
+    tokens = {token for token in tokens if not _ADDRESS_OR_NUMBER.search(token)}
+    if message.envelope.sender:  # some data sets have blanked it
+        tokens.update(*world_runs(message, NO_ACQUAINTANCE))
+    return tokens
+
+
 def _language_of(example: Example, message: Message) -> str:
-    content = example.content
-    if isinstance(content, WordCounts):
-        text = " ".join(content.words[column] for column in content.columns.tolist())
+    if isinstance(example.content, WordCounts):
+        text = " ".join(example.content.present_words())
     else:
         text = f"{subject_as_written(message.envelope)} {text_as_written(message)}"
-    language: str = py3langid.classify(text[:_ENOUGH_TO_TELL_A_LANGUAGE])[0]
-    return language
+    language, _confidence = py3langid.classify(text[:_ENOUGH_TO_TELL_A_LANGUAGE])
+    return str(language)

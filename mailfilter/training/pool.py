@@ -1,6 +1,6 @@
 """Put the lessons of several data sets in one table, and give each its sample weight."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,99 +10,147 @@ from mailfilter.clues.keys import FIRST_KEYS, Group, Keys, unpack
 from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Lesson
 from mailfilter.errors import MailfilterError
-from mailfilter.model import parameters as p
+from mailfilter.model import parameters
 from mailfilter.model.table import Floats, Mask, Numbers, Table, tabulate
 from mailfilter.training.examples import Sample, require_both_labels
 
-UNLABELLED = -1
+UNLABELLED = -1  # the category of a lesson whose data set gives none
 
 
 class SampleSet(NamedTuple):
+    """One data set's samples."""
+
     samples: Sequence[Sample]
     is_favoured: bool = False
 
 
 class Pool(NamedTuple):
-    """One entry a lesson."""
+    """All that the trainer learns from. Each array has one entry for each row of the table."""
 
-    lessons: Sequence[Lesson]
     table: Table
-    sets: Numbers
+    sets: Numbers  # which data set the lesson came from
     categories: Numbers  # as the data set gives them
     languages: Numbers
     is_favoured: Mask
     is_mail: Mask  # it came with headers, unlike a bare text
 
     def sample_weights(self, rows: Mask, strata: Numbers | None = None) -> Floats:
-        """They add up to 1. Each sender has one vote, and each data set or stratum counts the same.
+        """They add up to 1. Each stratum, by default a data set, weighs the same, as does each sender in it.
 
         So neither a large old set nor a daily newsletter drowns the rest.
         """
-        strata = self.sets if strata is None else strata
-        votes = rows / np.maximum(self.table.sent_by_same(rows), 1)
-        votes /= np.bincount(strata, votes).clip(p.FEWEST_SENDERS)[strata]
-        votes[self.is_favoured] *= p.FAVOURED_WEIGHT
-        return np.asarray(votes / (votes.sum() or 1), np.float32)
+        if strata is None:
+            strata = self.sets
+        weights = rows / self.table.sent_by_same(rows).clip(min=1)
+        senders_by_stratum = np.bincount(strata, weights=weights).clip(min=parameters.FEWEST_SENDERS)
+        weights /= senders_by_stratum[strata]
+        weights[self.is_favoured] *= parameters.FAVOURED_WEIGHT
+        total = weights.sum()
+        if total:
+            weights /= total
+        return np.asarray(weights, np.float32)
 
     def has_enough_senders(self, rows: Mask) -> bool:
-        return len(np.unique(self.table.senders[rows])) >= p.FEWEST_SENDERS
+        return len(np.unique(self.table.senders[rows])) >= parameters.FEWEST_SENDERS
 
     def folds(self) -> list[Mask]:
-        """What is held out together: a whole data set where there are enough, and else some senders."""
-        parts = self.sets if len(np.unique(self.sets)) > p.FOLDS else self.table.senders % p.FOLDS
-        return [parts == part for part in np.unique(parts)]
+        """For cross-validation: a whole data set each where there are enough, and else some senders."""
+        has_enough_sets = len(np.unique(self.sets)) > parameters.FOLDS
+        fold_numbers = self.sets if has_enough_sets else self.table.senders % parameters.FOLDS
+        return [fold_numbers == number for number in np.unique(fold_numbers)]
+
+    def keys_in(self, row: int) -> Keys:
+        """The tokens of one lesson."""
+        cells = self.table.cells
+        columns = cells.indices[cells.indptr[row] : cells.indptr[row + 1]]
+        return np.asarray(self.table.keys[columns])
 
 
-def pooled(sample_sets: Sequence[SampleSet]) -> Pool:
-    """Copies count once, or a token could pass for common and a held-out message would not be new."""
-    # Sorted, so that the order of files and rows changes nothing.
-    ordered = [SampleSet(sorted(samples, key=_content), is_favoured) for samples, is_favoured in sample_sets]
-    ordered.sort(key=lambda one: (one.is_favoured, len(one.samples), list(map(_content, one.samples[:1]))))
-    distinct = {
-        (sample.lesson.features.tokens, sample.lesson.is_spam): (sample, number)
-        for number, one in enumerate(ordered)
-        for sample in one.samples
-    }
-    require_both_labels(is_spam for _, is_spam in distinct)
-    if all((tokens, not is_spam) in distinct for tokens, is_spam in distinct):
-        raise MailfilterError("The spam and the ham have the same words, so there is nothing to learn.")
-    samples = [sample for sample, _ in distinct.values()]
-    sets = np.array([number for _, number in distinct.values()])
-    categories = np.array([UNLABELLED if one.category is None else one.category for one in samples])
-    is_mail = np.array([len(_world_of(one.lesson)) > 1 for one in samples])
-    lessons = _with_borrowed_form([one.lesson for one in samples], categories, is_mail)
+def pooled(sample_sets: Iterable[SampleSet]) -> Pool:
+    """The pool keeps no sample, so samples that the caller does not hold are freed on return."""
+    ordered_sets = _in_canonical_order(sample_sets)
+    samples, sets = _without_copies(ordered_sets)
+    is_set_favoured = np.array([sample_set.is_favoured for sample_set in ordered_sets])
+    categories = np.array([UNLABELLED if sample.category is None else sample.category for sample in samples])
+    languages = np.unique_inverse([sample.language for sample in samples]).inverse_indices
+    lessons = [sample.lesson for sample in samples]
+    is_mail = np.array([len(_world_keys(lesson)) > 1 for lesson in lessons])
+    _lend_form_to_texts(lessons, categories, is_mail)
     return Pool(
-        lessons=lessons,
         table=tabulate(lessons),
         sets=sets,
         categories=categories,
-        languages=np.unique([one.language for one in samples], return_inverse=True)[1],
-        is_favoured=np.array([one.is_favoured for one in ordered])[sets],
+        languages=languages,
+        is_favoured=is_set_favoured[sets],
         is_mail=is_mail,
     )
 
 
-def _with_borrowed_form(lessons: list[Lesson], categories: Numbers, is_mail: Mask) -> list[Lesson]:
-    """A bare text of a known category takes the world's clues of a real message, so that it passes for mail.
+def _in_canonical_order(sample_sets: Iterable[SampleSet]) -> list[SampleSet]:
+    """Sort sets and samples by their content, so that the order of files and rows changes nothing."""
+    sorted_sets = []
+    for sample_set in sample_sets:
+        samples = sorted(sample_set.samples, key=_sample_order)
+        sorted_sets.append(SampleSet(samples, sample_set.is_favoured))
+    return sorted(sorted_sets, key=_set_order)
+
+
+def _sample_order(sample: Sample) -> tuple[bytes, str, bool]:
+    return sample.lesson.features.tokens, sample.lesson.sender, sample.lesson.is_spam
+
+
+def _set_order(sample_set: SampleSet) -> tuple[object, ...]:
+    first_sample = _sample_order(sample_set.samples[0]) if sample_set.samples else ()
+    return sample_set.is_favoured, len(sample_set.samples), first_sample
+
+
+def _without_copies(sample_sets: Sequence[SampleSet]) -> tuple[list[Sample], Numbers]:
+    """The distinct samples, and the number of the last set that holds each.
+
+    With copies, a token could pass for common, and a held-out message would not be new.
+    """
+    distinct: dict[tuple[bytes, bool], Sample] = {}
+    set_numbers: dict[tuple[bytes, bool], int] = {}
+    for number, sample_set in enumerate(sample_sets):
+        for sample in sample_set.samples:
+            content = (sample.lesson.features.tokens, sample.lesson.is_spam)
+            distinct[content] = sample
+            set_numbers[content] = number
+    require_both_labels(is_spam for _, is_spam in distinct)
+    if all((tokens, not is_spam) in distinct for tokens, is_spam in distinct):
+        raise MailfilterError("The spam and the ham have the same words, so there is nothing to learn.")
+    return list(distinct.values()), np.array(list(set_numbers.values()))
+
+
+def _lend_form_to_texts(lessons: list[Lesson], categories: Numbers, is_mail: Mask) -> None:
+    """Give each bare text of a known category the world's clues of a real message, so it passes for mail.
 
     Some of the lenders are of the next category, so that wording must tell a code from a promotion.
     """
-    chance = np.random.default_rng(0)
-    senders = np.unique([x.sender for x in lessons], return_index=True)[1]
-    lenders = [senders[is_mail[senders] & (categories[senders] == one)] for one in Category]
-    for row in np.flatnonzero(~is_mail & (categories != UNLABELLED)):
-        is_disguised = chance.random() < p.DISGUISED_SHARES[categories[row]]
-        if len(rows := lenders[categories[row] + is_disguised]):
-            features = lessons[row].features
-            keys = np.union1d(unpack(features.tokens), _world_of(lessons[chance.choice(rows)]))
-            lessons[row] = replace(lessons[row], features=replace(features, tokens=keys.tobytes()))
-    return lessons
+    borrowers = np.flatnonzero(~is_mail & (categories != UNLABELLED))
+    if not len(borrowers):
+        return
+    _, first_of_each_sender = np.unique([lesson.sender for lesson in lessons], return_index=True)
+    lenders = first_of_each_sender[is_mail[first_of_each_sender]]
+    lenders_by_category = [lenders[categories[lenders] == category] for category in Category]
+    random = np.random.default_rng(0)
+    for row in borrowers:
+        category = categories[row]
+        if random.random() < parameters.DISGUISED_SHARES[category]:
+            category += 1
+        candidates = lenders_by_category[category]
+        if len(candidates):
+            lender = lessons[random.choice(candidates)]
+            lessons[row] = _with_keys(lessons[row], _world_keys(lender))
 
 
-def _world_of(lesson: Lesson) -> Keys:
+def _with_keys(lesson: Lesson, added_keys: Keys) -> Lesson:
+    keys = np.union1d(unpack(lesson.features.tokens), added_keys)
+    features = replace(lesson.features, tokens=keys.tobytes())
+    return replace(lesson, features=features)
+
+
+def _world_keys(lesson: Lesson) -> Keys:
     keys = unpack(lesson.features.tokens)
-    return keys[keys.searchsorted(FIRST_KEYS[Group.WORLD]) :]
-
-
-def _content(sample: Sample) -> tuple[bytes, str, bool]:
-    return sample.lesson.features.tokens, sample.lesson.sender, sample.lesson.is_spam
+    start = keys.searchsorted(FIRST_KEYS[Group.WORLD])
+    return keys[start:]

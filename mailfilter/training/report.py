@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from html import escape
 from math import log1p
+from typing import Any
 
 from mailfilter.text import printable
 from mailfilter.training import charts
-from mailfilter.training.evaluation import Evaluation, Learner
-from mailfilter.training.learners import TellingWord
+from mailfilter.training.evaluation import UNDEFINED, Confusion, Evaluation, format_figure
+from mailfilter.training.learners import Learner, TellingWord
 
 _WORDS_SHOWN = 15
 _STYLE = """
@@ -37,45 +38,21 @@ th:first-child, td:first-child { text-align: left; white-space: normal; overflow
 
 
 def render(dataset: str, model: str, learner: Learner, result: Evaluation) -> str:
-    figures = result.figures()
-    area = "n/a" if figures["roc_area"] is None else f"{figures['roc_area']:.4f}"
-    shares = {name.title(): figures[name] for name in ("accuracy", "precision", "recall", "f1")}
-    headline = {name: "n/a" if share is None else f"{share:.2%}" for name, share in shares.items()}
-    headline["ROC area"] = area
+    headline = _headline(result.figures())
     tiles = "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in headline.items())
-    # A strong word that hardly occurs tells little.
-    clues = [c._replace(weight=c.weight * log1p(c.spam_count + c.ham_count)) for c in learner.clues()]
-    clues.sort(key=lambda clue: (clue.weight, clue.token))
-    spam_words = [clue for clue in reversed(clues) if clue.weight > 0]
-    ham_words = [clue for clue in clues if clue.weight < 0]
-    at_threshold = ""
-    if result.at_thresholds:
-        (_, junked), (missed, _) = result.at_thresholds
-        at_threshold = f" The daemon would junk {junked:,} ham and miss {missed:,} spam."
-    roc = "<p>It needs both spam and ham.</p>" if area == "n/a" else charts.roc(result)
-    counted = "Ranked by weight and by how many learned messages hold each."
-    sections = [
-        ("Confusion matrix", "The tested messages, judged at even odds.", _matrix(figures["confusion"])),
-        ("ROC curve", f"Area {area}. The horizontal scale is logarithmic.", roc),
-        ("Score distribution", f"The tested messages.{at_threshold}", charts.scores(result)),
-        ("Message length by class", "The whole data set.", charts.lengths(learner.labels, learner.lengths)),
-        ("Most telling spam words", counted, _words(spam_words, charts.SPAM_COLOUR)),
-        ("Most telling ham words", counted, _words(ham_words, charts.HAM_COLOUR)),
-        ("Class balance", "The whole data set.", charts.balance(learner.labels)),
-    ]
-    body = "\n".join("<section><h2>{}</h2><p>{}</p>{}</section>".format(*one) for one in sections)
+    body = "\n".join(_sections(learner, result, roc_area=headline["ROC area"]))
     return f"""<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Evaluation on {_text(dataset)}</title>
+<title>Evaluation on {_escaped(dataset)}</title>
 <style>{_STYLE}</style>
 </head>
 <body>
-<h1>Evaluation on {_text(dataset)}</h1>
-<p>Model: {_text(model)}, {result.method}.</p>
+<h1>Evaluation on {_escaped(dataset)}</h1>
+<p>Model: {_escaped(model)}, {result.method}.</p>
 <dl>{tiles}</dl>
 <main>
 {body}
@@ -85,28 +62,72 @@ def render(dataset: str, model: str, learner: Learner, result: Evaluation) -> st
 """
 
 
-def _matrix(confusion: list[list[int]]) -> str:
-    (kept, junked), (missed, caught) = confusion
+def _headline(figures: dict[str, Any]) -> dict[str, str]:
+    headline = {}
+    for name in ("accuracy", "precision", "recall", "f1"):
+        headline[name.title()] = format_figure(figures[name], ".2%")
+    headline["ROC area"] = format_figure(figures["roc_area"], ".4f")
+    return headline
+
+
+def _sections(learner: Learner, result: Evaluation, roc_area: str) -> list[str]:
+    roc = "<p>It needs both spam and ham.</p>" if roc_area == UNDEFINED else charts.roc_chart(result)
+    score_caption = "The tested messages."
+    if result.at_thresholds:
+        junked = result.at_thresholds.ham_junked
+        missed = result.at_thresholds.spam_missed
+        score_caption += f" The daemon would junk {junked:,} ham and miss {missed:,} spam."
+    lengths = charts.length_histogram(learner.labels, learner.lengths)
+    words = _ranked(learner.telling_words())
+    spam_words = [word for word in reversed(words) if word.weight > 0]
+    ham_words = [word for word in words if word.weight < 0]
+    word_caption = "Ranked by weight and by how many learned messages hold each."
+    matrix = _matrix(result.at_even_odds)
+    return [
+        _section("Confusion matrix", "The tested messages, judged at even odds.", matrix),
+        _section("ROC curve", f"Area {roc_area}. The horizontal scale is logarithmic.", roc),
+        _section("Score distribution", score_caption, charts.score_histogram(result)),
+        _section("Message length by class", "The whole data set.", lengths),
+        _section("Most telling spam words", word_caption, _word_table(spam_words, charts.SPAM_COLOUR)),
+        _section("Most telling ham words", word_caption, _word_table(ham_words, charts.HAM_COLOUR)),
+        _section("Class balance", "The whole data set.", charts.class_balance(learner.labels)),
+    ]
+
+
+def _section(title: str, caption: str, content: str) -> str:
+    return f"<section><h2>{title}</h2><p>{caption}</p>{content}</section>"
+
+
+def _ranked(words: Sequence[TellingWord]) -> list[TellingWord]:
+    """From the best sign of ham to the best of spam. A strong word that hardly occurs tells little."""
+    reweighted = []
+    for word in words:
+        occurrences = word.spam_count + word.ham_count
+        reweighted.append(word._replace(weight=word.weight * log1p(occurrences)))
+    return sorted(reweighted, key=lambda word: (word.weight, word.token))
+
+
+def _matrix(confusion: Confusion) -> str:
     return f"""<table class="matrix">
 <tr><th></th><th scope="col">Called ham</th><th scope="col">Called spam</th></tr>
-<tr><th>Ham</th><td class="right">{kept:,}<small>kept</small></td>
-<td class="wrong">{junked:,}<small>wrongly junked</small></td></tr>
-<tr><th>Spam</th><td class="wrong">{missed:,}<small>missed</small></td>
-<td class="right">{caught:,}<small>caught</small></td></tr>
+<tr><th>Ham</th><td class="right">{confusion.ham_kept:,}<small>kept</small></td>
+<td class="wrong">{confusion.ham_junked:,}<small>wrongly junked</small></td></tr>
+<tr><th>Spam</th><td class="wrong">{confusion.spam_missed:,}<small>missed</small></td>
+<td class="right">{confusion.spam_caught:,}<small>caught</small></td></tr>
 </table>"""
 
 
-def _words(strongest_first: Sequence[TellingWord], colour: str) -> str:
+def _word_table(strongest_first: Sequence[TellingWord], colour: str) -> str:
     if not strongest_first:
         return "<p>None.</p>"
     rows = "\n".join(
-        f"<tr><td>{_text(clue.token)}</td><td>{clue.spam_count:,}</td><td>{clue.ham_count:,}</td>"
+        f"<tr><td>{_escaped(word.token)}</td><td>{word.spam_count:,}</td><td>{word.ham_count:,}</td>"
         f'<td class="bar"><div style="background: {colour}; '
-        f'width: {clue.weight / strongest_first[0].weight:.0%}"></div></td></tr>'
-        for clue in strongest_first[:_WORDS_SHOWN]
+        f'width: {word.weight / strongest_first[0].weight:.0%}"></div></td></tr>'
+        for word in strongest_first[:_WORDS_SHOWN]
     )
     return f"<table><tr><th>Word</th><th>In spam</th><th>In ham</th><th>Strength</th></tr>\n{rows}</table>"
 
 
-def _text(untrusted: str) -> str:
+def _escaped(untrusted: str) -> str:
     return escape(printable(untrusted, 200))

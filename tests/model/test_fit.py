@@ -6,7 +6,7 @@ import pytest
 from mailfilter.clues.keys import CLUE_VERSION, FIRST_KEYS, Group, names_of, unpack
 from mailfilter.domain.lesson import Evidence, Features
 from mailfilter.model.fit import fit
-from mailfilter.training.learners import online_scores
+from mailfilter.training.online import online_scores
 from tests.model.mailboxes import verdicts
 from tests.support.lessons import features_of, history, lesson, tokens_in
 from tests.support.letters import Letters

@@ -116,3 +116,17 @@ def test_work_on_all_cores_keeps_the_order_and_reads_little_ahead():
     assert next(results) == "0"
     skipped = next(numbers)
     assert list(results) == [str(number) for number in range(1, 5000) if number != skipped]
+
+
+def test_an_mbox_whose_lines_end_in_cr_gives_all_its_messages(tmp_path):
+    separator = b"From a@example.org Mon Jan  1 10:00:00 2024\n"
+    long = ONE + b"line\n" * READ_LIMIT
+    mbox = separator + ONE + b"\n" + separator + long + b"\n" + separator + TWO
+    write(tmp_path, {"box": mbox.replace(b"\n", b"\r")})
+    assert [raw for _, raw in read_mail(tmp_path / "box")] == [ONE, long[:READ_LIMIT], TWO]
+
+
+def test_a_long_message_in_a_file_of_its_own_is_cut(tmp_path):
+    long = ONE + b"line\n" * READ_LIMIT
+    write(tmp_path, {"long.eml": long})
+    assert [raw for _, raw in read_mail(tmp_path)] == [long[:READ_LIMIT]]

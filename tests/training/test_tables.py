@@ -199,3 +199,90 @@ def test_a_column_of_addresses_is_not_the_text(saved):
         ("Email", "Message Body", "Label"), shape=lambda label, text: ["a@b.example", text, label]
     )
     assert read(saved(content)) == MESSAGES
+
+
+FRENCH = "Désolé, je suis déjà à la gare. Ça te gêne si on se voit après le dîner, près du théâtre ?"
+POLISH = "Cześć, dziękuję za wiadomość. Będę w domu później, więc proszę, żebyś kupił chleb i masło."
+RUSSIAN = "Привет, спасибо за письмо. Я сегодня буду дома поздно, поэтому купи, пожалуйста, хлеба и молока."
+TURKISH = "Merhaba, mesajın için teşekkür ederim. Bu akşam eve geç geleceğim, lütfen ışıkları açık bırak."
+GREEK = "Καλημέρα, ευχαριστώ για το μήνυμα. Θα γυρίσω αργά στο σπίτι, γι' αυτό αγόρασε ψωμί και γάλα."
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r"], ids=["lf", "cr"])
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("mac-roman", FRENCH),
+        ("cp1252", FRENCH),
+        ("cp850", FRENCH),
+        ("cp1250", POLISH),
+        ("mac-latin2", POLISH),
+        ("cp852", POLISH),
+        ("cp1251", RUSSIAN),
+        ("koi8-r", RUSSIAN),
+        ("cp866", RUSSIAN),
+        ("cp1254", TURKISH),
+        ("cp1253", GREEK),
+        ("utf-16-be", POLISH),
+    ],
+    ids=lambda value: value if value.isascii() else "",
+)
+def test_a_code_page_is_told_even_below_many_plain_rows(saved, encoding, text, line_end):
+    content = "spam\tWin a prize today\n" * 2000 + f"ham\t{text}\n"
+    assert read(saved(content.replace("\n", line_end).encode(encoding)))[-1] == (False, text)
+
+
+def test_a_guessed_code_page_is_named_with_what_it_gives(cli, saved):
+    result = cli("evaluate", saved((table(None) * 5).encode("mac-roman")), "--textbook")
+    assert 'read as MacRoman, which gives "café “blue” £900 Déjà"' in result.stderr
+    assert "--encoding" in result.stderr
+    assert cli("evaluate", saved(table(None) * 5), "--textbook").stderr == ""
+
+
+def test_a_named_code_page_holds_for_every_table_that_is_not_unicode(saved):
+    paths = [saved("ham,Það\n".encode("mac-iceland"), "a.csv"), saved("spam,Það\n", "b.csv")]
+    notes = []
+    examples = read_examples(Sources(paths, code_page="mac-iceland"), notes.append)
+    assert [example.content for example in examples] == ["Það", "Það"]
+    assert notes == []
+
+
+@pytest.mark.parametrize(("name", "cause"), [("roman?", "no known encoding"), ("utf-8", "not text in utf-8")])
+def test_a_wrong_encoding_option_is_named(cli, saved, name, cause):
+    path = saved(table().encode("mac-roman"))
+    assert cause in cli("evaluate", path, "--encoding", name, exit_code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "column"),
+    [
+        ("ham,Lunch today,See you at the usual place\nspam,Winner,Claim your prize right now\n", 2),
+        ("ham,See you at the usual place,Lunch\nspam,Claim your prize right now,Winner\n", 3),
+        ("午饭,明天中午老地方见,ham\n中奖,请立即领取您的奖品,spam\n", 1),
+        ("label,,text\nham,Lunch today,See you\nspam,,Claim it\n", 2),
+        ("label,text,\nham,See you,Lunch today\nspam,Claim it,You won\n", 3),
+        ("Unnamed: 0,text,label\nLunch today,See you,ham\nYou won,Claim it,spam\n", 1),
+    ],
+)
+def test_a_second_column_of_text_needs_a_heading(saved, content, column):
+    with pytest.raises(MailfilterError, match=f'column {column} has no heading.*"subject"'):
+        read(saved(content))
+
+
+@pytest.mark.parametrize("cell", ["id-{}", "sam{}@example.org", "Mon 1{} Jan 2024 10:00", "train"])
+def test_ids_addresses_dates_and_tags_need_no_heading(saved, cell):
+    content = table(None, shape=lambda label, text: [cell.format(len(text)), label, text])
+    assert read(saved(content)) == MESSAGES
+
+
+@pytest.mark.parametrize("heading", ["subject", "Subject Line", "email_subject"])
+def test_a_headed_subject_is_read(saved, heading):
+    content = f"label,{heading},text\nham,Lunch at the usual place,See you\n"
+    assert read(saved(content)) == [(False, "Subject: Lunch at the usual place\nSee you")]
+
+
+def test_text_under_an_unknown_heading_is_left_out_with_a_note(saved):
+    path = saved("label,Betreff,text\nham,Heute Mittag,Bis gleich\n")
+    notes = []
+    assert [example.content for example in read_examples(Sources([path]), notes.append)] == ["Bis gleich"]
+    assert notes == [f'{path}: the column "Betreff" is left out. If it holds subjects, head it "subject".']
