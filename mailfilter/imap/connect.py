@@ -26,12 +26,14 @@ _TEMPORARY = re.compile(r"\[(UNAVAILABLE|SERVERBUG|INUSE|LIMIT)\]|temporar|try a
 
 def connect(account: Account, secret: Credential | Path, on_progress: OnProgress = lambda: None) -> Session:
     """Given the account's folder, it gets the secret anew for each login, as a token may have expired."""
-    return Session(account.host, functools.partial(_logged_in, account, secret), on_progress)
+    log_in = functools.partial(_logged_in, account, secret)
+    return Session(account.host, log_in, on_progress)
 
 
 def _logged_in(account: Account, secret: Credential | Path, on_traffic: OnTraffic) -> Client:
     credential = obtain(account, secret) if isinstance(secret, Path) else secret
-    tls = _tls_context(account.ca_file, account.ca_file and account.ca_file.stat().st_mtime)
+    ca_changed_at = account.ca_file.stat().st_mtime if account.ca_file else None
+    tls = _tls_context(account.ca_file, ca_changed_at)
     client = None
     try:
         with translated(account.host, "connect"):
@@ -44,6 +46,7 @@ def _logged_in(account: Account, secret: Credential | Path, on_traffic: OnTraffi
             except OSError as error:
                 raise _connection_error(error, account) from None
         _log_in(client, account, credential)
+        _identify(client, account.host)
     except BaseException as error:
         if client:
             with suppress(OSError):
@@ -56,6 +59,7 @@ def _logged_in(account: Account, secret: Credential | Path, on_traffic: OnTraffi
 
 @functools.lru_cache(maxsize=32)  # the system's authorities take megabytes, so accounts share them
 def _tls_context(ca_file: Path | None, _changed_at: float | None) -> ssl.SSLContext:
+    """`_changed_at` is only part of the cache's key, so that an edited file is read again."""
     try:
         return tls_context(ca_file)
     except ssl.SSLError:
@@ -93,30 +97,42 @@ def _connection_error(error: OSError, account: Account) -> CertificateError | Un
 
 
 def _log_in(client: Client, account: Account, credential: Credential) -> None:
-    # Through imaplib: imapclient reports a dropped connection as a wrong password, and quotes no user.
-    link, user, secret = client._imap, account.user, credential.secret
     try:
-        with translated(account.host, f"log in {user}", secret):
-            is_plain_text = (user + secret).isascii() and (user + secret).isprintable()
-            if credential.kind == "oauth":
-                _authenticate(link, "XOAUTH2", f"user={user}\1auth=Bearer {secret}\1\1")
-            elif is_plain_text and "LOGINDISABLED" not in link.capabilities:
-                link.login(user if re.fullmatch(r"[\w.@+-]+", user) else link._quote(user), secret)
-            else:
-                _authenticate(link, "PLAIN", f"\0{user}\0{secret}")
+        with translated(account.host, f"log in {account.user}", credential.secret):
+            # Through imaplib: imapclient takes a lost connection for a wrong password, and quotes no user.
+            _send_credential(client._imap, account.user, credential)
     except RefusedError as error:
         if _TEMPORARY.search(str(error)):
             raise UnreachableError(str(error)) from None
-        where = f" in {account.password_file}" if account.password_file else ""
-        remedy = f"Check the user, and the password{where}. Many providers need an app password, and IMAP on."
-        if credential.kind == "oauth":
-            remedy = "To sign in again, run mailfilter login."
-        raise LoginRefusedError(f"{error} {remedy}") from None
-    with translated(account.host, "list its capabilities"):
-        link.untagged_responses.pop("CAPABILITY", None)  # those from before the login may be fewer
+        raise LoginRefusedError(f"{error} {_login_remedy(account, credential)}") from None
+
+
+def _send_credential(link: Wire, user: str, credential: Credential) -> None:
+    secret = credential.secret
+    is_plain_text = (user + secret).isascii() and (user + secret).isprintable()
+    if credential.kind == "oauth":
+        _authenticate(link, "XOAUTH2", f"user={user}\1auth=Bearer {secret}\1\1")
+    elif is_plain_text and "LOGINDISABLED" not in link.capabilities:
+        needs_quotes = not re.fullmatch(r"[\w.@+-]+", user)
+        link.login(link._quote(user) if needs_quotes else user, secret)
+    else:
+        _authenticate(link, "PLAIN", f"\0{user}\0{secret}")
+
+
+def _login_remedy(account: Account, credential: Credential) -> str:
+    if credential.kind == "oauth":
+        return "To sign in again, run mailfilter login."
+    where = f" in {account.password_file}" if account.password_file else ""
+    return f"Check the user, and the password{where}. Many providers need an app password, and IMAP on."
+
+
+def _identify(client: Client, host: str) -> None:
+    """Send ID (RFC 2971) where it is offered. 163.com opens no folder without it."""
+    with translated(host, "list its capabilities"):
+        client._imap.untagged_responses.pop("CAPABILITY", None)  # those from before the login may be fewer
         can_identify = client.has_capability("ID")
-    if can_identify:  # 163.com opens no folder without it
-        with suppress(RefusedError), translated(account.host, "identify"):
+    if can_identify:
+        with suppress(RefusedError), translated(host, "identify"):
             client.id_({"name": "mailfilter"})
 
 

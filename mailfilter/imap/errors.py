@@ -16,6 +16,7 @@ _THROTTLED = re.compile(
 )
 _BACKOFF = re.compile(r"backoff time: *(\d{1,9}) *milliseconds", re.I)
 _SESSION_OVER = re.compile(r"AccessTokenExpired|session (invalidated|expired)", re.I)
+_LIBRARY_WRAPPING = re.compile(r"^command: \w+ => |^b['\"]|['\".]+$")  # around the server's own words
 TURN_IMAP_ON = "in Outlook.com at Settings, Mail, Forwarding and IMAP; in Microsoft 365, ask your admin"
 _NO_MAILBOX = (
     f"If this lasts, turn IMAP on: {TURN_IMAP_ON}. "
@@ -44,6 +45,8 @@ class LoginRefusedError(ImapError):
 
 
 class ThrottledError(ImapError):
+    """The server asks us to stay away for `seconds`."""
+
     def __init__(self, message: str, seconds: float) -> None:
         super().__init__(message)
         self.seconds = seconds
@@ -73,10 +76,9 @@ def _translate(error: Exception, host: str, action: str, secret: str) -> ImapErr
         return RefusedError(f"{host} gave an answer that is not IMAP when asked to {action}.")
     if re.search(r"unexpected (tagged )?response|unterminated line", said):
         return UnreachableError(f"The connection to {host} broke off when trying to {action}.")
-    said = printable(re.sub(r"^command: \w+ => |^b['\"]|['\".]+$", "", said), 300)
+    said = printable(_LIBRARY_WRAPPING.sub("", said), 300)
     if _THROTTLED.search(said):
-        asked = _BACKOFF.search(said)
-        seconds = min(int(asked[1]) / 1000, LONGEST_THROTTLE_SECONDS) if asked else THROTTLE_SECONDS
+        seconds = _throttle_seconds(said)
         return ThrottledError(f"{host} asks us to slow down: {said}. Try again later.", seconds)
     if "authenticated but not connected" in said.lower():  # Microsoft says so in passing, or for good
         return NoMailboxError(f"{host} took the login but opens no mailbox: {said}. {_NO_MAILBOX}")
@@ -86,10 +88,21 @@ def _translate(error: Exception, host: str, action: str, secret: str) -> ImapErr
     return RefusedError(f"{host} refused to {action}: {said}.")
 
 
+def _throttle_seconds(said: str) -> float:
+    backoff = _BACKOFF.search(said)
+    if not backoff:
+        return THROTTLE_SECONDS
+    milliseconds = int(backoff[1])
+    return min(milliseconds / 1000, LONGEST_THROTTLE_SECONDS)
+
+
 def _without_secret(text: str, secret: str) -> str:
     """A server may echo the command that it refuses: quoted, in base64, or as it is."""
     if not secret:
         return text
-    for piece in sorted(re.split(r"[\\\"']", secret), key=len, reverse=True):
-        text = re.sub(rf"(?<![A-Za-z]){re.escape(piece)}(?![A-Za-z])", "***", text) if piece else text
-    return re.sub(r"(?=[A-Za-z+/]*\d)[A-Za-z0-9+/]{20,}=*", "***", text)
+    # Quoting changes backslashes and quotes, so only the pieces between them are sure to be echoed.
+    pieces = [piece for piece in re.split(r"[\\\"']", secret) if piece]
+    for piece in sorted(pieces, key=len, reverse=True):
+        text = re.sub(rf"(?<![A-Za-z]){re.escape(piece)}(?![A-Za-z])", "***", text)
+    base64_run = r"(?=[A-Za-z+/]*\d)[A-Za-z0-9+/]{20,}=*"
+    return re.sub(base64_run, "***", text)

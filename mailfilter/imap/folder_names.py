@@ -20,6 +20,7 @@ def plain(name: str) -> str:
 
 
 def _key(name: str) -> str:
+    """The form in which names are compared."""
     composed = unicodedata.normalize("NFKC", name)
     return composed.casefold() if len(composed) <= SHORT_NAME else plain(composed)
 
@@ -40,29 +41,42 @@ def _ranks(kind: str, recognised: tuple[int, ...], by_fit: tuple[int, ...]) -> d
         names += table.get("everyday", {}).get(kind, [])
     for number in by_fit:
         names += _tables()[number].get(kind, [])
-    return {key: rank for rank, key in enumerate(dict.fromkeys(map(_key, names)))}
+    ranks: dict[str, int] = {}
+    for name in names:
+        ranks.setdefault(_key(name), len(ranks))
+    return ranks
 
 
-def _kinds_named(table: dict[str, Any], present: set[str]) -> int:
-    """For how many kinds of folder the table has the name that a mailbox uses."""
+def _keys(names: Iterable[str]) -> set[str]:
+    return {_key(name) for name in names}
+
+
+def _fit(table: dict[str, Any], present: set[str]) -> int:
+    """For how many kinds of folder the table has the name that a mailbox uses, if that makes a whole set.
+
+    Mail clients leave a folder or two in their own language. A whole set is the provider's.
+    """
     kinds = ("junk", "trash", "sent", "archive", "ignored")
-    return sum(not present.isdisjoint(map(_key, table.get(kind, []))) for kind in kinds)
+    named = [kind for kind in kinds if present & _keys(table.get(kind, []))]
+    return len(named) if len(named) >= WHOLE_SET else 0
+
+
+def _is_recognised(table: dict[str, Any], present: set[str]) -> bool:
+    """Whether a mailbox has all the folders that are the signs of this table's provider."""
+    return "signs" in table and _keys(table["signs"]) <= present
 
 
 class UsualNames:
     """The usual names, for a mailbox whose top folders are called so."""
 
     def __init__(self, top_names: Iterable[str]) -> None:
-        present = set(map(_key, top_names))
-        self._recognised = tuple(
-            number
-            for number, table in enumerate(_tables())
-            if "signs" in table and present.issuperset(map(_key, table["signs"]))
-        )
-        # Mail clients leave a folder or two in their own language. A whole set is the provider's.
-        fits = [_kinds_named(table, present) for table in _tables()]
-        fits = [fit if fit >= WHOLE_SET else 0 for fit in fits]
-        self._by_fit = tuple(sorted(range(len(fits)), key=lambda number: -fits[number]))
+        present = _keys(top_names)
+        tables = _tables()
+        # Tables go by their numbers, which the cache of `_ranks` can hash.
+        numbers = range(len(tables))
+        self._recognised = tuple(number for number in numbers if _is_recognised(tables[number], present))
+        best_first = sorted(numbers, key=lambda number: -_fit(tables[number], present))
+        self._by_fit = tuple(best_first)
 
     def rank(self, kind: str, name: str) -> int | None:
         """Lower is likelier. None if folders of that kind are not called so."""

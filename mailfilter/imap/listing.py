@@ -1,16 +1,21 @@
 """The folders that a server lists, and where among them the owner's own may lie."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from mailfilter.imap.folder_names import UsualNames, plain
 
 # Proton Bridge keeps the owner's folders below the one, and labels below the other.
-FOLDERS_PARENT, LABELS_PARENT = "Folders", "Labels"
+FOLDERS_PARENT = "Folders"
+LABELS_PARENT = "Labels"
+# Views of other folders, and places whose contents say nothing about spam.
+IGNORED_FLAGS = {"\\drafts", "\\flagged", "\\important", "\\all"}
 
 
 @dataclass(frozen=True, slots=True)
 class Listed:
+    """One folder in the server's answer to LIST."""
+
     name: str
     delimiter: str
     flags: frozenset[str]  # lower case
@@ -40,10 +45,15 @@ class Listed:
         prefix = self.name.removesuffix(self.last_part)
         if prefix in ("", self.own_prefix):
             return True
-        return self.depth == 1 and (prefix.upper() == "INBOX" + self.delimiter or prefix.startswith("["))
+        is_below_inbox = prefix.upper() == "INBOX" + self.delimiter
+        is_below_provider = prefix.startswith("[")  # as in [Gmail]/Spam
+        return self.depth == 1 and (is_below_inbox or is_below_provider)
 
     def lies_under(self, parent: str) -> bool:
         return bool(self.delimiter) and self.name.startswith(parent + self.delimiter)
+
+    def lies_under_any(self, parents: Iterable[str]) -> bool:
+        return any(self.lies_under(parent) for parent in parents)
 
 
 class Layout:
@@ -64,17 +74,21 @@ class Layout:
     def paths(self, name: str) -> list[str]:
         """What the server may call that folder, the likeliest first."""
         name = name.replace("/", self.delimiter)
-        for prefix in filter(None, self._prefixes):
-            if name[: len(prefix)].upper() == prefix.upper():
+        for prefix in self._prefixes:
+            is_typed_out = name[: len(prefix)].upper() == prefix.upper()
+            if prefix and is_typed_out:
                 return [prefix + name[len(prefix) :]]
         return [prefix + name for prefix in self._prefixes]
 
     def find(self, name: str, among: Collection[str] | None = None) -> str | None:
         """The server's name for the folder that a person calls so."""
         names = [folder.name for folder in self.listing] if among is None else among
-        for path in dict.fromkeys([name, name.replace("/", self.delimiter), *self.paths(name)]):
+        spellings = [name, name.replace("/", self.delimiter), *self.paths(name)]
+        for path in dict.fromkeys(spellings):
+            if path in names:
+                return path
             wanted = plain(path)
-            matches = [path] if path in names else [one for one in names if plain(one) == wanted]
+            matches = [candidate for candidate in names if plain(candidate) == wanted]
             if len(matches) == 1:
                 return matches[0]
         return None
@@ -90,9 +104,13 @@ class Layout:
 
     def is_label(self, name: str) -> bool:
         """A message that is moved to a label stays where it was."""
-        return self._has_labels and plain(name).partition(self.delimiter)[0] == plain(LABELS_PARENT)
+        if not self._has_labels:
+            return False
+        top_folder = plain(name).partition(self.delimiter)[0]
+        return top_folder == plain(LABELS_PARENT)
 
     def _allowed_prefixes(self) -> list[str]:
+        """What may stand before the name of a folder that the owner makes, the likeliest first."""
         below_folders = FOLDERS_PARENT + self.delimiter
         if self._has_labels:
             return [below_folders]
@@ -100,11 +118,16 @@ class Layout:
         own = [folder for folder in self.listing if not folder.is_foreign]
         others = [folder for folder in own if folder.name != "INBOX" and folder.is_selectable]
         is_all_below_inbox = others and all(folder.lies_under("INBOX") for folder in others)
-        told = own[0].own_prefix if own else ""
-        prefixes = [told or (below_inbox if is_all_below_inbox else "")]
+        if own and own[0].own_prefix:
+            prefixes = [own[0].own_prefix]
+        elif is_all_below_inbox:
+            prefixes = [below_inbox]
+        else:
+            prefixes = [""]
         if any(folder.name == FOLDERS_PARENT for folder in own):
             prefixes.append(below_folders)
-        return list(dict.fromkeys([*prefixes, below_inbox]))
+        prefixes.append(below_inbox)
+        return list(dict.fromkeys(prefixes))
 
 
 def folders_called(typed: str, among: Collection[str], known: Collection[str]) -> set[str]:
@@ -114,13 +137,17 @@ def folders_called(typed: str, among: Collection[str], known: Collection[str]) -
     if len(tops) == 1:  # the owner's namespace
         prefixes.append(tops.pop() + "/")
     wanted = _as_path(typed.strip())
-    for path in [prefix + wanted for prefix in prefixes] + [wanted.removeprefix("inbox/")]:
-        if found := {name for name in among if _as_path(name) == path}:
-            return found
+    paths = [prefix + wanted for prefix in prefixes]
+    paths.append(wanted.removeprefix("inbox/"))
+    for path in paths:
+        matches = {name for name in among if _as_path(name) == path}
+        if matches:
+            return matches
     return set()
 
 
 def _as_path(name: str) -> str:
+    """A form in which names compare equal whatever their case, accents and separator."""
     return plain(name).replace(".", "/")
 
 

@@ -1,5 +1,6 @@
 """What an account needs of a server, and how to fetch from one so that a bad message holds up no other."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, runtime_checkable
@@ -19,6 +20,8 @@ RECONNECT_LIMIT = 16
 
 @dataclass(frozen=True, slots=True)
 class Fetched:
+    """What the server handed over of one message."""
+
     flags: Flags
     data: bytes | None
     size: int
@@ -83,40 +86,57 @@ class Server(Protocol):
 
 @dataclass(slots=True)
 class Haul:
-    """A UID that is in neither is gone from the folder."""
+    """The result of a fetch. A UID that is neither found nor failed is gone from the folder."""
 
     found: dict[int, Fetched] = field(default_factory=dict)
     failed: set[int] = field(default_factory=set)
 
 
 def fetch(server: Server, uids: Sequence[int], extent: Extent) -> Haul:
-    haul = Haul()
-    batches = [uids[at : at + _FETCH_BATCH[extent]] for at in range(0, len(uids), _FETCH_BATCH[extent])][::-1]
-    refusals = reconnects = 0
-    while batches:
-        batch = batches.pop()
-        try:
-            server.fetch(batch, extent, haul.found)
-        except (RefusedError, UnreachableError) as error:
-            if isinstance(error, UnreachableError):  # Dovecot hangs up on a message that it cannot read
-                server.reconnect()
-                reconnects += 1
-            refusals += 1
-            missing = [uid for uid in batch if not _is_whole(haul.found.get(uid), extent)]
-            if len(batch) == len(missing) == reconnects == refusals == 1:
-                batches.append(missing)  # one lost connection proves nothing against it
-            elif len(batch) == 1 or refusals > REFUSAL_LIMIT or reconnects > RECONNECT_LIMIT:
-                haul.failed.update(missing)
-            else:
-                # A server that answered in part stopped at the culprit.
-                cut = 1 if len(missing) < len(batch) else len(missing) // 2
-                batches += [half for half in (missing[cut:], missing[:cut]) if half]
-    haul.found = {uid: one for uid, one in haul.found.items() if _is_whole(one, extent)}
-    if extent != "flags" and (missing := [uid for uid in uids if uid not in haul.found]):
+    """Fetch from the open folder whatever the server will hand over."""
+    haul = _fetch_in_batches(server, uids, extent)
+    haul.found = {uid: fetched for uid, fetched in haul.found.items() if _is_whole(fetched, extent)}
+    missing = [uid for uid in uids if uid not in haul.found]
+    if missing and extent != "flags":
         server.reopen()  # to tell what the server withholds from what is gone
         present = fetch(server, missing, "flags")
         haul.failed = present.found.keys() | present.failed
     return haul
+
+
+def _fetch_in_batches(server: Server, uids: Sequence[int], extent: Extent) -> Haul:
+    """A batch that fails is split and tried again, until the message at fault stands alone."""
+    haul = Haul()
+    size = _FETCH_BATCH[extent]
+    batches = deque(uids[start : start + size] for start in range(0, len(uids), size))
+    refusals = 0
+    reconnects = 0
+    while batches:
+        batch = batches.popleft()
+        try:
+            server.fetch(batch, extent, haul.found)
+        except (RefusedError, UnreachableError) as error:
+            refusals += 1
+            if isinstance(error, UnreachableError):  # Dovecot hangs up on a message that it cannot read
+                server.reconnect()
+                reconnects += 1
+            missing = [uid for uid in batch if not _is_whole(haul.found.get(uid), extent)]
+            is_single = len(batch) == 1
+            is_first_hang_up = refusals == 1 and reconnects == 1
+            if is_single and missing and is_first_hang_up:
+                batches.appendleft(missing)  # one lost connection proves nothing against it
+            elif is_single or refusals > REFUSAL_LIMIT or reconnects > RECONNECT_LIMIT:
+                haul.failed.update(missing)
+            else:
+                parts = _split_at_suspect(missing, was_answered_in_part=len(missing) < len(batch))
+                batches.extendleft(reversed(parts))
+    return haul
+
+
+def _split_at_suspect(missing: list[int], *, was_answered_in_part: bool) -> list[list[int]]:
+    """A server that answered in part stopped at the culprit. Otherwise it may be in either half."""
+    cut = 1 if was_answered_in_part else len(missing) // 2
+    return [part for part in (missing[:cut], missing[cut:]) if part]
 
 
 def _is_whole(fetched: Fetched | None, extent: Extent) -> bool:

@@ -1,10 +1,10 @@
 """A logged-in connection that meets `Server`. None of its commands can destroy another client's mail."""
 
 import imaplib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from imapclient.datetime_util import parse_to_datetime
 from imapclient.imap_utf7 import decode as decode_folder_name
@@ -19,6 +19,7 @@ from mailfilter.mail.limits import READ_LIMIT
 from mailfilter.text import printable
 
 LOGOUT_SECONDS = 1
+FIRST_PAGE_WITHOUT_UIDNEXT = 10  # messages; such a server does not tell how many are new, and few usually are
 
 _PART_OF_REV2 = ("MOVE", "UIDPLUS", "IDLE", "NAMESPACE", "LIST-STATUS")
 _FLAGS = {
@@ -35,7 +36,20 @@ _FLAGS = {
 }
 
 
+class _Namespace(NamedTuple):
+    """A branch of the server's folders (RFC 2342)."""
+
+    prefix: str
+    separator: str
+    is_own: bool  # neither shared nor another user's
+
+    def holds(self, folder: str) -> bool:
+        return (folder + self.separator).startswith(self.prefix)
+
+
 class Session:
+    """`Server` states what each method promises."""
+
     def __init__(self, host: str, log_in: Callable[[OnTraffic], Client], on_progress: OnProgress) -> None:
         self.host = host
         self.bytes_received = 0
@@ -93,9 +107,11 @@ class Session:
             return [name.decode(errors="replace") for name in self._client.capabilities()]
 
     def _doing(self, action: str) -> AbstractContextManager[None]:
+        """The frame of every command. `action` completes "refused to ..." in an error."""
         return translated(self.host, printable(action))
 
     def _changing(self, action: str) -> AbstractContextManager[None]:
+        """As `_doing`, for a command that changes the mailbox."""
         if self.is_read_only:
             raise ImapError(f"A run that changes nothing tried to {action}.")
         return self._doing(action)
@@ -113,29 +129,40 @@ class Session:
                 frozenset(bytes(flag).decode(errors="replace").lower() for flag in flags),
                 is_gmail=self.can("X-GM-EXT-1"),
                 is_foreign=self._is_foreign(name),
-                own_prefix=next((start for start, _, is_own in self._namespaces if is_own), ""),
+                own_prefix=self._own_prefix(),
             )
             for flags, delimiter, name in listing
         ]
 
+    def _own_prefix(self) -> str:
+        for namespace in self._namespaces:
+            if namespace.is_own:
+                return namespace.prefix
+        return ""
+
     def _is_foreign(self, name: str) -> bool:
         """The longest prefix decides: on Cyrus the shared namespace has an empty one."""
-        matches = (
-            (len(start), own) for start, joint, own in self._namespaces if (name + joint).startswith(start)
-        )
-        return name.upper() != "INBOX" and not max(matches, default=(0, True))[1]
+        matches = [namespace for namespace in self._namespaces if namespace.holds(name)]
+        if name.upper() == "INBOX" or not matches:
+            return False
+        closest = max(matches, key=lambda namespace: (len(namespace.prefix), namespace.is_own))
+        return not closest.is_own
 
     @cached_property
-    def _namespaces(self) -> list[tuple[str, str, bool]]:
-        """Each prefix, its separator, and whether it is the owner's (RFC 2342)."""
-        found = []
+    def _namespaces(self) -> list[_Namespace]:
+        namespaces = []
         with suppress(RefusedError), self._doing("list its namespaces"):
-            if self.can("NAMESPACE"):
-                _check(*(answer := self.link.namespace()))
-                for kind, spaces in enumerate(parse_response(answer[1])):
-                    for prefix, separator, *_ in spaces or ():
-                        found.append((decode_folder_name(prefix), (separator or b"").decode(), kind == 0))
-        return found
+            if not self.can("NAMESPACE"):
+                return []
+            status, reply = self.link.namespace()
+            _check(status, reply)
+            # There are three groups: the owner's, other users' and shared ones.
+            for position, group in enumerate(parse_response(reply)):
+                for raw_prefix, raw_separator, *_ in group or ():
+                    prefix = decode_folder_name(raw_prefix)
+                    separator = (raw_separator or b"").decode()
+                    namespaces.append(_Namespace(prefix, separator, is_own=position == 0))
+        return namespaces
 
     def create(self, name: str) -> None:
         with self._changing(f"create the folder {name}"):
@@ -153,15 +180,15 @@ class Session:
     def summaries(self) -> dict[str, Summary]:
         if not self.can("LIST-STATUS"):  # RFC 5819
             return {}
-        found = {}
+        reported = {}
         with suppress(RefusedError), self._doing("report on the folders"):
-            responses, wanted = self.link.untagged_responses, f"(STATUS ({' '.join(self._status_items())}))"
-            responses.pop("STATUS", None)
-            _check(*self.link._simple_command("LIST", '""', '"*"', "RETURN", wanted))
-            responses.pop("LIST", None)
-            found = self._reported()
+            items = " ".join(self._status_items())
+            self.link.untagged_responses.pop("STATUS", None)
+            self._command("LIST", '""', '"*"', "RETURN", f"(STATUS ({items}))")
+            self.link.untagged_responses.pop("LIST", None)
+            reported = self._reported()
         # Without UIDNEXT, one message in and one out would look like no change.
-        return {name: one for name, one in found.items() if one.uidnext}
+        return {name: summary for name, summary in reported.items() if summary.uidnext}
 
     def summaries_of(self, names: Sequence[str]) -> dict[str, Summary]:
         """All are asked for before any answer is read (RFC 3501, 5.5), which takes one round trip."""
@@ -172,41 +199,57 @@ class Session:
             tags = [link._command("STATUS", self._client._normalise_folder(name), wanted) for name in names]
         for tag in tags:
             with suppress(RefusedError), self._doing("report on the folders"):
-                _check(*link._command_complete("STATUS", tag))
+                status, reply = link._command_complete("STATUS", tag)
+                _check(status, reply)
         with suppress(RefusedError), self._doing("report on the folders"):
             return self._reported()
         return {}
 
     def _reported(self) -> dict[str, Summary]:
         """What the answers to STATUS say. It may be stale for the open folder, so that is left out."""
-        parsed = parse_response([line for line in self.link.untagged_responses.pop("STATUS", []) if line])
-        found = {}
-        for name, items in zip(parsed[::2], parsed[1::2], strict=True):
+        lines = self.link.untagged_responses.pop("STATUS", [])
+        parsed = parse_response([line for line in lines if line])
+        summaries = {}
+        for name, items in _pairs(parsed):
+            # The parser takes a name such as 2024 for a number.
             folder = str(name) if isinstance(name, int) else decode_folder_name(name)
-            found[folder] = _summary(dict(zip(items[::2], items[1::2], strict=True)))
-        return {name: summary for name, summary in found.items() if name != self.open_folder}
+            summaries[folder] = _summary(dict(_pairs(items)))
+        return {name: summary for name, summary in summaries.items() if name != self.open_folder}
 
     def _status_items(self) -> list[str]:
-        return ["UIDVALIDITY", "UIDNEXT", "MESSAGES", *["HIGHESTMODSEQ"] * self.can("CONDSTORE")]
+        items = ["UIDVALIDITY", "UIDNEXT", "MESSAGES"]
+        if self.can("CONDSTORE"):
+            items.append("HIGHESTMODSEQ")
+        return items
 
     def open(self, name: str, uidvalidity: int = 0, *, write: bool = False) -> Summary:
         """Always afresh: a folder that stays open can miss deliveries, or look empty once deleted."""
-        link = self.link
-        with self._changing(f"open {name}") if write else self._doing(f"open {name}"):
-            arguments = [self._client._normalise_folder(name), *["(CONDSTORE)"] * self.can("CONDSTORE")]
-            link.untagged_responses, link.is_readonly, link.state = {}, not write, "AUTH"
-            _check(*link._simple_command("SELECT" if write else "EXAMINE", *arguments))
-            link.state = "SELECTED"
-            if write and link.untagged_responses.pop("READ-ONLY", False):
-                raise link.readonly("it is read-only")
-            state = self._client._process_select_response(link.untagged_responses)
+        frame = self._changing if write else self._doing
+        with frame(f"open {name}"):
+            items = self._select(name, write=write)
         if not self.can("CONDSTORE"):  # Yahoo sends the number all the same, and no other command knows it
-            state.pop(b"HIGHESTMODSEQ", None)
-        summary = _summary(state | {b"MESSAGES": state.get(b"EXISTS")})
+            items.pop(b"HIGHESTMODSEQ", None)
+        items[b"MESSAGES"] = items.get(b"EXISTS")  # as STATUS calls it
+        summary = _summary(items)
         self._selected = (name, summary.uidvalidity)
         if uidvalidity not in (0, summary.uidvalidity):
             raise RenumberedError(f"{self.host} renumbered {printable(name)} in the middle of a pass.")
         return summary
+
+    def _select(self, name: str, *, write: bool) -> dict[bytes, Any]:
+        """Send SELECT or EXAMINE, and keep imaplib's record of the connection in step."""
+        link = self.link
+        arguments = [self._client._normalise_folder(name)]
+        if self.can("CONDSTORE"):
+            arguments.append("(CONDSTORE)")
+        link.untagged_responses = {}
+        link.is_readonly = not write
+        link.state = "AUTH"  # a SELECT that fails leaves no folder open
+        self._command("SELECT" if write else "EXAMINE", *arguments)
+        link.state = "SELECTED"
+        if write and link.untagged_responses.pop("READ-ONLY", False):
+            raise link.readonly("it is read-only")
+        return dict(self._client._process_select_response(link.untagged_responses))
 
     def keeps_keywords(self, name: str) -> bool | None:
         """None if asking would change the folder: only SELECT tells, and it clears \\Recent."""
@@ -223,20 +266,30 @@ class Session:
 
     def newest_uids(self, summary: Summary, above: int, limit: int) -> list[int]:
         """Page down by position, so that the cost follows the answer and not the folder."""
-        most = min(limit, summary.uidnext - 1 - above) if summary.uidnext else limit
-        found: set[int] = set()
-        top, page = summary.count, PAGE if summary.uidnext else 10
-        while top > 0 and len(found) < most:
-            bottom = max(1, top + 1 - min(page, most - len(found)))
-            with self._doing("list the messages"):
-                self.link.untagged_responses.pop("FETCH", None)
-                _check(*self.link._simple_command("FETCH", f"{bottom}:{top}", "(UID)"))
-                uids = [uid for uid, items in self._answers().items() if bottom <= items[b"SEQ"] <= top]
-            found.update(uid for uid in uids if uid > above)
+        if summary.uidnext:
+            most = min(limit, summary.uidnext - 1 - above)
+            page = PAGE
+        else:
+            most = limit
+            page = FIRST_PAGE_WITHOUT_UIDNEXT
+        newest: set[int] = set()
+        top = summary.count
+        while top > 0 and len(newest) < most:
+            wanted = min(page, most - len(newest))
+            bottom = max(1, top + 1 - wanted)
+            uids = self._uids_at_positions(bottom, top)
+            newest.update(uid for uid in uids if uid > above)
             if any(uid <= above for uid in uids):
                 break
-            top, page = bottom - 1, PAGE
-        return sorted(found)
+            top = bottom - 1
+            page = PAGE
+        return sorted(newest)
+
+    def _uids_at_positions(self, bottom: int, top: int) -> list[int]:
+        with self._doing("list the messages"):
+            self.link.untagged_responses.pop("FETCH", None)
+            self._command("FETCH", f"{bottom}:{top}", "(UID)")
+            return [uid for uid, items in self._answers().items() if bottom <= items[b"SEQ"] <= top]
 
     def fetch(self, uids: Sequence[int], extent: Extent, into: dict[int, Fetched]) -> None:
         details = "INTERNALDATE RFC822.SIZE SAVEDATE" if self.can("SAVEDATE") else "INTERNALDATE RFC822.SIZE"
@@ -248,16 +301,17 @@ class Session:
         with self._doing("hand over mail"):
             self.link.untagged_responses.pop("FETCH", None)
             try:
-                _check(*self.link._simple_command("UID", "FETCH", uid_set(uids), items))
+                self._command("UID", "FETCH", uid_set(uids), items)
             finally:
                 wanted = set(uids)
-                into.update((uid, _fetched(found)) for uid, found in self._answers().items() if uid in wanted)
+                for uid, answer in self._answers().items():
+                    if uid in wanted:
+                        into[uid] = _fetched(answer)
 
     def changed_flags(self, lowest: int, highest: int, modseq: int) -> dict[int, Flags]:
         with self._doing("list the changed flags"):
             self.link.untagged_responses.pop("FETCH", None)
-            asked = f"{lowest}:{highest}", "(UID FLAGS)", f"(CHANGEDSINCE {modseq})"
-            _check(*self.link._simple_command("UID", "FETCH", *asked))
+            self._command("UID", "FETCH", f"{lowest}:{highest}", "(UID FLAGS)", f"(CHANGEDSINCE {modseq})")
             return {uid: _fetched(items).flags for uid, items in self._answers().items() if b"FLAGS" in items}
 
     def _answers(self) -> dict[int, dict[bytes, Any]]:
@@ -282,8 +336,10 @@ class Session:
                 self._uid_command("EXPUNGE", uids)
 
     def mark_read(self, uids: Sequence[int], *, is_read: bool) -> None:
-        with self._changing(f"mark mail as {'read' if is_read else 'unread'}"):
-            self._uid_command("STORE", uids, f"{'+' if is_read else '-'}FLAGS.SILENT", r"(\Seen)")
+        action = "mark mail as read" if is_read else "mark mail as unread"
+        change = "+FLAGS.SILENT" if is_read else "-FLAGS.SILENT"
+        with self._changing(action):
+            self._uid_command("STORE", uids, change, r"(\Seen)")
 
     def append(self, name: str, raw: bytes) -> None:
         with self._changing(f"add a message to {name}"):
@@ -292,7 +348,12 @@ class Session:
     def _uid_command(self, verb: str, uids: Sequence[int], *arguments: str) -> None:
         if self.link.state != "SELECTED":
             raise UnreachableError(f"{self.host} has no folder open.")
-        _check(*self.link._simple_command("UID", verb, uid_set(uids), *arguments))
+        self._command("UID", verb, uid_set(uids), *arguments)
+
+    def _command(self, verb: str, *arguments: str) -> None:
+        """Send it and wait for its end. What the server tells on the way is in `link.untagged_responses`."""
+        status, reply = self.link._simple_command(verb, *arguments)
+        _check(status, reply)
 
 
 def _check(status: str, reply: Sequence[Any]) -> None:
@@ -300,20 +361,46 @@ def _check(status: str, reply: Sequence[Any]) -> None:
         raise imaplib.IMAP4.error(reply[-1].decode(errors="replace"))
 
 
+def _pairs(alternating: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+    """IMAP lists each name and then its value."""
+    return zip(alternating[::2], alternating[1::2], strict=True)
+
+
 def _summary(items: dict[bytes, Any]) -> Summary:
-    keys = (b"UIDVALIDITY", b"UIDNEXT", b"MESSAGES", b"HIGHESTMODSEQ")
-    return Summary(*(items.get(key) or 0 for key in keys))
+    return Summary(
+        uidvalidity=items.get(b"UIDVALIDITY") or 0,
+        uidnext=items.get(b"UIDNEXT") or 0,
+        count=items.get(b"MESSAGES") or 0,
+        modseq=items.get(b"HIGHESTMODSEQ") or 0,
+    )
 
 
 def _fetched(items: dict[bytes, Any]) -> Fetched:
+    received = items.get(b"INTERNALDATE")
+    saved = items.get(b"SAVEDATE")  # which imapclient leaves unparsed
+    return Fetched(
+        flags=_flags(items.get(b"FLAGS") or ()),
+        data=_content(items),
+        size=items.get(b"RFC822.SIZE") or 0,
+        received=received.timestamp() if received else None,
+        saved=_timestamp(saved) if isinstance(saved, bytes) else None,
+    )
+
+
+def _flags(names: Sequence[object]) -> Flags:
     flags = Flags.NONE
-    for flag in items.get(b"FLAGS") or ():
-        flags |= _FLAGS.get(flag.lower() if isinstance(flag, bytes) else b"", Flags.NONE)
-    data = next((value for key, value in items.items() if key.startswith(b"BODY[")), None)
-    received, saved = items.get(b"INTERNALDATE"), items.get(b"SAVEDATE")
-    saved = _timestamp(saved) if isinstance(saved, bytes) else None
-    data = data[:READ_LIMIT] if isinstance(data, bytes) else None
-    return Fetched(flags, data, items.get(b"RFC822.SIZE") or 0, received and received.timestamp(), saved)
+    for name in names:
+        if isinstance(name, bytes):
+            flags |= _FLAGS.get(name.lower(), Flags.NONE)
+    return flags
+
+
+def _content(items: dict[bytes, Any]) -> bytes | None:
+    """The header or the whole message, whichever was asked for."""
+    for key, value in items.items():
+        if key.startswith(b"BODY["):
+            return value[:READ_LIMIT] if isinstance(value, bytes) else None
+    return None
 
 
 def _timestamp(text: bytes) -> float | None:

@@ -18,13 +18,14 @@ CONNECT_SECONDS = 20
 SILENCE_SECONDS = 60  # a server that says nothing for this long in the middle of a command is gone
 LINE_LIMIT = 4 * 1024 * 1024
 LITERAL_LIMIT = 128 * 1024 * 1024  # only a server that ignores the size we ask for comes near
-
-# At DEBUG it prints whole messages.
-logging.getLogger("imapclient").setLevel(logging.WARNING)
-TICK_SECONDS = 0.5
+TICK_SECONDS = 0.5  # how often a wait looks whether it is over
 ANSWER_SECONDS = 15  # starting and ending IDLE cost a server nothing, so silence means a dead connection
 
 _NEWS = re.compile(rb"\* (\d+ (EXISTS|EXPUNGE|FETCH)|VANISHED|BYE)\b", re.I)
+_COPYUID = re.compile(rb"\d+ (\d+(?:[:,]\d+)*) \S+")  # UIDVALIDITY, the old UIDs and the new ones
+
+# At DEBUG it prints whole messages.
+logging.getLogger("imapclient").setLevel(logging.WARNING)
 
 
 OnTraffic = Callable[[int], None]  # hears the size of whatever arrives
@@ -32,6 +33,8 @@ OnProgress = Callable[[], object]
 
 
 class Wire(imaplib.IMAP4):
+    """imaplib's connection, with a buffer of our own and limits on what a server may send."""
+
     def __init__(self, host: str, port: int, tls: ssl.SSLContext | None, on_traffic: OnTraffic) -> None:
         self._tls = tls
         self._on_traffic = on_traffic
@@ -67,12 +70,13 @@ class Wire(imaplib.IMAP4):
         if self._read_from is not self.sock:  # STARTTLS: what came in the clear must not pass for encrypted
             self._read_from = self.sock
             self._unread.clear()
-        searched = 0
-        while (end := self._unread.find(b"\n", searched)) < 0:
+        end = self._unread.find(b"\n")
+        while end < 0:
             searched = len(self._unread)
             if searched > LINE_LIMIT:
                 raise self.abort("the server sent an endless line")
             self._receive()
+            end = self._unread.find(b"\n", searched)
         return self._take(end + 1)
 
     def has_news(self, seconds: float) -> bool:
@@ -90,6 +94,8 @@ class Wire(imaplib.IMAP4):
 
 
 class Client(IMAPClient):  # type: ignore[misc]
+    """imapclient, over a Wire that is already connected."""
+
     def __init__(self, link: Wire, *, is_tls: bool) -> None:
         self.link = link
         super().__init__(link.host, link.port, ssl=is_tls, timeout=SILENCE_SECONDS)
@@ -101,23 +107,27 @@ class Client(IMAPClient):  # type: ignore[misc]
 
 
 def uid_set(uids: Iterable[int]) -> str:
-    runs: list[list[int]] = []
+    """As IMAP writes a set of UIDs, such as 1:3,7."""
+    runs: list[range] = []
     for uid in sorted(uids):
-        if runs and runs[-1][1] == uid - 1:
-            runs[-1][1] = uid
+        if runs and runs[-1].stop == uid:
+            runs[-1] = range(runs[-1].start, uid + 1)
         else:
-            runs.append([uid, uid])
-    return ",".join(str(low) if low == high else f"{low}:{high}" for low, high in runs)
+            runs.append(range(uid, uid + 1))
+    return ",".join(str(run[0]) if len(run) == 1 else f"{run[0]}:{run[-1]}" for run in runs)
 
 
 def left_out(uids: Collection[int], copyuid_codes: Sequence[object]) -> set[int]:
     """Those that COPYUID (RFC 4315) does not name. Its new UIDs are ignored: Yahoo pairs them wrongly."""
     named: set[int] = set()
     for code in copyuid_codes:
-        if not (parts := isinstance(code, bytes) and re.fullmatch(rb"\d+ (\d+(?:[:,]\d+)*) \S+", code)):
+        match = _COPYUID.fullmatch(code) if isinstance(code, bytes) else None
+        if not match:
             return set()
-        for ends in (run.split(b":") for run in parts[1].split(b",")):
-            low, high = min(map(int, ends)), max(map(int, ends))
+        for run in match[1].split(b","):
+            ends = [int(end) for end in run.split(b":")]
+            low = min(ends)
+            high = max(ends)
             if low not in uids or high not in uids:
                 return set()
             named.update(uid for uid in uids if low <= uid <= high)
@@ -132,17 +142,31 @@ def idle(link: Wire, is_over: Callable[[], bool]) -> None:
     with translated(link.host, "wait for mail"):
         link.sock.settimeout(ANSWER_SECONDS)
         tag = link._command("IDLE")
-        has_news = False
-        while link.tagged_commands[tag] is None and (line := link._get_response()) is not None:
-            has_news |= bool(_NEWS.match(line))
-        while link.tagged_commands[tag] is None and not has_news and not is_over():
+        has_news = _await_continuation(link, tag)
+        while _is_running(link, tag) and not has_news and not is_over():
             if link.has_news(TICK_SECONDS):
                 has_news = bool(_NEWS.match(link._get_response() or b""))
         link._check_bye()
-        if link.tagged_commands[tag] is None:
+        if _is_running(link, tag):
             link.sock.settimeout(ANSWER_SECONDS)
             link.send(b"DONE\r\n")
         status, reply = link._command_complete("IDLE", tag)
         link.sock.settimeout(SILENCE_SECONDS)
         if status != "OK":
             raise imaplib.IMAP4.error(reply[-1].decode(errors="replace"))
+
+
+def _await_continuation(link: Wire, tag: bytes) -> bool:
+    """Read up to the "+" with which the server begins IDLE. Return whether news came ahead of it."""
+    has_news = False
+    while _is_running(link, tag):
+        line = link._get_response()
+        if line is None:  # how imaplib reports the "+"
+            break
+        if _NEWS.match(line):
+            has_news = True
+    return has_news
+
+
+def _is_running(link: Wire, tag: bytes) -> bool:
+    return link.tagged_commands[tag] is None
