@@ -20,7 +20,8 @@ def make_private_folder(path: Path) -> None:
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     status = path.stat()
     is_ours = status.st_uid == os.geteuid() and not status.st_mode & stat.S_ISVTX
-    if status.st_mode & 0o077 and is_ours and not any(path.iterdir()):
+    is_open_to_others = status.st_mode & 0o077
+    if is_open_to_others and is_ours and not any(path.iterdir()):
         path.chmod(0o700)
 
 
@@ -50,6 +51,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def xdg_folder(variable: str, default: str) -> Path:
+    """The folder that an XDG variable names, or else `default` in the home. A relative one does not count."""
     chosen = Path(os.environ.get(variable, ""))
     return chosen if chosen.is_absolute() else Path.home() / default
 
@@ -62,12 +64,9 @@ def default_config_path() -> Path:
 def sole_daemon(state_dir: Path) -> Iterator[None]:
     """One daemon to a state folder. The lock cannot go stale."""
     make_private_folder(state_dir)
-    with os.fdopen(os.open(state_dir / LOCK_NAME, os.O_CREAT | os.O_RDWR, 0o600), "r+b", buffering=0) as file:
-        for _ in range(10):  # `running_pid` holds the lock for an instant
-            if _try_lock(file.fileno(), fcntl.LOCK_EX):
-                break
-            time.sleep(0.05)
-        else:
+    descriptor = os.open(state_dir / LOCK_NAME, os.O_CREAT | os.O_RDWR, 0o600)
+    with os.fdopen(descriptor, "r+b", buffering=0) as file:
+        if not _take_daemon_lock(descriptor):
             raise MailfilterError(
                 f"mailfilter is already running on {state_dir} (process {running_pid(state_dir)}). "
                 "Two would take each other's moves for yours. To end it, run mailfilter stop."
@@ -76,7 +75,17 @@ def sole_daemon(state_dir: Path) -> Iterator[None]:
         yield
 
 
+def _take_daemon_lock(descriptor: int) -> bool:
+    """Try several times, since `running_pid` holds the lock for an instant."""
+    for _ in range(10):
+        if _try_lock(descriptor, fcntl.LOCK_EX):
+            return True
+        time.sleep(0.05)
+    return False
+
+
 def running_pid(state_dir: Path) -> int | None:
+    """The process of the daemon that holds this state folder, if one does."""
     try:
         file = (state_dir / LOCK_NAME).open("rb")
     except FileNotFoundError:

@@ -11,21 +11,29 @@ from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
 
 FILE_BYTES = 5_000_000
+LINE_LIMIT = 2000  # characters
+FRAMES_SHOWN = 4
 
 
 class _OneLine(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        parts = [record.name.removeprefix("mailfilter").removeprefix(".")]
-        parts += [record.levelname.lower() if record.levelno > logging.INFO else "", record.getMessage()]
-        line = printable(": ".join(filter(None, parts)), 2000)
-        is_journal = "JOURNAL_STREAM" in os.environ and not sys.stderr.isatty()  # which adds the time itself
-        return line if is_journal else f"{self.formatTime(record, '%Y-%m-%d %H:%M:%S')} {line}"
+        account = record.name.removeprefix("mailfilter").removeprefix(".")
+        level = record.levelname.lower() if record.levelno > logging.INFO else ""
+        parts = [part for part in (account, level, record.getMessage()) if part]
+        line = printable(": ".join(parts), LINE_LIMIT)
+        is_journal = "JOURNAL_STREAM" in os.environ and not sys.stderr.isatty()
+        if is_journal:  # which adds the time itself
+            return line
+        time = self.formatTime(record, "%Y-%m-%d %H:%M:%S")
+        return f"{time} {line}"
 
 
 def start_logging(level: str, file: Path | None = None) -> None:
-    handler = (
-        RotatingFileHandler(file, maxBytes=FILE_BYTES, backupCount=1) if file else logging.StreamHandler()
-    )
+    handler: logging.Handler
+    if file:
+        handler = RotatingFileHandler(file, maxBytes=FILE_BYTES, backupCount=1)
+    else:
+        handler = logging.StreamHandler()
     handler.setFormatter(_OneLine())
     logging.raiseExceptions = False  # the log may be on the disk that is full
     logger = logging.getLogger("mailfilter")
@@ -39,7 +47,7 @@ def describe(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename or 'The system reports'}: {error.strerror}."
-    frames = traceback.extract_tb(error.__traceback__)[-4:]
+    frames = traceback.extract_tb(error.__traceback__)[-FRAMES_SHOWN:]
     places = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
     return f"A fault in mailfilter: {type(error).__name__} at {places}. Please report it."
 

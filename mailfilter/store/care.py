@@ -33,6 +33,8 @@ class Doubt(StrEnum):
 
 
 class Scam(NamedTuple):
+    """A likely scam in the ward's mailbox."""
+
     identity: bytes
     doubt: Doubt
     found_at: float
@@ -69,15 +71,20 @@ class Scams(Queries):
             "WHERE note IS NULL AND home IN ('inbox', 'unsure') AND NOT is_correction "
             "ORDER BY found_at, messages.rowid"
         )
-        return [Scam(identity, Doubt(doubt), at, bool(gathered)) for identity, doubt, at, gathered in rows]
+        return [
+            Scam(identity, Doubt(doubt), found_at, bool(is_gathered))
+            for identity, doubt, found_at, is_gathered in rows
+        ]
 
     def with_suspect_sender(self, since: float) -> set[bytes]:
+        """The scams that were doubted for who sent them, and not for their content."""
         sql = "SELECT identity FROM scams WHERE found_at >= ? AND doubt != ?"
         return set(self._db.column(sql, since, Doubt.CONTENT))
 
     def has_carer_junked(self, sender: str) -> bool:
+        """Whether the carer has junked the note about a scam from this sender."""
         sql = "SELECT 1 FROM messages JOIN scams USING (identity) JOIN heeded ON word = note WHERE sender = ?"
-        return bool(sender and self._db.value(sql, sender))
+        return bool(sender) and bool(self._db.value(sql, sender))
 
     def count_notes(self, since: float, *, are_gathered: bool) -> int:
         sql = "SELECT count(DISTINCT note) FROM scams WHERE noted_at >= ? AND is_gathered = ?"
@@ -92,9 +99,11 @@ class Scams(Queries):
         self._db.run_many("UPDATE scams SET note = ?, noted_at = ? WHERE identity = ?", rows)
 
     def told_in(self, note: bytes) -> list[bytes]:
+        """The scams that a note is about."""
         return self._db.column("SELECT identity FROM scams WHERE note = ?", note)
 
     def heeded(self, since: float) -> set[bytes]:
+        """The carer's words that this account has acted on."""
         return set(self._db.column("SELECT word FROM heeded WHERE said_at >= ?", since))
 
     def record_heeded(self, word: bytes, said_at: float) -> None:
@@ -104,6 +113,7 @@ class Scams(Queries):
         self._db.run("DELETE FROM heeded WHERE word = ?", word)
 
     def record_cause(self, identity: bytes, word: bytes) -> None:
+        """Tie our move of a message to the carer's word, so that taking the word back can undo it."""
         self._db.update("decisions", identity, word=word)
 
     def junked_for(self, word: bytes) -> list[bytes]:
@@ -122,11 +132,14 @@ class ScamNotes(Queries):
     """The carer's side: what became of each note about a likely scam."""
 
     def get(self, identity: bytes) -> ScamNote:
-        sql = "SELECT folder, uid, flags, junked_at FROM scam_notes WHERE identity = ?"
-        for folder, uid, flags, junked_at in self._db.rows(sql, identity):
-            place = Place(folder, uid, Role.INBOX, Flags(flags)) if folder else None
-            return ScamNote(place, junked_at)
-        return ScamNote(None, None)
+        rows = self._db.rows(
+            "SELECT folder, uid, flags, junked_at FROM scam_notes WHERE identity = ?", identity
+        )
+        if not rows:
+            return ScamNote(place=None, junked_at=None)
+        folder, uid, flags, junked_at = rows[0]
+        place = Place(folder, uid, Role.INBOX, Flags(flags)) if folder else None
+        return ScamNote(place, junked_at)
 
     def in_inbox(self, since: float) -> dict[bytes, tuple[str, int]]:
         """Each with its folder and UID, unless the folder has been renumbered."""

@@ -17,6 +17,12 @@ APPLICATION_ID = int.from_bytes(b"mflt")
 BUSY_SECONDS = 60
 OTHERS_BUSY_SECONDS = 0.5  # enough for another account's pass to finish a write
 OLDEST_SQLITE = (3, 32)
+_PRAGMAS = (
+    "page_size = 1024",  # small pages waste less beside a lesson's few kilobytes of tokens
+    "foreign_keys = ON",
+    "secure_delete = ON",
+    "temp_store = MEMORY",
+)
 
 
 class StateError(MailfilterError):
@@ -24,6 +30,7 @@ class StateError(MailfilterError):
 
 
 def state_error(path: Path, error: Exception) -> StateError:
+    """What SQLite's error means for the owner, with the remedy. A ValueError stands for damage."""
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
         return StateError(f"Cannot write {path}: {error}. Free some disk space. No lesson is lost.")
@@ -40,7 +47,8 @@ class Database:
         """A scratch database lives in memory, and starts empty."""
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:
             raise StateError(f"This Python has SQLite {sqlite3.sqlite_version}. Install 3.32 or newer.")
-        self.path, self.is_scratch = path, is_scratch
+        self.path = path
+        self.is_scratch = is_scratch
         self._is_in_transaction = False
         if not is_scratch:
             _make_private(path)
@@ -52,34 +60,48 @@ class Database:
             raise state_error(path, error) from None
 
     def _prepare(self) -> None:
-        # Small pages waste less beside a lesson's few kilobytes of tokens.
-        for pragma in ("page_size = 1024", "foreign_keys = ON", "secure_delete = ON", "temp_store = MEMORY"):
+        """Set up the connection, and bring the database to the current format."""
+        for pragma in _PRAGMAS:
             self._connection.execute(f"PRAGMA {pragma}")
         self._connection.create_function("without_codes", 1, without_codes)
-        while (found := self._format()) < FORMAT:
-            script, reached = (STEPS[found], found + 1) if found else (SCHEMA, FORMAT)
-            try:
-                self._connection.executescript(
-                    f"BEGIN IMMEDIATE; {script} PRAGMA application_id = {APPLICATION_ID};"
-                    f"PRAGMA user_version = {reached}; COMMIT;"
-                )
-            except sqlite3.OperationalError:
-                self._connection.rollback()
-                if self._format() == found:  # else another process took this step first
-                    raise
+        stored_format = self._format()
+        while stored_format < FORMAT:
+            self._upgrade_from(stored_format)
+            stored_format = self._format()
+
+    def _upgrade_from(self, old_format: int) -> None:
+        """Take one step of migration, in one transaction. An empty database gets the whole schema."""
+        if old_format == 0:
+            script = SCHEMA
+            new_format = FORMAT
+        else:
+            script = STEPS[old_format]
+            new_format = old_format + 1
+        try:
+            self._connection.executescript(
+                f"BEGIN IMMEDIATE; {script} PRAGMA application_id = {APPLICATION_ID};"
+                f"PRAGMA user_version = {new_format}; COMMIT;"
+            )
+        except sqlite3.OperationalError:
+            self._connection.rollback()
+            if self._format() == old_format:  # else another process took this step first
+                raise
 
     def _format(self) -> int:
-        found, application, tables = self.rows(
+        """The stored format, or 0 if the database is empty. Raises if we cannot read that format."""
+        [(version, application_id, tables)] = self.rows(
             "SELECT * FROM pragma_user_version, pragma_application_id, (SELECT count(*) FROM sqlite_master)"
-        )[0]
-        if found > FORMAT:
+        )
+        if version > FORMAT:
             raise StateError(
-                f"The state database {self.path} was written by a newer mailfilter (format {found}; "
+                f"The state database {self.path} was written by a newer mailfilter (format {version}; "
                 f"this one reads up to {FORMAT}), and was left as it is. Upgrade mailfilter."
             )
-        if (tables or found) and (application != APPLICATION_ID or found < 1):
+        is_empty = tables == 0 and version == 0
+        is_ours = application_id == APPLICATION_ID and version >= 1
+        if not is_empty and not is_ours:
             raise ValueError("it is not mailfilter's")
-        return int(found)
+        return int(version)
 
     def check(self) -> None:
         """Read every page, so that damage shows before anything is written."""
@@ -127,20 +149,28 @@ class Database:
         self.run_many(f"{sql} folder = ? AND uid = ?", ((folder, uid) for uid in uids))
 
     def insert(self, table: str, conflict: str = "REPLACE", /, **row: object) -> bool:
-        sql = f"INSERT OR {conflict} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        """Return whether the row was written. `conflict` is SQLite's word for what to do with a duplicate."""
+        columns = ", ".join(row)
+        placeholders = ", ".join("?" for _ in row)
+        sql = f"INSERT OR {conflict} INTO {table} ({columns}) VALUES ({placeholders})"
         return self.run(sql, *row.values()) > 0
 
     def update(self, table: str, identity: bytes, /, **row: object) -> None:
-        self.run(f"UPDATE {table} SET {' = ?, '.join(row)} = ? WHERE identity = ?", *row.values(), identity)
+        """Set these columns in the row of one message."""
+        assignments = ", ".join(f"{column} = ?" for column in row)
+        self.run(f"UPDATE {table} SET {assignments} WHERE identity = ?", *row.values(), identity)
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         return self._connection.execute(sql, parameters).fetchall()
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
+        """The first value of each row."""
         return [row[0] for row in self.rows(sql, *parameters)]
 
     def value(self, sql: str, *parameters: object) -> Any:
-        return next(iter(self.column(sql, *parameters)), None)
+        """The first value of the first row, or None if there is no row."""
+        values = self.column(sql, *parameters)
+        return values[0] if values else None
 
     def commit(self) -> None:
         self._connection.commit()
@@ -163,7 +193,8 @@ def rows_of_another(path: Path, sql: str, *parameters: object) -> list[Any]:
         suppress(sqlite3.Error),
         closing(sqlite3.connect(address, OTHERS_BUSY_SECONDS, uri=True)) as database,
     ):
-        if database.execute("PRAGMA user_version").fetchone()[0] == FORMAT:
+        [its_format] = database.execute("PRAGMA user_version").fetchone()
+        if its_format == FORMAT:
             return database.execute(sql, parameters).fetchall()
     return []
 
@@ -174,6 +205,11 @@ def _make_private(path: Path) -> None:
     # Closing any descriptor of the file would drop this process's SQLite locks on it, so open only a new one.
     if not path.exists():
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-    for each, mode in ((path, 0o600), (path.parent, 0o700)):  # a restored backup may be open to all
-        if each.stat().st_mode & 0o077:
-            each.chmod(mode)
+    # A restored backup may be open to all.
+    _close_to_others(path, 0o600)
+    _close_to_others(path.parent, 0o700)
+
+
+def _close_to_others(path: Path, private_mode: int) -> None:
+    if path.stat().st_mode & 0o077:
+        path.chmod(private_mode)

@@ -1,7 +1,6 @@
 """Folders, and the places in them."""
 
 from collections.abc import Iterable
-from dataclasses import astuple
 
 from mailfilter.domain.places import OWN, Flags, Folder, Place, Rename, Role, Summary
 from mailfilter.store.database import Queries
@@ -9,6 +8,16 @@ from mailfilter.store.database import Queries
 # A message that the server will not hand over is tried in each pass, then in thorough ones, then left.
 QUICK_TRIES = 2
 TRIES = 5
+
+# Each table and column that must follow a rename. Foreign keys see to the rest.
+_FOLDER_NAME_COLUMNS = (
+    ("folders", "name"),
+    ("renames", "name"),
+    ("decisions", "moved_from"),
+    ("stays", "folder"),
+    ("messages", "placed_in"),
+    ("corrections", "folder"),
+)
 
 
 def tries_in_pass(is_thorough: bool) -> int:
@@ -18,8 +27,10 @@ def tries_in_pass(is_thorough: bool) -> int:
 class Places(Queries):
     def all(self) -> dict[str, Folder]:
         sql = "SELECT name, role, mark, looked_at, uidvalidity, uidnext, count, modseq FROM folders"
-        rows = self._db.rows(sql)
-        return {name: Folder(name, Role(role), Summary(*it), mark, at) for name, role, mark, at, *it in rows}
+        folders = {}
+        for name, role, mark, looked_at, *summary in self._db.rows(sql):
+            folders[name] = Folder(name, Role(role), Summary(*summary), mark, looked_at)
+        return folders
 
     def summaries(self) -> dict[str, Summary]:
         return {name: folder.summary for name, folder in self.all().items()}
@@ -28,24 +39,33 @@ class Places(Queries):
         return int(self._db.value("SELECT uidvalidity FROM folders WHERE name = ?", name))
 
     def last_uid(self, name: str) -> int | None:
+        """The highest UID that the folder is known to have given out."""
         uid: int | None = self._db.value("SELECT max(mark, uidnext - 1) FROM folders WHERE name = ?", name)
         return uid
 
     def save(self, folder: Folder) -> None:
-        sql = (
-            "INSERT INTO folders VALUES (?1, ?2, ?3, ?4, ?5, ?7, ?8, ?6) ON CONFLICT (name) DO UPDATE SET "
-            "role = ?2, uidvalidity = ?3, uidnext = ?4, count = ?5, modseq = ?6, mark = ?7, looked_at = ?8"
+        summary = folder.summary
+        self._db.run(
+            "INSERT INTO folders (name, role, uidvalidity, uidnext, count, modseq, mark, looked_at) "
+            "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (name) DO UPDATE SET "
+            "role = ?2, uidvalidity = ?3, uidnext = ?4, count = ?5, modseq = ?6, mark = ?7, looked_at = ?8",
+            folder.name,
+            folder.role,
+            summary.uidvalidity,
+            summary.uidnext,
+            summary.count,
+            summary.modseq,
+            folder.mark,
+            folder.looked_at,
         )
-        self._db.run(sql, folder.name, folder.role, *astuple(folder.summary), folder.mark, folder.looked_at)
 
     def renames(self) -> dict[str, Rename]:
         """By the old name."""
-        return {old: Rename(*new) for old, *new in self._db.rows("SELECT * FROM renames")}
+        rows = self._db.rows("SELECT * FROM renames")
+        return {old: Rename(new, was_junk) for old, new, was_junk in rows}
 
     def rename(self, old: Folder, new: str) -> None:
-        names = "folders.name renames.name decisions.moved_from stays.folder messages.placed_in"
-        for place in (*names.split(), "corrections.folder"):
-            table, column = place.split(".")
+        for table, column in _FOLDER_NAME_COLUMNS:
             self._db.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", new, old.name)
         self._db.run("INSERT OR REPLACE INTO renames VALUES (?, ?, ?)", old.name, new, old.role is Role.JUNK)
 
@@ -61,21 +81,28 @@ class Places(Queries):
         self._db.run("UPDATE intents SET target_mark = 0 WHERE target = ?", name)
 
     def add_unknown(self, name: str, uids: Iterable[int], *, is_backlog: bool) -> None:
+        """Note UIDs whose header is yet to be read."""
         sql = "INSERT OR IGNORE INTO places (folder, uid, is_backlog) VALUES (?, ?, ?)"
         self._db.run_many(sql, ((name, uid, is_backlog) for uid in uids))
 
     def unknown(self, tries: int, with_backlog: bool) -> dict[str, dict[int, bool]]:
         """For each folder, the UIDs whose header is yet to be read, and whether each is backlog."""
-        found: dict[str, dict[int, bool]] = {}
-        sql = "SELECT folder, uid, is_backlog FROM places WHERE identity IS NULL AND failures < ?"
-        for name, uid, is_backlog in self._db.rows(f"{sql} AND is_backlog <= ?", tries, with_backlog):
-            found.setdefault(name, {})[uid] = bool(is_backlog)
-        return found
+        rows = self._db.rows(
+            "SELECT folder, uid, is_backlog FROM places "
+            "WHERE identity IS NULL AND failures < ? AND is_backlog <= ?",
+            tries,
+            with_backlog,
+        )
+        by_folder: dict[str, dict[int, bool]] = {}
+        for name, uid, is_backlog in rows:
+            by_folder.setdefault(name, {})[uid] = bool(is_backlog)
+        return by_folder
 
     def backlog_count(self) -> int:
         return int(self._db.value("SELECT count(*) FROM places WHERE identity IS NULL AND failures = 0"))
 
     def places(self, identity: bytes, tries: int = TRIES + 1) -> list[Place]:
+        """The copies of a message, without any that the server has withheld `tries` times."""
         sql = "SELECT folder, uid, role, flags, size FROM places JOIN folders ON name = folder"
         rows = self._db.rows(f"{sql} WHERE identity = ? AND failures < ? ORDER BY 1, 2", identity, tries)
         return [Place(name, uid, Role(role), Flags(flags), size) for name, uid, role, flags, size in rows]
@@ -99,8 +126,13 @@ class Places(Queries):
         return self.newest(folder.name, limit, unsettled=folder.role in (*OWN, Role.ALL))
 
     def known_at(self, name: str, uid: int) -> tuple[bytes, Flags] | None:
+        """The identity and flags of the message at that place, if its header has been read."""
         sql = "SELECT identity, flags FROM places WHERE folder = ? AND uid = ? AND identity IS NOT NULL"
-        return next(((identity, Flags(flags)) for identity, flags in self._db.rows(sql, name, uid)), None)
+        rows = self._db.rows(sql, name, uid)
+        if not rows:
+            return None
+        identity, flags = rows[0]
+        return identity, Flags(flags)
 
     def lowest_uid(self, name: str) -> int:
         return int(self._db.value("SELECT min(uid) FROM places WHERE folder = ?", name) or 0)
@@ -123,4 +155,5 @@ class Places(Queries):
         self._db.run_at("UPDATE places SET failures = 0 WHERE failures > 0 AND", name, uids)
 
     def unreadable(self) -> list[tuple[str, int]]:
+        """The folder and UID of each message that the server has withheld."""
         return self._db.rows("SELECT folder, uid FROM places INDEXED BY places_failing WHERE failures > 0")

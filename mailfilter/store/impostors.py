@@ -40,9 +40,9 @@ class Impostors(Queries):
         return [Entry(*row) for row in rows]
 
     def was_noted(self, address: str) -> bool:
-        return bool(
-            self._db.value("SELECT 1 FROM messages WHERE sender = ? AND is_impostor LIMIT 1", address)
-        )
+        """Whether mail from this address has been taken for an impostor's before."""
+        sql = "SELECT 1 FROM messages WHERE sender = ? AND is_impostor LIMIT 1"
+        return bool(self._db.value(sql, address))
 
     def count(self, since: float) -> int:
         return int(self._db.value("SELECT total(is_impostor) FROM messages WHERE first_seen >= ?", since))

@@ -34,10 +34,12 @@ class Intents(Queries):
     def save_refusals(self, reasons: Mapping[tuple[str, int], str]) -> None:
         with self._db.transaction():
             self._db.run("UPDATE intents SET refusal = NULL")
-            for place, reason in reasons.items():
-                self._db.run("UPDATE intents SET refusal = ? WHERE folder = ? AND uid = ?", reason, *place)
+            sql = "UPDATE intents SET refusal = ? WHERE folder = ? AND uid = ?"
+            for (folder, uid), reason in reasons.items():
+                self._db.run(sql, reason, folder, uid)
 
     def save(self, identity: bytes, intents: Sequence[Intent]) -> None:
+        """Replace all the intents of a message."""
         self._db.run("DELETE FROM intents WHERE identity = ?", identity)
         for intent in intents:
             self._db.insert("intents", "ABORT", identity=identity, **asdict(intent))

@@ -11,7 +11,8 @@ from mailfilter.store.database import Queries, rows_of_another
 from mailfilter.store.messages import IS_READABLE, WAY
 
 LABELS: tuple[Label, Label] = ("spam", "ham")
-_FEATURES, _AUTHOR = "tokens, sketch, clue_version", "rtrim(sender || ' ' || behind)"
+_FEATURES = "tokens, sketch, clue_version"
+_AUTHOR = "rtrim(sender || ' ' || behind)"
 _JUNKED = (
     f"SELECT identity, {_AUTHOR}, received, {_FEATURES}, {WAY} FROM messages JOIN features USING (identity) "
     "WHERE is_correction AND label = 'spam'"
@@ -28,7 +29,7 @@ class Junked(NamedTuple):
 
 
 def junked_in(database: Path, limit: int) -> list[Junked]:
-    """Of another account."""
+    """What the owner of another account has junked, the latest first."""
     return [_as_junked(row) for row in rows_of_another(database, _LATEST_JUNKED, limit)]
 
 
@@ -38,18 +39,24 @@ def one_junked_in(database: Path, identity: bytes) -> Junked | None:
 
 
 def _as_junked(row: Sequence[Any]) -> Junked:
-    return Junked(row[0], Lesson(Features(*row[3:6]), Evidence.JUNKED, row[1], row[2]), Way(*row[6:]))
+    identity, author, received, tokens, sketch, clue_version, *way = row
+    features = Features(tokens, sketch, clue_version)
+    lesson = Lesson(features, Evidence.JUNKED, author, received)
+    return Junked(identity, lesson, Way(*way))
 
 
 class Lessons(Queries):
     def save_features(self, identity: bytes, features: Features, category: Category | None = None) -> None:
         self._db.insert("features", identity=identity, sketch=features.sketch, tokens=features.tokens)
-        named = {} if category is None else {"category": str(category)}
-        self._db.update("messages", identity, clue_version=features.version, **named)
+        changes: dict[str, object] = {"clue_version": features.version}
+        if category is not None:
+            changes["category"] = str(category)
+        self._db.update("messages", identity, **changes)
 
     def features(self, identity: bytes) -> Features | None:
-        sql = f"SELECT {_FEATURES} FROM features JOIN messages USING (identity)"
-        return next((Features(*row) for row in self._db.rows(f"{sql} WHERE identity = ?", identity)), None)
+        sql = f"SELECT {_FEATURES} FROM features JOIN messages USING (identity) WHERE identity = ?"
+        rows = self._db.rows(sql, identity)
+        return Features(*rows[0]) if rows else None
 
     def unread(self, version: int, tries: int, limit: int, is_urgent: bool) -> set[bytes]:
         """The messages that lack clues of that version. If urgent, only corrections that have no clues."""
@@ -64,9 +71,14 @@ class Lessons(Queries):
             f"WHERE label = ? AND clue_version < ? AND is_correction >= ? AND {IS_READABLE} "
             "ORDER BY clue_version, is_correction DESC, received DESC LIMIT ?"
         )
-        wanted = 1 if is_urgent else version, is_urgent, tries, limit
-        found = {one for label in LABELS for one in self._db.column(lessons, label, *wanted)}
-        return found.union(self._db.column(blockers, tries), self._db.column(placings, *wanted))
+        below_version = 1 if is_urgent else version  # a message without clues has version 0
+        unread = set()
+        for label in LABELS:
+            unread.update(self._db.column(lessons, label, below_version, is_urgent, tries, limit))
+        return unread.union(
+            self._db.column(blockers, tries),
+            self._db.column(placings, below_version, is_urgent, tries, limit),
+        )
 
     def all(self) -> dict[bytes, Lesson]:
         rows = self._db.rows(
@@ -90,9 +102,10 @@ class Lessons(Queries):
         return {label: self._db.value(sql, label, since) for label in LABELS}
 
     def junked(self, limit: int) -> list[Junked]:
-        return list(map(_as_junked, self._db.rows(_LATEST_JUNKED, limit)))
+        return [_as_junked(row) for row in self._db.rows(_LATEST_JUNKED, limit)]
 
     def good_sketches(self, limit: int, but: Collection[bytes] = ()) -> list[bytes]:
+        """Those of the good lessons, corrections and new mail by preference, without the identities in `but`."""
         rows = self._db.rows(
             "SELECT identity, sketch FROM features WHERE identity IN (SELECT identity FROM messages "
             "WHERE label = 'ham' AND clue_version > 0 ORDER BY is_correction DESC, received DESC LIMIT ?)",
@@ -119,6 +132,7 @@ class Lessons(Queries):
         self._db.update("messages", identity, clue_version=0)
 
     def oldest_settled(self, label: Label, limit: int) -> list[bytes]:
+        """The lessons that are the first to give way: neither corrections, nor placed by the owner."""
         return self._db.column(
             "SELECT identity FROM messages WHERE label = ? AND clue_version > 0 AND NOT is_correction "
             "AND (placed_in IS NULL OR placed_at <= received) ORDER BY received LIMIT ?",

@@ -7,6 +7,8 @@ from mailfilter.store.database import Queries
 
 
 class LastFit(NamedTuple):
+    """How the latest fit of the account's model went."""
+
     revision: int = 0  # of the lessons
     recipe: list[object] | None = None  # None: there has been no fit, or its file is lost
     at: float = 0
@@ -18,8 +20,10 @@ class ModelInForce(NamedTuple):
 
 
 class Caution(NamedTuple):
+    """When rescues last made sorting cautious. That lasts until a fit has learned from a later lesson."""
+
     since: float = 0
-    revision: int = -1
+    revision: int = -1  # of the lessons at that time
 
 
 class Health(NamedTuple):
@@ -29,31 +33,55 @@ class Health(NamedTuple):
 
 
 class Traffic(NamedTuple):
-    since: float = 0
-    size: int = 0
+    """What has been downloaded within a day."""
+
+    since: float = 0  # when that day began
+    size: int = 0  # bytes
 
 
 class Upkeep(NamedTuple):
-    has_baseline: bool = False  # every folder has been seen once
+    """What the chores of one pass leave for the next. Fields are stored by name, so none may be renamed."""
+
+    # Surveying the folders: whether each has been seen once, so that any other is new.
+    has_baseline: bool = False
+
+    # Pruning: when old rows were last dropped.
     pruned_at: float = 0
+
+    # Health: what is wrong with the folders, as the owner was last told.
     folder_problem: str | None = None
-    seal: int | None = None  # see Store.renew_seal
-    has_stale_meanings: bool = False  # an earlier release worked them out
+
+    # After a restore or an upgrade.
+    seal: int | None = None  # tells a restored backup from the live database; see Store.renew_seal
+    has_stale_meanings: bool = False  # an earlier release worked them out, so they are to be rebuilt
+
+    # How far two recurring chores have got.
     next_turn: int = 0  # which of the owner's own folders is the next to get a thorough look
     slip_noted_at: float = 0  # when the latest move that a note called a slip was seen
-    refused_folders: dict[str, str] | None = None  # that the server would not create, with its reasons
+
+    # Folders that the server would not create. We ask again after a wait, or once the config changes.
+    refused_folders: dict[str, str] | None = None  # each with the server's reason
     refused_config: list[str] | None = None  # the folders that the config named then
     refused_at: float = 0
     refused_wait: float = 0  # seconds until the next try
 
 
 class DigestClock(NamedTuple):
+    """What tells when the next daily or weekly note is due."""
+
     sent_at: float | None = None
     turned_on_at: float | None = None
 
 
-_KEYS: dict[type, str] = {LastFit: "fit", ModelInForce: "model", Caution: "caution", Health: "last_pass"}
-_KEYS |= {Traffic: "traffic", Upkeep: "upkeep", DigestClock: "digest"}
+_KEYS: dict[type, str] = {
+    LastFit: "fit",
+    ModelInForce: "model",
+    Caution: "caution",
+    Health: "last_pass",
+    Traffic: "traffic",
+    Upkeep: "upkeep",
+    DigestClock: "digest",
+}
 Memo = TypeVar("Memo", LastFit, ModelInForce, Caution, Health, Traffic, Upkeep, DigestClock)
 
 
@@ -67,5 +95,7 @@ class Memos(Queries):
 
     def update(self, kind: type[Memo], **changes: Any) -> None:
         """Writes only if something differs."""
-        if (changed := (old := self.get(kind))._replace(**changes)) != old:
-            self.put(changed)
+        old = self.get(kind)
+        new = old._replace(**changes)
+        if new != old:
+            self.put(new)

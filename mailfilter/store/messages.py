@@ -1,6 +1,7 @@
 """Messages: who wrote each, and what happened to it."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mailfilter.domain.author import Author, Way
@@ -19,7 +20,10 @@ IS_READABLE = (
     "EXISTS (SELECT 1 FROM places p WHERE p.identity = messages.identity "
     f"AND failures < ? AND NOT flags & {Flags.DELETED:d})"
 )
-_RECORD = Record.__slots__[3:]  # those that change, but for the stays
+# The fields of a Record that change, but for its stays. These and a Meaning's are columns of the same names.
+_RECORD = tuple(
+    field.name for field in fields(Record) if field.name not in ("received", "was_delivered", "stays")
+)
 _MEANING = "evidence learned_at is_blocking is_allowing placed_in placed_at label is_correction".split()
 _STAY = ", ".join(Stay._fields)
 WAY = "stamp, stamp_is_certain, authenticity, relay"  # the columns of a Way
@@ -51,9 +55,17 @@ class Slip(NamedTuple):
 class Messages(Queries):
     def add(self, identity: bytes, envelope: "Envelope", received: float, now: float) -> bool:
         """Return whether it is new."""
-        row = {"likeness": envelope.fingerprint, "subject": stored_text(envelope.subject), "first_seen": now}
-        row |= {"received": received, "delivered": envelope.delivered} | _author_row(envelope.author)
-        return self._db.insert("messages", "IGNORE", identity=identity, **row)
+        return self._db.insert(
+            "messages",
+            "IGNORE",
+            identity=identity,
+            likeness=envelope.fingerprint,
+            subject=stored_text(envelope.subject),
+            first_seen=now,
+            received=received,
+            delivered=envelope.delivered,
+            **_author_row(envelope.author),
+        )
 
     def save_author(self, identity: bytes, author: Author) -> None:
         self._db.update("messages", identity, **_author_row(author))
@@ -75,18 +87,16 @@ class Messages(Queries):
     def records(self, identities: Iterable[bytes]) -> dict[bytes, Record]:
         """The records of those that are known."""
         sql = f"SELECT received, delivered IS NOT NULL, {', '.join(_RECORD)} FROM messages WHERE identity = ?"
-        return {one: self._record(one, *row) for one in identities for row in self._db.rows(sql, one)}
+        records = {}
+        for identity in identities:
+            rows = self._db.rows(sql, identity)
+            if rows:
+                records[identity] = _as_record(rows[0], self._stays(identity))
+        return records
 
-    def _record(self, identity: bytes, received: float, was_delivered: bool, *row: Any) -> Record:
+    def _stays(self, identity: bytes) -> tuple[Stay, ...]:
         rows = self._db.rows(f"SELECT {_STAY} FROM stays WHERE identity = ? ORDER BY number", identity)
-        stays = tuple(
-            Stay(folder, role and Role(role), at, Cause(cause), Flags(flags), *rest)
-            for folder, role, at, cause, flags, *rest in rows
-        )
-        fields = dict(zip(_RECORD, row, strict=True))
-        fields["inherited"] = fields["inherited"] and Evidence(fields["inherited"])
-        fields["task"] = Task(fields["task"])
-        return Record(received, was_delivered, stays, **fields)
+        return tuple(_as_stay(row) for row in rows)
 
     def save(self, identity: bytes, record: Record, meaning: Meaning) -> None:
         """No stay is ever removed, except with its whole message."""
@@ -104,17 +114,19 @@ class Messages(Queries):
 
     def lately_moved(self, seconds: float) -> dict[bytes, Record]:
         """Those whose latest stay began with a gesture, at most so long before the latest gesture of all."""
-        return self.records(self._by_latest_stay(f"{_GESTURE} AND since >= ({_LATEST_GESTURE}) - ?", seconds))
+        condition = f"{_GESTURE} AND since >= ({_LATEST_GESTURE}) - ?"
+        return self.records(self._by_latest_stay(condition, seconds))
 
     def is_picked_out(self, moved: Mapping[bytes, Record]) -> bool:
         """Whether mail that came between these was left in the inbox, which a select-all does not do."""
         times = [record.received for record in moved.values()]
         sql = "SELECT identity FROM messages WHERE home = 'inbox' AND received >= ? AND received < ?"
-        return any(one not in moved for one in self._db.column(sql, min(times), max(times)))
+        in_between = self._db.column(sql, min(times), max(times))
+        return any(identity not in moved for identity in in_between)
 
     def are_letters(self, identities: Iterable[bytes]) -> bool:
         sql = "SELECT category = 'letter' AND NOT is_post FROM messages WHERE identity = ?"
-        return all(self._db.value(sql, one) for one in identities)
+        return all(self._db.value(sql, identity) for identity in identities)
 
     def doubted_in(self, folder: str) -> dict[bytes, Record]:
         return self.records(self._by_latest_stay(f"is_doubted AND folder = ? AND {_LIES_THERE}", folder))
@@ -126,10 +138,11 @@ class Messages(Queries):
     def to_review(self) -> dict[str, dict[bytes, Record]]:
         """The records that wait for a review, by folder. A lesson's message must have been read first."""
         sql = "SELECT identity FROM messages WHERE task AND task = ? AND (label IS NULL OR clue_version)"
-        found: dict[str, dict[bytes, Record]] = {}
-        for identity, record in self.records(self._db.column(sql, Task.REVIEW)).items():
-            found.setdefault(record.stay.folder, {})[identity] = record
-        return found
+        records = self.records(self._db.column(sql, Task.REVIEW))
+        by_folder: dict[str, dict[bytes, Record]] = {}
+        for identity, record in records.items():
+            by_folder.setdefault(record.stay.folder, {})[identity] = record
+        return by_folder
 
     def count_held_back(self, after: float) -> int:
         return sum(slip.messages for slip in self.held_back(after))
@@ -148,11 +161,13 @@ class Messages(Queries):
         return self._db.column(f"SELECT identity FROM stays WHERE {condition} AND {_IS_LATEST}", *parameters)
 
     def waiting(self, tasks: Collection[Task], tries: int) -> dict[bytes, Task]:
-        sql = f"SELECT identity, task FROM messages WHERE task AND task IN ({','.join(map(str, tasks))})"
-        return {identity: Task(task) for identity, task in self._db.rows(f"{sql} AND {IS_READABLE}", tries)}
+        """The messages that have one of these tasks, unless the server has withheld them `tries` times."""
+        numbers = ",".join(str(task) for task in tasks)
+        sql = f"SELECT identity, task FROM messages WHERE task AND task IN ({numbers}) AND {IS_READABLE}"
+        return {identity: Task(task) for identity, task in self._db.rows(sql, tries)}
 
     def has_new_mail(self) -> bool:
-        return bool(self.waiting([Task.SORT], 1))
+        return bool(self.waiting([Task.SORT], tries=1))
 
     def finish_task(self, identity: bytes) -> None:
         self._db.update("messages", identity, task=Task.NONE)
@@ -182,8 +197,10 @@ class Messages(Queries):
             "CROSS JOIN places USING (identity) CROSS JOIN folders ON name = folder "
             "WHERE role IN ('later', 'filing')"
         )
-        names = self._db.column("SELECT name FROM folders WHERE role = 'inbox'")
-        return [identity for name in names for identity in self._db.column(sql, name, newest)]
+        labelled = []
+        for name in self._db.column("SELECT name FROM folders WHERE role = 'inbox'"):
+            labelled += self._db.column(sql, name, newest)
+        return labelled
 
     def due_to_settle(self, before: float) -> list[bytes]:
         """Those that settle now, if they still lie where they were last seen."""
@@ -196,11 +213,36 @@ class Messages(Queries):
         return len(self._db.rows(sql, slack, limit))
 
     def count_late(self, slack: float, seen_since: float) -> int:
+        """Messages whose date of arrival is more than `slack` seconds after their top Received header."""
         sql = "SELECT count(*) FROM messages WHERE first_seen > ? AND received - delivered > ?"
         return int(self._db.value(sql, seen_since, slack))
 
 
+def _as_record(row: Sequence[Any], stays: tuple[Stay, ...]) -> Record:
+    received, was_delivered, *values = row
+    changing = dict(zip(_RECORD, values, strict=True))
+    changing["task"] = Task(changing["task"])
+    if changing["inherited"]:
+        changing["inherited"] = Evidence(changing["inherited"])
+    return Record(received, was_delivered, stays, **changing)
+
+
+def _as_stay(row: Sequence[Any]) -> Stay:
+    folder, stored_role, since, cause, flags, *marks = row
+    role = Role(stored_role) if stored_role else None
+    return Stay(folder, role, since, Cause(cause), Flags(flags), *marks)
+
+
 def _author_row(author: Author) -> dict[str, object]:
-    name, answers = stored_text(author.name), " ".join(author.references[:REFERENCES_KEPT])
-    values = author.address, name, author.behind, answers, author.is_bulk, author.is_post, *author.way
-    return dict(zip(_AUTHOR.split(", "), values, strict=True))
+    return {
+        "sender": author.address,
+        "sender_name": stored_text(author.name),
+        "behind": author.behind,
+        "answers": " ".join(author.references[:REFERENCES_KEPT]),
+        "is_bulk": author.is_bulk,
+        "is_post": author.is_post,
+        "stamp": author.way.stamped_by,
+        "stamp_is_certain": author.way.stamp_is_certain,
+        "authenticity": author.way.authenticity,
+        "relay": author.way.relay,
+    }

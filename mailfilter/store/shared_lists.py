@@ -22,4 +22,5 @@ def read_shared_lists(state_dir: Path) -> dict[str, str]:
 
 
 def write_shared_lists(state_dir: Path, entries: Mapping[str, str]) -> None:
-    write_whole(state_dir / SHARED_LISTS_NAME, json.dumps(entries, indent=0, sort_keys=True).encode())
+    text = json.dumps(entries, indent=0, sort_keys=True)
+    write_whole(state_dir / SHARED_LISTS_NAME, text.encode())
