@@ -5,6 +5,7 @@ No message here quotes the file or passes on PyYAML's wording, as either may hol
 
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +29,10 @@ SYNTAX = (
     f"Indent the keys of one block alike. If a value has brackets or other signs: {QUOTE_IT}"
 )
 
-Place = tuple[str | int, ...]
+# Signs that explain a syntax error on their line better than SYNTAX does.
+SYNTAX_CAUSES = {"\t": "YAML does not allow a tab here. Use spaces.", "---": "remove this `---` line."}
+
+Place = tuple[str | int, ...]  # the keys and list positions that lead to a value
 
 
 class Problem(NamedTuple):
@@ -47,7 +51,9 @@ class ConfigError(MailfilterError):
 
 
 def refusal(path: Path, *problems: Problem) -> ConfigError:
-    error = ConfigError("\n".join(f"{path}, line {one.line}: {one}" for one in problems))
+    """The error to raise for these mistakes, with a line of text for each."""
+    lines = [f"{path}, line {problem.line}: {problem}" for problem in problems]
+    error = ConfigError("\n".join(lines))
     error.problems = problems
     return error
 
@@ -77,11 +83,14 @@ class Document:
     """`data` is dicts, lists and text, without the values that are empty. `lines` says where each stands."""
 
     def __init__(self, text: str, path: Path) -> None:
-        self._text, self._path, self._rows = text, path, text.splitlines()
-        self._values = 0
+        self._text = text
+        self._path = path
+        self._rows = text.splitlines()  # a row counts from 0, as in PyYAML, and a line from 1
+        self._value_count = 0
         self.lines: dict[Place, int] = {(): 1}
+        self._refuse_pasted_leftovers()
         root = self._compose()
-        self.data = self._plain(root, (), 0) if root else None
+        self.data = self._plain(root, place=(), depth=0) if root else None
 
     def line_of(self, place: Place) -> int:
         """The line of the deepest part of `place` that the file has."""
@@ -90,84 +99,122 @@ class Document:
     def _refusal(self, row: int, problem: str) -> ConfigError:
         return refusal(self._path, Problem(row + 1, problem))
 
-    def _compose(self) -> yaml.Node | None:
-        for number, row in enumerate(self._rows):
+    def _refuse_pasted_leftovers(self) -> None:
+        for row, text in enumerate(self._rows):
             for pattern, problem in PASTED.items():
-                if re.match(pattern, row):
-                    raise self._refusal(number, problem)
+                if re.match(pattern, text):
+                    raise self._refusal(row, problem)
+
+    def _compose(self) -> yaml.Node | None:
+        """PyYAML's tree of nodes, in which no text has been taken for a number or a boolean."""
         try:
             root: yaml.Node | None = yaml.compose(self._text, yaml.BaseLoader)
         except RecursionError:
             raise self._refusal(0, TOO_LARGE) from None
         except yaml.reader.ReaderError as error:
-            number = self._text.count("\n", 0, error.position)
-            raise self._refusal(number, "there is a control character here. Type the line again.") from None
+            row = self._text.count("\n", 0, error.position)
+            raise self._refusal(row, "there is a control character here. Type the line again.") from None
         except yaml.MarkedYAMLError as error:
-            # The context of a block or a document is where it began, which is far from the mistake.
-            is_far = re.search("block (mapping|collection)|document", error.context or "")
-            mark = (None if is_far else error.context_mark) or error.problem_mark
-            number = min(mark.line if mark else 0, len(self._rows) - 1)
-            causes = {"\t": "YAML does not allow a tab here. Use spaces.", "---": "remove this `---` line."}
-            problem = next((cause for sign, cause in causes.items() if sign in self._rows[number]), SYNTAX)
-            raise self._refusal(number, problem) from None
+            raise self._syntax_refusal(error) from None
         return root
 
+    def _syntax_refusal(self, error: yaml.MarkedYAMLError) -> ConfigError:
+        # The context of a block or a document is where it began, which is far from the mistake.
+        is_far = re.search("block (mapping|collection)|document", error.context or "")
+        mark = error.problem_mark
+        if error.context_mark and not is_far:
+            mark = error.context_mark
+        last_row = len(self._rows) - 1
+        row = min(mark.line if mark else 0, last_row)
+        for sign, cause in SYNTAX_CAUSES.items():
+            if sign in self._rows[row]:
+                return self._refusal(row, cause)
+        return self._refusal(row, SYNTAX)
+
     def _plain(self, node: yaml.Node, place: Place, depth: int) -> object:
-        self._values += 1
-        if self._values > VALUE_LIMIT or depth > DEPTH_LIMIT:
+        """A node as dicts, lists and text."""
+        self._value_count += 1
+        if self._value_count > VALUE_LIMIT or depth > DEPTH_LIMIT:
             raise self._refusal(node.start_mark.line, TOO_LARGE)
         if node.tag.startswith("!"):
             raise self._refusal(node.start_mark.line, f"YAML reads a leading ! as a tag. {QUOTE_IT}")
         if isinstance(node, yaml.MappingNode):
             return self._block(node, place, depth + 1)
         if isinstance(node, yaml.SequenceNode):
-            items = [item for item in node.value if not _is_empty(item)]
-            self.lines |= {(*place, index): item.start_mark.line + 1 for index, item in enumerate(items)}
-            return [self._plain(item, (*place, index), depth + 1) for index, item in enumerate(items)]
+            return self._list(node, place, depth + 1)
         # JSON writes one character as two \u escapes, which PyYAML leaves apart.
         return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
+    def _list(self, node: yaml.SequenceNode, place: Place, depth: int) -> list[object]:
+        items = [item for item in node.value if not _is_empty(item)]
+        for index, item in enumerate(items):
+            self.lines[*place, index] = item.start_mark.line + 1
+        return [self._plain(item, (*place, index), depth) for index, item in enumerate(items)]
+
     def _block(self, node: yaml.MappingNode, place: Place, depth: int) -> dict[str, object]:
         block: dict[str, object] = {}
-        seen: dict[str, int] = {}
+        key_lines: dict[str, int] = {}
         for name, value in node.value:
             row = name.start_mark.line
-            # In braces, what follows a comma in a password would pass for a key.
-            if not isinstance(name, yaml.ScalarNode) or not self._after(name).lstrip().startswith(":"):
-                raise self._refusal(row, f"YAML reads a part of this value as a key. {QUOTE_IT}")
-            key = key_of(name)
-            if key in seen:
-                advice = "Remove one of them or, if another account starts here, begin it with `- `."
-                raise self._refusal(row, f"this key is already set on line {seen[key]}. {advice}")
-            seen[key] = self.lines[*place, key] = row + 1
+            key = self._new_key(name, key_lines)
+            key_lines[key] = row + 1
+            self.lines[*place, key] = row + 1
             if key in SECRET_KEYS and not self._is_as_typed(value):
                 raise self._refusal(row, f"the {key} is empty, or YAML would change it. {QUOTE_IT}")
             if key == "<<":
-                for base in value.value if isinstance(value, yaml.SequenceNode) else [value]:
-                    if not isinstance(inherited := self._plain(base, (*place, key), depth), dict):
-                        raise self._refusal(row, "`<<` takes an alias of a block of keys.")
-                    block = inherited | block
+                block = self._merged(block, value, (*place, key), depth, row)
+            elif key not in SECRET_KEYS and _is_empty(value):
+                block[key] = None  # for now, so that it hides a value that `<<` brings in
             else:
-                is_unset = key not in SECRET_KEYS and _is_empty(value)
-                block[key] = None if is_unset else self._plain(value, (*place, key), depth)
+                block[key] = self._plain(value, (*place, key), depth)
         return {key: value for key, value in block.items() if value is not None}
 
+    def _new_key(self, name: yaml.Node, key_lines: Mapping[str, int]) -> str:
+        """Refuses a name that is not meant as a key, or that its block already has."""
+        row = name.start_mark.line
+        # In braces, what follows a comma in a password would pass for a key.
+        if not isinstance(name, yaml.ScalarNode) or not self._after(name).lstrip().startswith(":"):
+            raise self._refusal(row, f"YAML reads a part of this value as a key. {QUOTE_IT}")
+        key = key_of(name)
+        if key in key_lines:
+            advice = "Remove one of them or, if another account starts here, begin it with `- `."
+            raise self._refusal(row, f"this key is already set on line {key_lines[key]}. {advice}")
+        return key
+
+    def _merged(
+        self, block: dict[str, object], aliases: yaml.Node, place: Place, depth: int, row: int
+    ) -> dict[str, object]:
+        """The block with the keys that `<<` brings in. Its own keys win, and then the earlier alias."""
+        bases = aliases.value if isinstance(aliases, yaml.SequenceNode) else [aliases]
+        for base in bases:
+            inherited = self._plain(base, place, depth)
+            if not isinstance(inherited, dict):
+                raise self._refusal(row, "`<<` takes an alias of a block of keys.")
+            block = inherited | block
+        return block
+
     def _after(self, node: yaml.Node) -> str:
-        return self._text[node.end_mark.index : node.end_mark.index + 80].partition("\n")[0]
+        """The start of what follows the node on its line."""
+        end = node.end_mark.index
+        return self._text[end : end + 80].partition("\n")[0]
 
     def _is_as_typed(self, node: yaml.Node) -> bool:
+        """Whether YAML reads a secret as the owner meant it, with nothing cut off, folded or unescaped."""
         if not isinstance(node, yaml.ScalarNode) or not node.value or "\n" in node.value:
             return False
-        typed, after = self._text[node.start_mark.index : node.end_mark.index], self._after(node)
+        typed = self._text[node.start_mark.index : node.end_mark.index]
+        after = self._after(node)
         if node.style:
             quoted = r"""'[^\r\n]*'|"(?:[^\\\r\n]|\\[\\"xuU])*"|[|>].*"""
             return bool(re.fullmatch(quoted, typed, re.DOTALL)) and not after.startswith("#")
         # A remark set off by two spaces is plainly a remark; `abc #def` could be either.
         is_cut = re.match(r"\s+#", after) and not re.match(r"\s{2,}# ", after)
-        return typed == node.value and not is_cut and not re.fullmatch("[“„‘].*[”“’]", typed)
+        has_curly_quotes = re.fullmatch("[“„‘].*[”“’]", typed)
+        return typed == node.value and not is_cut and not has_curly_quotes
 
 
 def key_of(name: yaml.Node) -> str:
+    """A key as we spell it: `Password-File` is `password_file`."""
     return re.sub(r"[ -]", "_", name.value.strip().lower())
 
 

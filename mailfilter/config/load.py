@@ -17,9 +17,12 @@ SYSTEM_CONFIGS = Path("/etc/mailfilter")
 SYSTEM_STATE = Path("/var/lib/mailfilter")
 PROBLEMS_SHOWN = 10
 
+# The keys of each section. The top level has no name.
 KEYS = {
-    section: [field.name for field in fields(kind) if field.name != "path"]
-    for section, kind in {"": Settings, "accounts": Account, "folders": Folders, "oauth": OAuth}.items()
+    "": [field.name for field in fields(Settings) if field.name != "path"],
+    "accounts": [field.name for field in fields(Account)],
+    "folders": [field.name for field in fields(Folders)],
+    "oauth": [field.name for field in fields(OAuth)],
 }
 # What other mail programs call our keys.
 OTHER_NAMES = {
@@ -57,6 +60,7 @@ def find_state_dir(path: Path | None) -> Path:
     try:
         return parse_settings(text, path).state_dir
     except ConfigError:
+        # Try again with only the lines that mention state_dir, beside an account that is known to be valid.
         stand_in = "accounts: {host: localhost, user: me, password_keyring: true}"
         mentions = re.findall(r"(?mi)^[^#\n]*state.?dir.*", text)
         with contextlib.suppress(ConfigError):
@@ -70,30 +74,41 @@ def parse_settings(text: str, path: Path) -> Settings:
     if not isinstance(document.data, dict):
         advice = "a config needs the line `accounts:`, and accounts below it. `mailfilter setup` writes one."
         raise refusal(path, Problem(1, advice))
+    validate = schema(path.parent)
     try:
-        keys = schema(path.parent)(document.data)
+        keys = validate(document.data)
     except MultipleInvalid as invalid:
         raise refusal(path, *_problems(invalid.errors, document)) from None
-    return Settings(path=path, **{"state_dir": default_state_dir(path)} | keys)
+    keys.setdefault("state_dir", default_state_dir(path))
+    return Settings(path=path, **keys)
 
 
 def _problems(errors: list[Invalid], document: Document) -> list[Problem]:
     # A key that is misspelt or misplaced also shows as a missing one, so unknown keys are mended first.
-    unknown: list[Invalid] = [error for error in errors if isinstance(error, UnknownKeyError)]
-    problems = set()
-    for error in (unknown or errors)[:PROBLEMS_SHOWN]:
-        place = tuple(step if isinstance(step, int) else str(step) for step in error.path)
-        *sections, key = (step for step in place if isinstance(step, str))
-        line = document.line_of(place)
-        if unknown:
-            problems.add(Problem(line, _unknown_key(key, sections[-1] if sections else "")))
-        else:
-            problems.add(Problem(line, f"{error.msg}.", key))
-    return sorted(problems)
+    unknown_keys: list[Invalid] = [error for error in errors if isinstance(error, UnknownKeyError)]
+    shown = (unknown_keys or errors)[:PROBLEMS_SHOWN]
+    return sorted({_as_problem(error, document) for error in shown})
 
 
-def _unknown_key(key: str, section: str) -> str:
-    meant = next((ours for ours, others in OTHER_NAMES.items() if key in others), key)
+def _as_problem(error: Invalid, document: Document) -> Problem:
+    place = tuple(step if isinstance(step, int) else str(step) for step in error.path)
+    line = document.line_of(place)
+    *sections, key = [step for step in place if isinstance(step, str)]
+    if isinstance(error, UnknownKeyError):
+        section = sections[-1] if sections else ""
+        return Problem(line, _advice_on_unknown_key(key, section))
+    return Problem(line, f"{error.msg}.", key)
+
+
+def _our_name_for(key: str) -> str:
+    for ours, others in OTHER_NAMES.items():
+        if key in others:
+            return ours
+    return key
+
+
+def _advice_on_unknown_key(key: str, section: str) -> str:
+    meant = _our_name_for(key)
     if meant not in KEYS[section]:
         for home, keys in KEYS.items():
             if meant in keys:
@@ -102,5 +117,5 @@ def _unknown_key(key: str, section: str) -> str:
     nearest = difflib.get_close_matches(meant, KEYS[section], n=1)
     advice = f"Did you mean `{nearest[0]}`?" if nearest else f"The keys here are: {', '.join(KEYS[section])}."
     # `password:abc: d` makes a key of a password, so only a key that looks like one is shown.
-    shown = re.fullmatch(r"[a-z_]{1,24}", key) and not re.match(r"password_(?!c|e|f|k)", key)
-    return f"unknown key `{key}`. {advice}" if shown else f"unknown key. {advice}"
+    looks_like_a_key = re.fullmatch(r"[a-z_]{1,24}", key) and not re.match(r"password_(?!c|e|f|k)", key)
+    return f"unknown key `{key}`. {advice}" if looks_like_a_key else f"unknown key. {advice}"

@@ -27,8 +27,13 @@ class Folders:
 
     def named(self) -> list[tuple[str, str]]:
         """Each folder's key and name."""
-        given = {key: [names] if isinstance(names, str) else names or () for key, names in vars(self).items()}
-        return [(key, name) for key, names in given.items() for name in dict.fromkeys(names)]
+        named = []
+        for key, value in vars(self).items():
+            if isinstance(value, str):
+                named.append((key, value))
+            elif value:
+                named += [(key, name) for name in dict.fromkeys(value)]
+        return named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +76,15 @@ class Account:
 
     @property
     def mailbox(self) -> tuple[str, str, int]:
+        """What no two accounts may share."""
         return self.user.lower(), self.host, self.port
+
+
+def accounts_called(name: str, accounts: tuple[Account, ...]) -> tuple[Account, ...]:
+    """Those of that name, or else those of that user, in any case."""
+    by_name = tuple(account for account in accounts if account.name.lower() == name.lower())
+    by_user = tuple(account for account in accounts if account.user.lower() == name.lower())
+    return by_name or by_user
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,10 +104,10 @@ class Settings:
     accounts: tuple[Account, ...]
 
     def carer_of(self, account: Account) -> Account | None:
-        return next((one for one in self.accounts if one.name == account.looked_after_by), None)
+        return next((carer for carer in self.accounts if carer.name == account.looked_after_by), None)
 
     def wards_of(self, carer: Account) -> list[Account]:
-        return [one for one in self.accounts if one.looked_after_by == carer.name]
+        return [ward for ward in self.accounts if ward.looked_after_by == carer.name]
 
     def language_of(self, account: Account) -> Language:
         return account.language or self.language
@@ -103,9 +116,8 @@ class Settings:
         """The accounts that `--account` means: all of them, or those of that name or else that user."""
         if name is None:
             return self.accounts
-        for key in ("name", "user"):
-            if found := tuple(one for one in self.accounts if getattr(one, key).lower() == name.lower()):
-                return found
+        if selected := accounts_called(name, self.accounts):
+            return selected
         names = ", ".join(account.name for account in self.accounts)
         raise MailfilterError(f"{self.path} has no account called {name}. It has: {names}.")
 
@@ -113,14 +125,26 @@ class Settings:
         """Where an account's lessons live. Changing its name or port keeps them. A stored format."""
         # Only where ports alone tell accounts apart does a folder's name hold one. Whoever has such a
         # folder keeps it, so that reordering or removing accounts hands no one another's lessons.
-        twins = (other for other in self.accounts if other.mailbox[:2] == account.mailbox[:2])
-        first = next((other for other in twins if not self._folder(*other.mailbox).exists()), None)
-        return self._folder(*account.mailbox[: 2 if first and first.port == account.port else 3])
+        user, host, port = account.mailbox
+        if port == self._port_left_unnamed(user, host):
+            return self._folder(user, host)
+        return self._folder(user, host, port)
+
+    def _port_left_unnamed(self, user: str, host: str) -> int | None:
+        """That of the first such account that has no folder with its port in the name."""
+        for account in self.accounts:
+            is_twin = account.user.lower() == user and account.host == host
+            if is_twin and not self._folder(user, host, account.port).exists():
+                return account.port
+        return None
 
     def _folder(self, *parts: str | int) -> Path:
-        readable = re.sub(r"[^a-z0-9.@+-]", "_", "_".join(map(str, parts)))[:100].lstrip(".-")
-        checksum = hashlib.sha256("\n".join(map(str, parts)).encode()).hexdigest()[:8]
+        """Its name can be read, and a checksum tells apart those that read alike."""
+        texts = [str(part) for part in parts]
+        safe = re.sub(r"[^a-z0-9.@+-]", "_", "_".join(texts))
+        readable = safe[:100].lstrip(".-")
+        checksum = hashlib.sha256("\n".join(texts).encode()).hexdigest()[:8]
         return self.state_dir / f"{readable}-{checksum}"
 
 
-SECRET_SOURCES = [one.name for one in fields(Account) if one.name.startswith(("password", "oauth"))]
+SECRET_SOURCES = [key.name for key in fields(Account) if key.name.startswith(("password", "oauth"))]

@@ -26,7 +26,8 @@ def text(value: object) -> str:
 
 
 def line(value: object) -> str:
-    if not (stripped := text(value).strip()) or re.search(r"[\x00-\x1f\x7f]", stripped):
+    stripped = text(value).strip()
+    if not stripped or re.search(r"[\x00-\x1f\x7f]", stripped):
         raise Invalid("give one line of text. If it holds a \\, put it in single quotes")
     return stripped
 
@@ -40,6 +41,8 @@ def number(kind: type, least: float, most: float) -> All:
 
 
 def choice(*words: str, **synonyms: str) -> Callable[[object], str]:
+    """A rule that takes one of the words, or a synonym for one, in any case."""
+
     def chosen(value: object) -> str:
         word = str(value).strip().lower()
         if word not in (*words, *synonyms):
@@ -50,15 +53,19 @@ def choice(*words: str, **synonyms: str) -> Callable[[object], str]:
 
 
 def language(value: object) -> Language:
-    if found := find_language(line(value)):
-        return found
-    known = ", ".join(f"{one.code} ({one.english_name})" for one in known_languages())
+    if chosen := find_language(line(value)):
+        return chosen
+    known = ", ".join(f"{offered.code} ({offered.english_name})" for offered in known_languages())
     raise Invalid(f"there are no notes in this language. Give one of: {known}")
 
 
 def many(rule: object) -> All:
     """A list, or its only entry."""
-    return All(lambda value: value if isinstance(value, list) else [value], [rule], Coerce(tuple))
+    return All(_as_list, [rule], Coerce(tuple))
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
 
 
 def is_loopback(name: str) -> bool:
@@ -88,22 +95,32 @@ def host(value: object) -> str:
 
 def sender_entry(typed: str) -> str | None:
     """An address or a domain to allow or block, in the form that a message's sender has. None if neither."""
-    entry = re.sub(r"^[^<>]*<([^<>]*)>$", r"\1", typed.strip())
-    local, _, domain = re.sub(r"^(mailto:|\*?[@.])", "", entry).rpartition("@")
-    name = _ascii_domain(domain)
-    if not name or "." not in name or re.search(r"[\s*@]", local) or not local.isprintable():
+    without_name = re.sub(r"^[^<>]*<([^<>]*)>$", r"\1", typed.strip())
+    without_prefix = re.sub(r"^(mailto:|\*?[@.])", "", without_name)
+    local_part, _, typed_domain = without_prefix.rpartition("@")
+    domain = _ascii_domain(typed_domain)
+    if not domain or "." not in domain:
         return None
-    return (read_mailboxes(f"<{local}@{name}>")[0].address or None) if local else name
+    if not local_part:
+        return domain
+    if re.search(r"[\s*@]", local_part) or not local_part.isprintable():
+        return None
+    mailbox = read_mailboxes(f"<{local_part}@{domain}>")[0]
+    return mailbox.address or None
 
 
 def _sender(value: object) -> str:
-    if not (entry := sender_entry(text(value))):
+    entry = sender_entry(text(value))
+    if not entry:
         raise Invalid(SENDER_FORMS)
     return entry
 
 
 def _split(value: object) -> object:
-    return [entry for entry in re.split("[,;]", value) if entry.strip()] if isinstance(value, str) else value
+    """Several senders may stand on one line."""
+    if not isinstance(value, str):
+        return value
+    return [entry for entry in re.split("[,;]", value) if entry.strip()]
 
 
 senders = All(_split, many(_sender))
@@ -126,22 +143,32 @@ def existing(path: Path) -> Path:
 
 
 def share(value: object) -> float:
-    typed, found = str(value).lower().strip(), 0.0
+    """The budget, as a fraction."""
     with suppress(ValueError, ArithmeticError):
-        if odds := re.fullmatch(r"(\d+) *(?:in|/|:) *(\d{1,3}(?:[,. _']\d{3})+|\d+)", typed):
-            found = int(odds[1]) / int(re.sub(r"\D", "", odds[2]))
-        else:
-            typed = typed.replace("0,", "0.", 1)
-            found = float(typed[:-1]) / 100 if typed.endswith("%") else float(typed)
-    if not 0 < found <= 0.05:
-        raise Invalid("give a share above 0 and up to 5%, such as `1 in 1000`, `0.1%` or `0.001`")
-    return found
+        fraction = _as_fraction(str(value).lower().strip())
+        if 0 < fraction <= 0.05:
+            return fraction
+    raise Invalid("give a share above 0 and up to 5%, such as `1 in 1000`, `0.1%` or `0.001`")
+
+
+def _as_fraction(typed: str) -> float:
+    """Read odds (1 in 1,000), a percentage or a decimal, which may have a comma for its point."""
+    odds = re.fullmatch(r"(\d+) *(?:in|/|:) *(\d{1,3}(?:[,. _']\d{3})+|\d+)", typed)
+    if odds:
+        denominator = re.sub(r"\D", "", odds[2])
+        return int(odds[1]) / int(denominator)
+    decimal = typed.replace("0,", "0.", 1)
+    if decimal.endswith("%"):
+        return float(decimal.removesuffix("%")) / 100
+    return float(decimal)
 
 
 def endpoint(value: object) -> str:
+    """A URL to which secrets may be sent: HTTPS, or HTTP on this machine."""
     url = line(value)
     with suppress(ValueError):
         parts = urlsplit(url)
-        if parts.hostname and parts.scheme in ("https", "http" if is_loopback(parts.hostname) else None):
+        is_local_http = parts.scheme == "http" and is_loopback(parts.hostname or "")
+        if parts.hostname and (parts.scheme == "https" or is_local_http):
             return url
     raise Invalid("give an address that starts with https://")

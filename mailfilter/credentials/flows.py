@@ -24,10 +24,16 @@ class DeviceFlow:
     def __init__(self, authority: Authority) -> None:
         assert authority.device_url
         self.authority = authority
-        fields = {key: getattr(authority, key) for key in ("client_id", "client_secret", "scope")}
-        answer = authority.post(authority.device_url, urlencode({k: v for k, v in fields.items() if v}))
+        fields = {
+            "client_id": authority.client_id,
+            "client_secret": authority.client_secret,
+            "scope": authority.scope,
+        }
+        form = urlencode({name: value for name, value in fields.items() if value})
+        answer = authority.post(authority.device_url, form)
         try:
-            self.url, self.user_code = str(answer["verification_uri"]), str(answer["user_code"])
+            self.url = str(answer["verification_uri"])
+            self.user_code = str(answer["user_code"])
             self.device_code = str(answer["device_code"])
             self.interval = max(0.1, float(answer.get("interval", 5)))
             self.deadline = time.monotonic() + float(answer["expires_in"])
@@ -63,19 +69,31 @@ class BrowserFlow:
         assert authority.authorization_url
         self.authority = authority
         self.client = WebApplicationClient(authority.client_id)
-        self.state, self.verifier = generate_token(), self.client.create_code_verifier(64)
+        self.state = generate_token()
+        self.verifier = self.client.create_code_verifier(64)  # PKCE, RFC 7636
         self.outcomes: queue.SimpleQueue[str | GrantRefusedError] = queue.SimpleQueue()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), _handler_for(self))
         # Microsoft's portal registers http://localhost, for any port, but not the address.
         host = "localhost" if authority.provider == "microsoft" else "127.0.0.1"
         self.redirect_uri = f"http://{host}:{self.server.server_port}/"
-        lasting = {"access_type": "offline", "prompt": "consent"} if authority.provider == "google" else {}
-        scheme, _, rest = authority.authorization_url.partition(":")
-        challenge = self.client.create_code_challenge(self.verifier, "S256")
-        request = self.redirect_uri, authority.scope, self.state, challenge, "S256"
+        self.url = self._sign_in_url(authority.authorization_url, user)
+
+    def _sign_in_url(self, authorization_url: str, user: str) -> str:
+        extras = {"login_hint": user}
+        if self.authority.provider == "google":  # it gives a refresh token only when asked like this
+            extras |= {"access_type": "offline", "prompt": "consent"}
         # oauthlib demands HTTPS even on loopback, where the config allows HTTP.
-        url = self.client.prepare_request_uri(f"https:{rest}", *request, login_hint=user, **lasting)
-        self.url = scheme + url.removeprefix("https")
+        scheme, _, rest = authorization_url.partition(":")
+        url: str = self.client.prepare_request_uri(
+            f"https:{rest}",
+            redirect_uri=self.redirect_uri,
+            scope=self.authority.scope,
+            state=self.state,
+            code_challenge=self.client.create_code_challenge(self.verifier, "S256"),
+            code_challenge_method="S256",
+            **extras,
+        )
+        return scheme + url.removeprefix("https")
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.server.serve_forever, args=[0.05], daemon=True).start()
@@ -101,15 +119,18 @@ class BrowserFlow:
         return True
 
     def wait(self, seconds: float) -> Grant | None:
+        """None if no answer has come in that time."""
         try:
             outcome = self.outcomes.get(timeout=seconds)
         except queue.Empty:
             return None
         if isinstance(outcome, GrantRefusedError):
             raise outcome
-        secret, uri = self.authority.client_secret, self.redirect_uri
         form = self.client.prepare_request_body(
-            outcome, uri, code_verifier=self.verifier, client_secret=secret
+            code=outcome,
+            redirect_uri=self.redirect_uri,
+            code_verifier=self.verifier,
+            client_secret=self.authority.client_secret,
         )
         return self.authority.redeem(form)
 

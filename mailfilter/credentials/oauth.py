@@ -4,6 +4,7 @@ import json
 import urllib.error
 import urllib.request
 from dataclasses import dataclass, field, replace
+from http import HTTPStatus
 from http.client import HTTPException
 from typing import Any, Self
 from urllib.parse import parse_qsl, quote, urlsplit
@@ -11,6 +12,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 from oauthlib.oauth2 import Client, OAuth2Error
 
 from mailfilter.config import Account
+from mailfilter.config.settings import OAuth
 from mailfilter.config.values import is_loopback
 from mailfilter.credentials import refusals
 from mailfilter.credentials.tls import tls_context
@@ -34,6 +36,7 @@ PRESETS = {
         "scope": "https://outlook.office.com/IMAP.AccessAsUser.All offline_access",
     },
 }
+OVERRIDABLE_KEYS = ("token_url", "authorization_url", "device_url", "scope")
 SECRET_FIELDS = ("refresh_token", "client_secret", "code", "code_verifier", "device_code")
 
 
@@ -43,7 +46,8 @@ class GrantRefusedError(CredentialError):
     def __init__(self, authority: "Authority", code: str, description: str) -> None:
         self.code = code
         description = description.partition("\n")[0].strip()  # Microsoft's later lines are trace ids
-        self.reason = printable(": ".join(filter(None, [code, description])), 300).rstrip(".")
+        said = ": ".join(part for part in (code, description) if part)
+        self.reason = printable(said, 300).rstrip(".")
         exact = refusals.by_microsofts_words(description) if authority.tenant else None
         self.refusal = exact or refusals.by_error(code)
         step = refusals.next_step(self.refusal, authority.client_id, authority.tenant, authority.scope or "")
@@ -75,17 +79,13 @@ class Authority:
     def of(cls, account: Account) -> Self:
         oauth = account.oauth
         assert oauth
-        preset = PRESETS.get(oauth.provider or "", {})
-        own = {key: value for key in PRESETS["microsoft"] if (value := getattr(oauth, key))}
-        # With a token_url of the owner's, no step may fall back to the provider's server.
-        kept = preset.keys() & {"scope"} if oauth.token_url else preset
         return cls(
             oauth.provider,
             oauth.client_id,
             oauth.client_secret,
             ca_file=str(account.ca_file) if account.ca_file and oauth.token_url else None,
             tenant=oauth.tenant if oauth.provider == "microsoft" else None,
-            **{key: preset[key].format(tenant=quote(oauth.tenant)) for key in kept} | own,
+            **_urls_and_scope(oauth),
         )
 
     def refresh(self, refresh_token: str) -> Grant:
@@ -96,6 +96,7 @@ class Authority:
         return replace(grant, refresh_token=grant.refresh_token or refresh_token)
 
     def redeem(self, form: str) -> Grant:
+        """Trade the code or refresh token in a form for tokens."""
         answer = self.post(self.token_url, form)
         try:
             token = Client(self.client_id).parse_request_body_response(json.dumps(answer))
@@ -105,26 +106,22 @@ class Authority:
             raise _trouble(self.token_url, "its answer holds no token") from None
 
     def post(self, url: str, form: str) -> dict[str, Any]:
+        """The server's answer. Raises GrantRefusedError for a no, and a temporary error for anything else."""
         try:
             status, body = self._send(url, form)
         except (OSError, HTTPException) as error:
             cause = getattr(error, "reason", error)
             raise _trouble(url, str(cause) if isinstance(cause, OSError) else "it broke off") from None
-        try:
-            answer = json.loads(body)
-        except (ValueError, RecursionError):
-            answer = None
-        if not isinstance(answer, dict) or status >= 500:
+        answer = _json_object(body)
+        if answer is None or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             raise _trouble(url, f"HTTP {status}")
         code = answer.get("error")
-        if code in ("temporarily_unavailable", "server_error") or (status == 429 and code != "slow_down"):
+        is_rate_limited = status == HTTPStatus.TOO_MANY_REQUESTS and code != "slow_down"
+        if is_rate_limited or code in ("temporarily_unavailable", "server_error"):
             raise _trouble(url, "it is busy")
         if code:
             description = str(answer.get("error_description") or "")
-            for name, value in parse_qsl(form):
-                if name in SECRET_FIELDS:  # some servers quote what they were sent
-                    description = description.replace(value, f"[{name}]")
-            raise GrantRefusedError(self, str(code), description)
+            raise GrantRefusedError(self, str(code), _without_secrets(description, form))
         return answer
 
     def _send(self, url: str, form: str) -> tuple[int, bytes]:
@@ -132,7 +129,8 @@ class Authority:
         if self.ca_file:  # it is named for the IMAP server, and this one may have a public certificate
             tls.load_default_certs()
         # A loopback server may speak plain HTTP, which must not travel to a proxy.
-        proxies = urllib.request.ProxyHandler({} if is_loopback(urlsplit(url).hostname or "") else None)
+        is_local = is_loopback(urlsplit(url).hostname or "")
+        proxies = urllib.request.ProxyHandler({} if is_local else None)
         opener = urllib.request.build_opener(proxies, urllib.request.HTTPSHandler(context=tls))
         request = urllib.request.Request(url, form.encode(), {"Accept": "application/json"})
         try:
@@ -141,6 +139,35 @@ class Authority:
             response = refusal
         with response:
             return response.status, response.read(ANSWER_LIMIT)
+
+
+def _urls_and_scope(oauth: OAuth) -> dict[str, str]:
+    """The provider's, but for those that the config sets."""
+    chosen = {}
+    for key, template in PRESETS.get(oauth.provider or "", {}).items():
+        # With a token_url of the owner's, no step may fall back to the provider's server.
+        if key == "scope" or not oauth.token_url:
+            chosen[key] = template.format(tenant=quote(oauth.tenant))
+    for key in OVERRIDABLE_KEYS:
+        if own := getattr(oauth, key):
+            chosen[key] = own
+    return chosen
+
+
+def _json_object(body: bytes) -> dict[str, Any] | None:
+    try:
+        parsed = json.loads(body)
+    except (ValueError, RecursionError):
+        return None
+    return parsed if isinstance(parsed, dict) else None
+
+
+def _without_secrets(description: str, form: str) -> str:
+    """Some servers quote what they were sent."""
+    for name, value in parse_qsl(form):
+        if name in SECRET_FIELDS:
+            description = description.replace(value, f"[{name}]")
+    return description
 
 
 def _trouble(url: str, cause: str) -> CredentialError:

@@ -120,15 +120,20 @@ UNKNOWN = Refusal("To sign in, run mailfilter login.")
 
 
 def by_error(error: str) -> Refusal:
+    """By the `error` field of an OAuth answer."""
     return next((refusal for refusal in REFUSALS if error in refusal.errors), UNKNOWN)
 
 
 def by_microsofts_words(text: str) -> Refusal | None:
+    """By an AADSTS number in the text, or else a known phrase."""
     for number in reversed(_NUMBER.findall(text)):  # a general number may come before the exact one
         for refusal in REFUSALS:
             if int(number) in refusal.numbers:
                 return refusal
-    return next((one for one in REFUSALS if one.phrase and one.phrase in text.lower()), None)
+    for refusal in REFUSALS:
+        if refusal.phrase and refusal.phrase in text.lower():
+            return refusal
+    return None
 
 
 def copied_from_page(typed: str) -> str | None:

@@ -40,24 +40,35 @@ def _password(account: Account) -> str:
     if account.password_command:
         return _from_command(account.password_command)
     if account.password_env:
-        if not (value := os.environb.get(account.password_env.encode())):
-            # Not named: people put the password itself here by mistake.
-            raise CredentialError(
-                "The variable that password_env names is not set. Export it, or use password_file: "
-                "a service does not see your shell's variables."
-            )
-        return _first_line(value, "The variable that password_env names")
+        return _from_environment(account.password_env)
     if account.password_credential:
-        if not (folder := os.environ.get("CREDENTIALS_DIRECTORY")):
-            raise CredentialError(
-                "password_credential works only under systemd. Add LoadCredential=NAME:/path/to/file to the "
-                "unit. In a shell, set CREDENTIALS_DIRECTORY to a folder that holds the file NAME."
-            )
-        return read_secret(Path(folder, account.password_credential), "password_credential")
+        return _from_systemd(account.password_credential)
     return _from_keyring(account)
 
 
+def _from_environment(variable: str) -> str:
+    value = os.environb.get(variable.encode())
+    if not value:
+        # Not named: people put the password itself here by mistake.
+        raise CredentialError(
+            "The variable that password_env names is not set. Export it, or use password_file: "
+            "a service does not see your shell's variables."
+        )
+    return _first_line(value, "The variable that password_env names")
+
+
+def _from_systemd(name: str) -> str:
+    folder = os.environ.get("CREDENTIALS_DIRECTORY")
+    if not folder:
+        raise CredentialError(
+            "password_credential works only under systemd. Add LoadCredential=NAME:/path/to/file to the "
+            "unit. In a shell, set CREDENTIALS_DIRECTORY to a folder that holds the file NAME."
+        )
+    return read_secret(Path(folder, name), "password_credential")
+
+
 def read_secret(path: Path, key: str) -> str:
+    """The first line of a file. Errors call it by the config's `key`."""
     try:
         with path.open("rb") as file:
             return _first_line(file.read(SECRET_LIMIT), f"The {key} {path}")
@@ -72,9 +83,11 @@ def read_secret(path: Path, key: str) -> str:
 def _first_line(data: bytes, source: str) -> str:
     """Editors add a line end, and `pass` prints notes below the password. Spaces are kept."""
     try:
-        secret = decode(data).lstrip("\r\n").partition("\n")[0].removesuffix("\r")
+        text = decode(data)
     except UnicodeDecodeError:
         raise CredentialError(f"{source} is not UTF-8 text. Save the password as UTF-8.") from None
+    line, _, _ = text.lstrip("\r\n").partition("\n")
+    secret = line.removesuffix("\r")
     if not secret:
         raise CredentialError(f"{source} is empty. The password should be its first line.")
     return secret
@@ -92,11 +105,11 @@ def _from_command(command: str) -> str:
             temporary=True,
         ) from None
     if process.returncode:
-        not_runnable = process.returncode in (126, 127)
+        has_run = process.returncode not in (126, 127)  # the shell's "cannot execute" and "not found"
+        remedy = "Run it in a shell to see why." if has_run else "Give the program's whole path."
         raise CredentialError(
-            f"The password_command failed with status {process.returncode}. "
-            + ("Give the program's whole path." if not_runnable else "Run it in a shell to see why."),
-            temporary=not not_runnable,  # a store that is locked at boot opens when its owner logs in
+            f"The password_command failed with status {process.returncode}. {remedy}",
+            temporary=has_run,  # a store that is locked at boot opens when its owner logs in
         )
     return _first_line(output, "The output of password_command")
 
@@ -122,11 +135,15 @@ def _keyring() -> Iterator[Any]:
 
 def _from_keyring(account: Account) -> str:
     with _keyring() as keyring:
-        if password := keyring.get_password(KEYRING_SERVICE, f"{account.user}/{account.host}"):
+        if password := keyring.get_password(KEYRING_SERVICE, _keyring_name(account)):
             return str(password)
     raise CredentialError(f"The keyring has no password for {account.user}. Run mailfilter login.")
 
 
 def store_in_keyring(account: Account, password: str) -> None:
     with _keyring() as keyring:
-        keyring.set_password(KEYRING_SERVICE, f"{account.user}/{account.host}", password)
+        keyring.set_password(KEYRING_SERVICE, _keyring_name(account), password)
+
+
+def _keyring_name(account: Account) -> str:
+    return f"{account.user}/{account.host}"

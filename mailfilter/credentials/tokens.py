@@ -32,13 +32,16 @@ class SavedTokens:
 
 
 def access_token(account: Account, account_dir: Path) -> str:
-    authority, path = Authority.of(account), account_dir / TOKEN_FILE
+    """The saved token while it is young, or else a new one."""
+    authority = Authority.of(account)
+    path = account_dir / TOKEN_FILE
     if not path.exists():
         raise CredentialError(f"{account.name} is not signed in. To sign in, run mailfilter login.")
     # A rotating refresh token works once: whoever waits here must read the file after the lock is theirs.
     with _locked(account_dir):
         saved = _read(path, authority)
-        if 0 <= time.time() - saved.obtained < min(REUSE_SECONDS, saved.lifetime / 2):
+        age = time.time() - saved.obtained
+        if 0 <= age < min(REUSE_SECONDS, saved.lifetime / 2):
             return saved.access_token
         with replacing(path) as file:
             # A full disk must show now, while the old refresh token is still good.

@@ -3,7 +3,6 @@
 import logging
 import os
 import signal
-import socket
 import sys
 import time
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from mailfilter.app.notes.alerts import Alerts, needs_the_owner
 from mailfilter.config import Settings, load_settings
 from mailfilter.errors import MailfilterError
 from mailfilter.logs import describe, start_logging
+from mailfilter.service import systemd
 from mailfilter.service.once import in_charge
 from mailfilter.service.worker import Worker
 from mailfilter.store.database import StateError
@@ -42,12 +42,12 @@ def serve(
             if on_ready:
                 _await_logins(workers, signals)
                 on_ready()
-            _tell_systemd("READY=1")
+            systemd.notify("READY=1")
             while _next_signal(signals, workers) == signal.SIGHUP:
-                _tell_systemd(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")
+                systemd.notify(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")
                 settings, workers = _reload(settings, workers)
-                _tell_systemd("READY=1")
-            _tell_systemd("STOPPING=1")
+                systemd.notify("READY=1")
+            systemd.notify("STOPPING=1")
         finally:
             _stop(workers)
         log.info("stopped")
@@ -59,7 +59,8 @@ def serve(
 
 def _workers_for(settings: Settings) -> list[Worker]:
     """An account whose state is damaged gets none. If that is true of all, it raises."""
-    workers, errors = [], []
+    workers = []
+    errors = []
     for account in settings.accounts:
         try:
             with open_store(settings.account_dir(account)) as store:
@@ -94,7 +95,9 @@ def _stop(workers: list[Worker]) -> None:
 def _await_logins(workers: list[Worker], signals: SimpleQueue[int]) -> None:
     """A server that is merely down is no failed start: at boot the network may come later."""
     deadline = time.monotonic() + LOGIN_SECONDS
-    while time.monotonic() < deadline and signals.empty() and not all(w.has_tried.is_set() for w in workers):
+    while time.monotonic() < deadline and signals.empty():
+        if all(worker.has_tried.is_set() for worker in workers):
+            break
         time.sleep(0.05)
     failures = [worker.failure for worker in workers if worker.failure and needs_the_owner(worker.failure)]
     if len(failures) == len(workers):
@@ -104,16 +107,22 @@ def _await_logins(workers: list[Worker], signals: SimpleQueue[int]) -> None:
 
 
 def _next_signal(signals: SimpleQueue[int], workers: list[Worker]) -> int:
-    watchdog = _watchdog_seconds()
+    """Wait for a signal. Meanwhile feed systemd's watchdog, for as long as every worker makes progress."""
+    watchdog_seconds = systemd.watchdog_seconds()
+    wake_seconds = min(1, watchdog_seconds / 4) if watchdog_seconds else 1
     while True:
-        now = time.monotonic()
-        if watchdog and all(one.is_alive() and now - one.progressed_at < STALL_SECONDS for one in workers):
-            _tell_systemd("WATCHDOG=1")
+        if watchdog_seconds and all(_is_making_progress(worker) for worker in workers):
+            systemd.notify("WATCHDOG=1")
         with suppress(Empty):  # a signal that lands on another thread is handled when this one wakes
-            return signals.get(timeout=min(1, (watchdog or 4) / 4))
+            return signals.get(timeout=wake_seconds)
+
+
+def _is_making_progress(worker: Worker) -> bool:
+    return worker.is_alive() and time.monotonic() - worker.progressed_at < STALL_SECONDS
 
 
 def _reload(settings: Settings, workers: list[Worker]) -> tuple[Settings, list[Worker]]:
+    """The settings and workers to go on with, which are the old ones if the new config has a fault."""
     try:
         fresh = load_settings(settings.path)
         if fresh.state_dir != settings.state_dir:
@@ -127,21 +136,3 @@ def _reload(settings: Settings, workers: list[Worker]) -> tuple[Settings, list[W
     log.setLevel(fresh.log_level.upper())
     log.info("reloaded %s", fresh.path)
     return fresh, _start(fresh_workers)
-
-
-def _tell_systemd(state: str) -> None:
-    """Send lines such as READY=1, as sd_notify(3) does. Never fails: sorting mail matters more."""
-    address = os.environ.get("NOTIFY_SOCKET", "")
-    if not address.startswith(("/", "@")):
-        return
-    with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
-        channel.settimeout(1)
-        channel.sendto(state.encode(errors="replace"), "\0" + address[1:] if address[0] == "@" else address)
-
-
-def _watchdog_seconds() -> float | None:
-    """How long systemd waits for WATCHDOG=1 before it restarts this process, if it watches at all."""
-    microseconds = os.environ.get("WATCHDOG_USEC", "")
-    if not microseconds.isdecimal() or os.environ.get("WATCHDOG_PID", str(os.getpid())) != str(os.getpid()):
-        return None
-    return int(microseconds) / 1e6 or None

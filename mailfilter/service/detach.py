@@ -32,14 +32,21 @@ def detach(log_file: Path, serve: Serve) -> int:
     sys.stdout.flush()
     sys.stderr.flush()
     # python-daemon ends the process that calls it, so a child calls it and we stay to hear the outcome.
-    if (child := os.fork()) == 0:
+    child = os.fork()
+    if child == 0:
         _become_daemon(log, writing, serve)
     os.close(log)
     os.close(writing)
     os.waitpid(child, 0)
-    with os.fdopen(reading, "rb", buffering=0) as pipe:
+    return _await_daemon(reading, log_file)
+
+
+def _await_daemon(descriptor: int, log_file: Path) -> int:
+    """Return its pid. The daemon writes that to the pipe as a line, and then READY or its error."""
+    with os.fdopen(descriptor, "rb", buffering=0) as pipe:
         pid = pipe.readline().strip()
-        if not select.select([pipe], [], [], START_SECONDS)[0]:
+        readable, _, _ = select.select([pipe], [], [], START_SECONDS)
+        if not readable:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(int(pid), signal.SIGTERM)
             raise MailfilterError(f"The daemon was not ready after {START_SECONDS} s. See {log_file}.")
@@ -58,8 +65,10 @@ def _become_daemon(log: int, pipe: int, serve: Serve) -> NoReturn:
 
     try:
         output = os.fdopen(log, "a")
-        options = {"stdout": output, "stderr": output, "files_preserve": [pipe]}
-        daemon.DaemonContext(detach_process=True, umask=0o077, **options).open()
+        context = daemon.DaemonContext(
+            detach_process=True, umask=0o077, stdout=output, stderr=output, files_preserve=[pipe]
+        )
+        context.open()
         launcher.write(b"%d\n" % os.getpid())
         serve(lambda: report(READY))
         os._exit(0)

@@ -26,18 +26,37 @@ SHARERS_SECONDS = 10  # the longest that an account waits for the corrections of
 
 
 def run_once(settings: Settings) -> None:
+    """Make the passes side by side. Raises at the end, with a line for each account that had a problem."""
     start_logging(settings.log_level)
     first, *others = settings.accounts
-    learned = {one.name: Event() for account in settings.accounts for one in sharers_of(settings, account)}
-    with in_charge(settings), ThreadPoolExecutor(len(others) or 1) as threads:
-        outcomes = threads.map(make_pass := partial(_pass_once, settings, learned=learned), others)
-        problems = list(zip(settings.accounts, [make_pass(first), *outcomes], strict=True))
-        for carer, problem in problems:  # last, when every account has written its notes
-            if not problem and waiting_notes(settings, carer):
-                with suppress(MailfilterError), connect(carer, settings.account_dir(carer)) as session:
-                    collect_notes(session, settings, carer)
-    if lines := [f"{account.name}: {problem}" for account, problem in problems if problem]:
+    make_pass = partial(_pass_once, settings, learned=_events_for_sharers(settings))
+    with in_charge(settings), ThreadPoolExecutor(max(1, len(others))) as threads:
+        problems_of_others = threads.map(make_pass, others)
+        problem_of_first = make_pass(first)  # on this thread
+        problems = [problem_of_first, *problems_of_others]
+        lines = []
+        for account, problem in zip(settings.accounts, problems, strict=True):
+            if problem:
+                lines.append(f"{account.name}: {problem}")
+            else:
+                _collect_waiting_notes(settings, account)  # last, when every account has written its notes
+    if lines:
         raise MailfilterError("\n".join(lines))
+
+
+def _events_for_sharers(settings: Settings) -> dict[str, Event]:
+    """By name, for each account whose corrections another uses. It is set once they have been read."""
+    events = {}
+    for account in settings.accounts:
+        for sharer in sharers_of(settings, account):
+            events[sharer.name] = Event()
+    return events
+
+
+def _collect_waiting_notes(settings: Settings, carer: Account) -> None:
+    if waiting_notes(settings, carer):
+        with suppress(MailfilterError), connect(carer, settings.account_dir(carer)) as session:
+            collect_notes(session, settings, carer)
 
 
 def _pass_once(settings: Settings, account: Account, learned: Mapping[str, Event]) -> str | None:

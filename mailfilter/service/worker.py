@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from mailfilter.account import health
 from mailfilter.account.passes import Sorter
@@ -40,7 +41,7 @@ READING_SECONDS = 0  # in each later pass: one slice of each
 STEADY_SECONDS = 30  # a connection that lasted this long was no failure
 SLEEP_SECONDS = 10  # the wall clock jumping by this means that the machine slept
 SHORTEST_ROUND_SECONDS = 0.2
-LONGEST_HUSH_SECONDS = 10
+LONGEST_HUSH_SECONDS = 10  # the hush grows while a server wakes us for nothing
 FIRST_PAUSE_SECONDS = 1
 
 
@@ -51,7 +52,8 @@ class _Stopped(BaseException):
 class Worker(threading.Thread):
     def __init__(self, settings: Settings, account: Account) -> None:
         super().__init__(name=account.name, daemon=True)
-        self.settings, self.account = settings, account
+        self.settings = settings
+        self.account = account
         self.stopping = threading.Event()
         self.has_tried = threading.Event()  # to log in
         self.has_word = threading.Event()  # from a carer or a ward, so a pass is due
@@ -63,15 +65,16 @@ class Worker(threading.Thread):
         self.alerts = Alerts(settings, account)
         self._modeller: BackgroundModeller | None = None
         self._is_in_pass = False
-        self._working_since: float | None = None
-        self._failures = 0
-        self._reported: str | None = None
+        self._working_since: float | None = None  # None until a pass has ended, and after each failure
+        self._failures = 0  # of one kind in a row
+        self._reported: str | None = None  # the problem last logged, so that it is not repeated
         self._thorough_at = float("-inf")
         self._words: object = None  # what this account, as a carer, had junked by the last pass
 
     def stop(self) -> None:
         self.stopping.set()
-        if self._modeller and (child := self._modeller.child):
+        child = self._modeller.child if self._modeller else None
+        if child:
             child.kill()
 
     def run(self) -> None:
@@ -95,6 +98,7 @@ class Worker(threading.Thread):
                 self._recover(error)
 
     def _serve(self, session: Session, modeller: BackgroundModeller) -> None:
+        """Make passes and wait for news in turn, for as long as the connection lasts."""
         sorter = Sorter(session, modeller)
         hush = SHORTEST_ROUND_SECONDS
         can_idle = session.can("IDLE")
@@ -120,7 +124,8 @@ class Worker(threading.Thread):
         """Return whether work is left."""
         now = time.monotonic()
         is_thorough = now - self._thorough_at >= THOROUGH_POLLS * self.settings.poll_seconds
-        seconds = READING_SECONDS if sorter.store.memos.get(ModelInForce).levels else FIRST_READING_SECONDS
+        has_model = bool(sorter.store.memos.get(ModelInForce).levels)
+        seconds = READING_SECONDS if has_model else FIRST_READING_SECONDS
         self.has_word.clear()
         self._is_in_pass = True
         try:
@@ -128,10 +133,7 @@ class Worker(threading.Thread):
                 has_backlog = sorter.make_pass(seconds, is_thorough=is_thorough)
         finally:
             self._is_in_pass = False
-        send_notes(sorter, health.record_pass(sorter.store, by_daemon=True))
-        collect_notes(sorter.server, self.settings, self.account)
-        self._wake_household(sorter.store)
-        self.alerts.report(health.lasting_problem(sorter.store))
+        self._report_pass(sorter)
         if is_thorough:
             self._thorough_at = now
         if self._working_since is None:
@@ -141,12 +143,20 @@ class Worker(threading.Thread):
             self._reported = None
         return has_backlog
 
+    def _report_pass(self, sorter: Sorter) -> None:
+        """Tell the owner, the household and the alert command what came of it."""
+        send_notes(sorter, health.record_pass(sorter.store, by_daemon=True))
+        collect_notes(sorter.server, self.settings, self.account)
+        self._wake_household(sorter.store)
+        self.alerts.report(health.lasting_problem(sorter.store))
+
     def _wake_household(self, store: Store) -> None:
         """A note for the carer, or the carer's answer, does not wait for the other account's next poll."""
         carer = self.settings.carer_of(self.account)
         woken = [carer] if carer and waiting_notes(self.settings, carer) else []
         if wards := self.settings.wards_of(self.account):
-            words = store.lessons.revision()[1], store.scam_notes.junked()
+            _, last_correction = store.lessons.revision()
+            words = (last_correction, store.scam_notes.junked())
             if words != self._words:
                 woken += wards
             self._words = words
@@ -173,11 +183,13 @@ class Worker(threading.Thread):
     def _timer(self, seconds: float) -> Callable[[], bool]:
         """Also over when the daemon stops, or the machine wakes: in sleep, monotonic time stands still."""
         end = time.monotonic() + seconds
-        offset = time.time() - time.monotonic()
+        clock_offset = time.time() - time.monotonic()
 
         def is_over() -> bool:
-            now = self.progressed_at = time.monotonic()
-            return now >= end or self.stopping.is_set() or time.time() - now - offset > SLEEP_SECONDS
+            now = time.monotonic()
+            self.progressed_at = now
+            seconds_asleep = time.time() - now - clock_offset
+            return now >= end or self.stopping.is_set() or seconds_asleep > SLEEP_SECONDS
 
         return is_over
 
@@ -192,14 +204,14 @@ class Worker(threading.Thread):
             raise _Stopped
 
     def _recover(self, error: Exception) -> None:
-        working_since, self._working_since = self._working_since, None
-        was_steady = working_since is not None and time.monotonic() - working_since > STEADY_SECONDS
-        is_same = type(error) is type(self.failure) and not was_steady
-        self._failures = self._failures + 1 if is_same else 1
-        self.failure = error
-        pause, problem = pause_after(error, self._failures), describe(error)
+        """Report a failure, and pause before the next try."""
+        was_working = self._working_since is not None
+        self._count_failure(error)
+        self._working_since = None
+        pause = pause_after(error, self._failures)
+        problem = describe(error)
         # Servers end connections all the time. It is a problem only if a new one fails too.
-        if working_since is not None and isinstance(error, UnreachableError | RenumberedError):
+        if was_working and isinstance(error, UnreachableError | RenumberedError):
             pause = min(pause, max(self.settings.poll_seconds, FIRST_PAUSE_SECONDS))
             self._log.debug("%s", problem)
         elif problem != self._reported and not self.stopping.is_set():
@@ -213,6 +225,15 @@ class Worker(threading.Thread):
         self.has_tried.set()
         self._wait(pause)
 
+    def _count_failure(self, error: Exception) -> None:
+        """The count starts over with another kind of error, or after a steady spell of work."""
+        since = self._working_since
+        was_steady = since is not None and time.monotonic() - since > STEADY_SECONDS
+        if was_steady or type(error) is not type(self.failure):
+            self._failures = 0
+        self._failures += 1
+        self.failure = error
+
 
 def _return_free_memory() -> None:
     """glibc keeps what a large pass freed, unless it is told not to. Other C libraries have no such call."""
@@ -221,10 +242,27 @@ def _return_free_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
+class _Backoff(NamedTuple):
+    """Pauses in seconds, which double from the first up to the longest."""
+
+    first: float
+    longest: float
+
+
+def _backoff_for(error: Exception) -> _Backoff:
+    if isinstance(error, LoginRefusedError):  # servers lock an account after five in half an hour
+        return _Backoff(first=300, longest=3600)
+    if needs_the_owner(error):
+        return _Backoff(first=10, longest=300)
+    return _Backoff(first=FIRST_PAUSE_SECONDS, longest=120)
+
+
 def pause_after(error: Exception, failures: int) -> float:
     """`failures` counts those of this kind in a row, from 1."""
-    first, longest = (10, 300) if needs_the_owner(error) else (FIRST_PAUSE_SECONDS, 120)
-    if isinstance(error, LoginRefusedError):  # servers lock an account after five in half an hour
-        first, longest = 300, 3600
-    asked = error.seconds if isinstance(error, ThrottledError) else 0
-    return max(asked, min(first * 2.0 ** min(failures - 1, 16), longest)) * random.uniform(1, 1.25)
+    backoff = _backoff_for(error)
+    doublings = min(failures - 1, 16)  # more could overflow a float
+    pause = min(backoff.first * 2.0**doublings, backoff.longest)
+    if isinstance(error, ThrottledError):
+        pause = max(pause, error.seconds)
+    jitter = random.uniform(1, 1.25)  # so that accounts do not all come back at once
+    return pause * jitter

@@ -105,7 +105,7 @@ class Lessons(Queries):
         return [_as_junked(row) for row in self._db.rows(_LATEST_JUNKED, limit)]
 
     def good_sketches(self, limit: int, but: Collection[bytes] = ()) -> list[bytes]:
-        """Those of the good lessons, corrections and new mail by preference, without the identities in `but`."""
+        """Those of good lessons, corrections and new mail by preference, except the identities in `but`."""
         rows = self._db.rows(
             "SELECT identity, sketch FROM features WHERE identity IN (SELECT identity FROM messages "
             "WHERE label = 'ham' AND clue_version > 0 ORDER BY is_correction DESC, received DESC LIMIT ?)",
