@@ -5,8 +5,9 @@ from itertools import dropwhile
 
 from mailfilter.clues.disguises import reveal
 from mailfilter.clues.wording import DISGUISED, Runs, about, lower_words, masked
+from mailfilter.mail.dates import timestamp
 from mailfilter.mail.domains import domain_of, name_in, registered_domain
-from mailfilter.mail.envelope import Envelope, timestamp
+from mailfilter.mail.envelope import Envelope
 from mailfilter.mail.message import Message
 
 _MOST_HEADERS = 100

@@ -15,6 +15,8 @@ _INSTANCE = re.compile(r"\s*i\s*=\s*(\d{1,2})\s*;")
 
 
 class ArcSet(NamedTuple):
+    """What one forwarder added."""
+
     sealers: frozenset[str]
     stamp: str
 
@@ -61,7 +63,8 @@ def _read_chain(fields: Fields) -> list[ArcSet]:
             numbered = _INSTANCE.match(f"i={tags.get('i')};")
             if not numbered or tags.get("cv") == "fail":
                 return []
-            sealers.setdefault(int(numbered[1]), set()).add(tags.get("d", ""))
+            instance = int(numbered[1])
+            sealers.setdefault(instance, set()).add(tags.get("d", ""))
     instances = list(range(1, len(stamps) + 1))
     if len(stamps) > _MOST_SETS or sorted(stamps) != instances or sorted(sealers) != instances:
         return []
@@ -73,9 +76,12 @@ def _tags_of(seal: str) -> dict[str, str]:
     if len(seal) > MAX_HEADER_LENGTH:
         return {}
     tags = {}
-    for tag in filter(str.strip, seal.split(";")):
+    for tag in seal.split(";"):
+        if not tag.strip():
+            continue
         name, _, value = tag.partition("=")
-        if name.strip() in tags:
+        name = name.strip()
+        if name in tags:
             return {}
-        tags[name.strip()] = value.strip().lower()
+        tags[name] = value.strip().lower()
     return tags

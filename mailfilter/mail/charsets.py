@@ -21,7 +21,8 @@ def decode_html(data: bytes, charset: str = "") -> str:
     """Read as a browser would: gb2312 as GBK, latin-1 as cp1252, a missing or unknown label by the bytes."""
     if charset in _MAIL_ONLY:
         return encodable(data.decode(charset, "replace"))
-    return html_to_unicode(_declared(charset), data)[1]
+    _, text = html_to_unicode(_declared(charset), data)
+    return text
 
 
 def decode_text(data: bytes, charset: str = "") -> str:
@@ -36,16 +37,17 @@ def decode_text(data: bytes, charset: str = "") -> str:
 def decode_subject(value: str) -> str:
     """Like `decode_raw`, but free to change, as it is no part of a message's identity."""
     if "\x1b$" in value:  # Japanese mailers write ISO-2022-JP without saying so
-        return decode_text(value.encode("latin-1").replace(b"\x1b(B\x1b", b"\x1b"), "iso-2022-jp")
-    return decode_raw(value) if value.isascii() or "=?" in value else decode_text(value.encode("latin-1"))
+        return decode_text(_without_idle_escapes(value.encode("latin-1")), "iso-2022-jp")
+    if value.isascii() or "=?" in value:
+        return decode_raw(value)
+    return decode_text(value.encode("latin-1"))
 
 
 def decode_raw(value: str) -> str:
     """Decode the 8-bit bytes of a header, which `value` holds one to a character."""
     if value.isascii():
         return value
-    # Inside an encoded word they are in that word's charset: escape them, as the sender should have.
-    escaped = _Q_WORD.sub(lambda word: _EIGHT_BIT.sub(lambda byte: f"={ord(byte[0]):X}", word[0]), value)
+    escaped = _Q_WORD.sub(_escape_eight_bit, value)
     return decode_html(escaped.encode("latin-1"))
 
 
@@ -60,18 +62,29 @@ def encodable(text: str) -> str:
 
 
 def _declared(charset: str) -> str | None:
-    # us-ascii is what mail software writes when nobody told it the charset.
+    """As a Content-Type's parameter. us-ascii is what software writes when nobody told it the charset."""
     return None if charset in ("", "us-ascii") else f"charset={charset}"
 
 
+def _escape_eight_bit(word: re.Match[str]) -> str:
+    """Bytes inside an encoded word are in that word's charset: escape them, as the sender should have."""
+    return _EIGHT_BIT.sub(lambda byte: f"={ord(byte[0]):X}", word[0])
+
+
+def _without_idle_escapes(data: bytes) -> bytes:
+    """Joined pieces of ISO-2022-JP have two escapes in a row, which a browser takes for an error."""
+    return data.replace(b"\x1b(B\x1b", b"\x1b")
+
+
 def _decode_run(run: re.Match[str]) -> str:
+    """Decode adjacent encoded words together, since a character may be split between two."""
     try:
         pieces = decode_header(run[0])
     except HeaderParseError:
         return run[0]
-    # A language may follow the charset (RFC 2231). Joined ISO-2022-JP words have two escapes in a row.
-    return "".join(
-        decode_html(data.replace(b"\x1b(B\x1b", b"\x1b"), label.partition("*")[0])
-        for data, label in pieces
-        if label
-    )
+    texts = []
+    for data, label in pieces:
+        if label:
+            charset, _, _language = label.partition("*")  # RFC 2231
+            texts.append(decode_html(_without_idle_escapes(data), charset))
+    return "".join(texts)

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
 from hashlib import blake2b
+from typing import NamedTuple
 
 from mailfilter.domain.author import Author, Way
 from mailfilter.mail.charsets import decode_raw, decode_subject, decode_words
-from mailfilter.mail.headers import Fields, Headers, split_message
+from mailfilter.mail.dates import timestamp
+from mailfilter.mail.headers import Fields, Headers, first_of_each, split_message
 from mailfilter.mail.limits import MAX_FIELD_LENGTH, MAX_HEADER_LENGTH, MAX_RECIPIENTS
+from mailfilter.mail.memo import memoized
 from mailfilter.mail.origin import Origin, read_origin
 from mailfilter.mail.references import ID, read_references
 from mailfilter.mail.syntax import read_mailboxes
@@ -18,6 +20,7 @@ _LONGEST_TEXT = 4 * MAX_FIELD_LENGTH  # encoding swells a subject
 
 OWN_ADDRESS = "digest@mailfilter.invalid"  # of the notes that we put in the inbox
 SCAM_NOTE_PREFIX = "<scam."  # of the Message-ID of a note that a carer can act on
+_ADDRESS_HEADERS = frozenset({"from", "to", "cc", "bcc"})
 _MAILTO = re.compile(r"mailto:([^\s>?,]{3,320})")
 # A ticket or a tag that is new in each message.
 _ONE_OFF = re.compile(r"\+[^@]*|^(?=[^@]*\d)[^@]{25,}")
@@ -47,123 +50,166 @@ class Envelope:
     is_automatic: bool  # a program wrote it, such as an out-of-office reply or an unsubscription
 
 
+class _Sender(NamedTuple):
+    address: str  # "" if From holds no address, or several
+    name: str
+    rival_addresses: tuple[str, ...] = ()  # all in From, if there are several
+
+
 def read_envelope(raw: bytes) -> Envelope:
     """Read a whole message, a prefix of it, or its header block: all give the same. Never raises."""
     return envelope_of(split_message(raw).fields)
 
 
 def envelope_of(fields: Fields) -> Envelope:
-    first = dict(reversed(fields))
-    senders = ", ".join([value for name, value in fields if name == "from"])
-    mailboxes = read_mailboxes(decode_raw(senders[:_LONGEST_TEXT]))
-    addresses = {mailbox.address for mailbox in mailboxes}
-    sender = mailboxes[0].address if len(addresses) == 1 and len(senders) <= _LONGEST_TEXT else ""
-    message_id = _message_id(first.get("message-id", ""))
-    subject, date = first.get("subject", "")[:_LONGEST_TEXT], first.get("date", "")
-    received, written = first.get("received"), timestamp(date)
+    headers = first_of_each(fields)
+    from_value, recipients_value = _address_values(fields)
+    sender = _read_sender(from_value)
+    recipients = _read_recipients(recipients_value)
+    message_id = _message_id(headers.get("message-id", ""))
+    references = read_references(message_id, headers.get("in-reply-to", ""), headers.get("references", ""))
+    subject = headers.get("subject", "")[:_LONGEST_TEXT]
+    date = headers.get("date", "")
+    written = timestamp(date)
+    received = headers.get("received")
+    origin = read_origin(fields, headers, sender.address)
+    list_address = _list_address(headers, sender.address, recipients)
     # A stored format: what is hashed must never change. It is what survives a client that rewrites the
     # headers, and it leaves 8-bit bytes alone, since the guess at their charset may change.
-    key = [message_id, sender or senders, str(written or date), decode_words(subject)]
-    references = read_references(message_id, first.get("in-reply-to", ""), first.get("references", ""))
-    recipients = _recipients(", ".join([value for name, value in fields if name in ("to", "cc", "bcc")]))
-    name, origin = _one_line(mailboxes[0].name), read_origin(fields, sender)
-    posted_to = _list_address(first, sender, recipients)
+    key = "\n".join([message_id, sender.address or from_value, str(written or date), decode_words(subject)])
+    fingerprint, identity = _digests(key, received)
     author = Author(
-        sender,
-        name,
-        _who_is_behind(first, sender, name, posted_to, recipients),
-        Way(origin.stamped_by, origin.stamp_is_certain, origin.authenticity, origin.relay),
-        references,
-        is_bulk="list-unsubscribe" in first and not posted_to,
-        is_post=bool(posted_to),
-        addresses=() if sender else tuple(sorted(filter(None, addresses))),
-        fails_dmarc="dmarc=fail" in origin.results and not _was_passed_on(first),
+        address=sender.address,
+        name=sender.name,
+        behind=_who_is_behind(headers, sender, list_address, recipients),
+        way=Way(origin.stamped_by, origin.stamp_is_certain, origin.authenticity, origin.relay),
+        references=references,
+        is_bulk="list-unsubscribe" in headers and not list_address,
+        is_post=bool(list_address),
+        addresses=sender.rival_addresses,
+        fails_dmarc="dmarc=fail" in origin.results and not _was_passed_on(headers),
     )
     return Envelope(
-        identity=_digest(key if received is None else [*key, received]),
-        fingerprint=_digest(key),
+        identity=identity,
+        fingerprint=fingerprint,
         message_id=message_id,
         references=references,
-        sender=sender,
-        sender_name=name,
+        sender=sender.address,
+        sender_name=sender.name,
         recipients=recipients,
         subject=_one_line(decode_subject(subject)),
         delivered=timestamp(received.rpartition(";")[2]) if received else None,
         origin=origin,
         written=written,
         author=author,
-        list_address=posted_to,
-        is_automatic=_is_automatic(first),
-    )
-
-
-def _digest(values: list[str]) -> bytes:
-    # Folding adds and changes spaces.
-    return blake2b("\n".join(values).replace(" ", "").encode(), digest_size=16).digest()
-
-
-def _one_line(value: str) -> str:
-    return " ".join(decode_words(value).split())[:MAX_FIELD_LENGTH]
-
-
-def _message_id(value: str) -> str:
-    value = value[: MAX_FIELD_LENGTH - 2].replace(" ", "")
-    if found := ID.search(value):
-        return found[0]
-    return f"<{bare}>" if (bare := value.strip("<>")) else ""
-
-
-def _recipients(value: str) -> tuple[str, ...]:
-    mailboxes = read_mailboxes(decode_raw(value[:MAX_HEADER_LENGTH]))
-    if len(value) > MAX_HEADER_LENGTH:
-        mailboxes.pop()  # it may be cut short
-    return tuple(dict.fromkeys(mailbox.address for mailbox in mailboxes if mailbox.address))[:MAX_RECIPIENTS]
-
-
-def timestamp(date: str) -> float | None:
-    try:
-        parsed = parsedate_tz(date[:100])
-        seconds = mktime_tz(parsed) if parsed else 0
-    except (ValueError, OverflowError, IndexError):
-        return None
-    return float(seconds) if 0 < seconds < 2**33 else None
-
-
-def _list_address(headers: Headers, sender: str, recipients: Collection[str]) -> str:
-    """Where posts to the message's discussion list go, if it came through one."""
-    if posted := _MAILTO.search(headers.get("list-post", "")[:MAX_FIELD_LENGTH].lower()):
-        return posted[1]
-    return sender if "list-id" in headers and sender in recipients else ""
-
-
-def _who_is_behind(headers: Headers, sender: str, name: str, posted_to: str, to: Collection[str]) -> str:
-    """Whom replies go to, if not to From. Failing that, the name on a post whose From is the list."""
-    if value := headers.get("reply-to"):
-        for mailbox in read_mailboxes(decode_raw(value[:MAX_FIELD_LENGTH])):
-            if mailbox.address not in ("", sender, posted_to) and mailbox.address not in to:
-                behind = _ONE_OFF.sub("", mailbox.address)
-                return "" if behind == sender else behind
-    return name.casefold()[:100] if sender and sender == posted_to else ""
-
-
-def _was_passed_on(headers: Headers) -> bool:
-    """By a list or a forwarder, which can break a signature. SRS is how forwarders readdress mail."""
-    is_readdressed = headers.get("return-path", "").lstrip("<").upper().startswith(("SRS0", "SRS1"))
-    return is_readdressed or not _PASSED_ON_HEADERS.isdisjoint(headers)
-
-
-def _is_automatic(headers: Headers) -> bool:
-    """RFC 3834's mark, the older ones, a receipt or a calendar's answer, or an unsubscription."""
-    return bool(
-        not headers.get("auto-submitted", "no").lower().startswith("no")
-        or not _AUTOMATIC_HEADERS.isdisjoint(headers)
-        or headers.get("precedence", "").lower() in ("auto_reply", "bulk", "junk")
-        or _AUTOMATIC_TYPE.match(headers.get("content-type", ""))
-        or _UNSUBSCRIBE.search(headers.get("subject", "")[:MAX_FIELD_LENGTH])
-        or _UNSUBSCRIBE.search(headers.get("to", "")[:MAX_FIELD_LENGTH])
+        list_address=list_address,
+        is_automatic=_is_automatic(headers),
     )
 
 
 def answers_invitation(raw: bytes) -> bool:
     """Exchange and others put the calendar's answer (RFC 6047) in a part, where no top header shows it."""
     return bool(_CALENDAR_REPLY.search(raw))
+
+
+def _digests(key: str, received: str | None) -> tuple[bytes, bytes]:
+    """The fingerprint and the identity. Spaces are left out, since folding adds and changes them."""
+    hashed = blake2b(key.replace(" ", "").encode(), digest_size=16)
+    fingerprint = hashed.digest()
+    if received is not None:
+        hashed.update(b"\n" + received.encode().translate(None, b" "))
+    return fingerprint, hashed.digest()
+
+
+def _address_values(fields: Fields) -> tuple[str, str]:
+    """All From fields as one value, and all To, Cc and Bcc fields as another."""
+    senders = []
+    recipients = []
+    for name, value in fields:
+        if name not in _ADDRESS_HEADERS:
+            continue
+        if name == "from":
+            senders.append(value)
+        else:
+            recipients.append(value)
+    return ", ".join(senders), ", ".join(recipients)
+
+
+@memoized(most_entries=256, longest_key=200)
+def _read_sender(value: str) -> _Sender:
+    mailboxes = read_mailboxes(decode_raw(value[:_LONGEST_TEXT]))
+    name = _one_line(mailboxes[0].name)
+    addresses = {mailbox.address for mailbox in mailboxes}
+    if len(addresses) == 1 and len(value) <= _LONGEST_TEXT:
+        return _Sender(mailboxes[0].address, name)
+    addresses.discard("")
+    return _Sender("", name, rival_addresses=tuple(sorted(addresses)))
+
+
+@memoized(most_entries=256, longest_key=200)
+def _read_recipients(value: str) -> tuple[str, ...]:
+    mailboxes = read_mailboxes(decode_raw(value[:MAX_HEADER_LENGTH]))
+    if len(value) > MAX_HEADER_LENGTH:
+        mailboxes.pop()  # it may be cut short
+    addresses = [mailbox.address for mailbox in mailboxes if mailbox.address]
+    return tuple(dict.fromkeys(addresses))[:MAX_RECIPIENTS]
+
+
+@memoized(most_entries=128, longest_key=200)
+def _read_reply_addresses(value: str) -> tuple[str, ...]:
+    mailboxes = read_mailboxes(decode_raw(value[:MAX_FIELD_LENGTH]))
+    return tuple([mailbox.address for mailbox in mailboxes])
+
+
+def _one_line(value: str) -> str:
+    words = decode_words(value).split()
+    return " ".join(words)[:MAX_FIELD_LENGTH]
+
+
+def _message_id(value: str) -> str:
+    value = value[: MAX_FIELD_LENGTH - 2].replace(" ", "")
+    if bracketed := ID.search(value):
+        return bracketed[0]
+    bare = value.strip("<>")
+    return f"<{bare}>" if bare else ""
+
+
+def _list_address(headers: Headers, sender: str, recipients: Collection[str]) -> str:
+    """Where posts to the message's discussion list go, if it came through one."""
+    if "list-post" in headers:
+        mailto = _MAILTO.search(headers["list-post"][:MAX_FIELD_LENGTH].lower())
+        if mailto:
+            return mailto[1]
+    if "list-id" in headers and sender in recipients:
+        return sender
+    return ""
+
+
+def _who_is_behind(headers: Headers, sender: _Sender, list_address: str, recipients: Collection[str]) -> str:
+    """Whom replies go to, if not to From. Failing that, the name on a post whose From is the list."""
+    for address in _read_reply_addresses(headers.get("reply-to", "")):
+        if address not in ("", sender.address, list_address) and address not in recipients:
+            behind = _ONE_OFF.sub("", address)
+            return "" if behind == sender.address else behind
+    if sender.address and sender.address == list_address:
+        return sender.name.casefold()[:100]
+    return ""
+
+
+def _was_passed_on(headers: Headers) -> bool:
+    """By a list or a forwarder, which can break a signature. SRS is how forwarders readdress mail."""
+    return_path = headers.get("return-path", "").lstrip("<")
+    is_readdressed = return_path.upper().startswith(("SRS0", "SRS1"))
+    return is_readdressed or not _PASSED_ON_HEADERS.isdisjoint(headers)
+
+
+def _is_automatic(headers: Headers) -> bool:
+    """RFC 3834's mark, the older ones, a receipt or a calendar's answer, or an unsubscription."""
+    return bool(
+        headers.get("precedence", "").lower() in ("auto_reply", "bulk", "junk")
+        or not headers.get("auto-submitted", "no").lower().startswith("no")
+        or not headers.keys().isdisjoint(_AUTOMATIC_HEADERS)
+        or _AUTOMATIC_TYPE.match(headers.get("content-type", ""))
+        or _UNSUBSCRIBE.search(headers.get("subject", "")[:MAX_FIELD_LENGTH])
+        or _UNSUBSCRIBE.search(headers.get("to", "")[:MAX_FIELD_LENGTH])
+    )

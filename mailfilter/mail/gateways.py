@@ -26,6 +26,8 @@ class Gateway(NamedTuple):
 
 
 def _parameter(wanted: str, decode: Callable[[str], str] = str) -> Reader:
+    """A reader for gateways that carry the real address in a query parameter."""
+
     def read(url: str) -> list[str]:
         query = url.partition("#")[0].partition("?")[2]
         return [decode(value) for name, value in parse_qsl(query) if name.lower() == wanted]
@@ -34,6 +36,7 @@ def _parameter(wanted: str, decode: Callable[[str], str] = str) -> Reader:
 
 
 def _bytes_of(encoded: str) -> bytes:
+    """Decode base64 whose padding may be missing, and whose plus signs a query has turned into spaces."""
     try:
         return urlsafe_b64decode(encoded.replace(" ", "+") + "==")
     except ValueError:
@@ -46,31 +49,37 @@ def _from_base64(encoded: str) -> str:
 
 def _inflated(encoded: str) -> str:
     try:
-        return zlib.decompressobj().decompress(_bytes_of(encoded), _LONGEST_INFLATED).decode(errors="replace")
+        inflated = zlib.decompressobj().decompress(_bytes_of(encoded), _LONGEST_INFLATED)
     except zlib.error:
         return ""
+    return inflated.decode(errors="replace")
 
 
 def _site(domain: str) -> str:
+    """For gateways that tell only the real domain."""
     return f"https://{domain}/" if _BARE_HOST.fullmatch(domain) else ""
 
 
 def _cisco(url: str) -> list[str]:
     """`/TOKEN/TARGET`"""
-    after_host = url.partition("//")[2]
-    return [unquote(target) for target in after_host.split("/", 2)[2:]]
+    host_and_path = url.partition("//")[2]
+    path = host_and_path.partition("/")[2]
+    _token, slash, target = path.partition("/")
+    return [unquote(target)] if slash else []
 
 
 def _check_point(url: str) -> list[str]:
     """`/v2/___TARGET___.SIGNATURE`"""
-    return [url.partition("/___")[2].rsplit("___", 1)[0]]
+    signed_target = url.partition("/___")[2]
+    return [signed_target.rsplit("___", 1)[0]]
 
 
 def _proofpoint(url: str) -> list[str]:
     path = url.partition("#")[0].partition("?")[0]
     if "/v3/__" in path:
         return [_proofpoint_v3(url.partition("/v3/__")[2])]
-    targets = _parameter("u")(url)
+    read_targets = _parameter("u")
+    targets = read_targets(url)
     if "/v2/" in path:
         return [unquote(target.replace("-", "%").replace("_", "/")) for target in targets]
     return targets
@@ -87,7 +96,8 @@ def _proofpoint_v3(wrapped: str) -> str:
         length = _PROOFPOINT_RUNS.index(gap[1]) + 2 if gap[1] else 1
         return taken_out.read(length) or gap[0]
 
-    return _PROOFPOINT_GAP.sub(put_back, target.encode(errors="replace")).decode(errors="replace")
+    restored = _PROOFPOINT_GAP.sub(put_back, target.encode(errors="replace"))
+    return restored.decode(errors="replace")
 
 
 def _opaque(_url: str) -> list[str]:
@@ -124,10 +134,13 @@ GATEWAYS = (
     Gateway("Vade", r"(?:antiphishing|m365\.\w+)\.vadesecure\.com", _parameter("u")),
     Gateway("Zix", r"link\.edgepilot\.com|link\.zixcentral\.com", _parameter("u")),
 )
+# One group for each gateway, in their order.
 _HOSTS = re.compile("|".join(f"({gateway.hosts})" for gateway in GATEWAYS))
 
 
 @lru_cache(maxsize=2048)
 def gateway_at(host: str) -> Gateway | None:
-    found = _HOSTS.fullmatch(host)
-    return GATEWAYS[found.lastindex - 1] if found and found.lastindex else None
+    match = _HOSTS.fullmatch(host)
+    if match is None or match.lastindex is None:
+        return None
+    return GATEWAYS[match.lastindex - 1]

@@ -6,6 +6,7 @@ the next if the one above took the message from inside. All under the border may
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from ipaddress import ip_network
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -13,6 +14,7 @@ from typing import Literal, NamedTuple
 from mailfilter.mail.domains import registered_domain, same_owner
 from mailfilter.mail.headers import Fields
 from mailfilter.mail.limits import MAX_FIELD_LENGTH
+from mailfilter.mail.memo import memoized
 from mailfilter.mail.syntax import split_comments
 
 _MOST_HOPS = 20
@@ -28,19 +30,29 @@ _PRIVATE = re.compile(r"10\.|192\.168\.|169\.254\.|172\.(?:1[6-9]|2\d|3[01])\.|f
 _LOOPBACK = ("127.", "::1")
 _SUBMISSION = re.compile(r"(?:utf8|e)?smtps?a|asmtp|local.*")  # RFC 3848: a user of the provider sent it
 _MICROSOFT = (".outlook.com", ".office365.com", ".prod.exchangelabs.com")
-GMAILS_BORDER, MICROSOFTS_BORDER = "mx.google.com", ".protection.outlook.com"
+GMAILS_BORDER = "mx.google.com"
+MICROSOFTS_BORDER = ".protection.outlook.com"
 _ICLOUD_STORE = re.compile(r"p\d+-mailgateway-[a-z0-9-]+(?:\.icloud\.com|\.me\.com)?")
 
 Side = Literal["inside", "likely inside", "border"]
 
 
+class Client(NamedTuple):
+    """The machine that a server took the message from."""
+
+    claimed: str = ""  # the name that it gave for itself
+    name: str = ""  # in reverse DNS
+    ips: frozenset[str] = frozenset()
+    public_ips: tuple[str, ...] = ()
+
+
 class Hop(NamedTuple):
+    """One Received header."""
+
     position: int  # among the fields
     receiver: str
     protocol: str
-    claimed: str = ""  # the name that the client gave for itself
-    name: str = ""  # the client's name in reverse DNS
-    ips: frozenset[str] = frozenset()
+    client: Client = Client()
 
 
 class Route(NamedTuple):
@@ -50,68 +62,82 @@ class Route(NamedTuple):
 
 
 def read_route(fields: Fields) -> Route:
-    sure_above, is_sure, is_icloud = 0, True, False
-    doubtful: Hop | None = None
+    sure_above = 0
+    is_sure = True
+    is_under_icloud_store = False
+    doubtful: Hop | None = None  # the border, unless the next hop is the same provider's
     for hop in islice(_hops(fields), _MOST_HOPS):
         if doubtful and not same_owner(hop.receiver, doubtful.receiver):
             break
         if is_sure:
             sure_above = hop.position
-        if is_icloud and _public(hop):
-            return Route(hop, sure_above, is_icloud=not _SUBMISSION.fullmatch(hop.protocol))
-        is_icloud = not hop.ips and bool(_ICLOUD_STORE.fullmatch(hop.receiver))
-        side = "inside" if is_icloud else _side(hop)
+        if is_under_icloud_store and hop.client.public_ips:
+            return Route(hop, sure_above, is_icloud=not _is_submission(hop.protocol))
+        is_under_icloud_store = not hop.client.ips and bool(_ICLOUD_STORE.fullmatch(hop.receiver))
+        side = "inside" if is_under_icloud_store else _side(hop)
         if side == "border":
             return Route(hop, sure_above)
-        is_sure &= side == "inside"
-        doubtful = hop if side == "likely inside" and _public(hop) else None
+        doubtful = None
+        if side == "likely inside":
+            is_sure = False
+            if hop.client.public_ips:
+                doubtful = hop
     return Route(doubtful, sure_above)
 
 
 def stayed_within_microsoft(fields: Fields) -> bool:
     """Whatever comes from outside a tenant, even from another tenant, passes Microsoft's border."""
-    hops = list(islice(_hops(fields), _MOST_HOPS + 1))
-    return 0 < len(hops) <= _MOST_HOPS and all(
-        hop.receiver.endswith(_MICROSOFT) and not hop.receiver.endswith(MICROSOFTS_BORDER) for hop in hops
-    )
+    receivers = [hop.receiver for hop in islice(_hops(fields), _MOST_HOPS + 1)]
+    if not 0 < len(receivers) <= _MOST_HOPS:
+        return False
+    return all(name.endswith(_MICROSOFT) and not name.endswith(MICROSOFTS_BORDER) for name in receivers)
 
 
 def relay_of(hop: Hop) -> str:
     """The client's registered domain, else its address block. Never the name that it claimed."""
-    if len(public := _public(hop)) != 1:
+    client = hop.client
+    if len(client.public_ips) != 1:
         return ""
-    try:
-        bits = 48 if ":" in public[0] else 24
-        return registered_domain(hop.name) or str(ip_network((public[0], bits), strict=False))
-    except ValueError:
-        return ""
-
-
-def _side(hop: Hop) -> Side:
-    is_named_border = hop.receiver in ("", GMAILS_BORDER) or hop.receiver.endswith(MICROSOFTS_BORDER)
-    if is_named_border or _SUBMISSION.fullmatch(hop.protocol):
-        return "border"
-    if "lmtp" in hop.protocol or (hop.receiver.endswith(_MICROSOFT) and hop.claimed.endswith(_MICROSOFT)):
-        return "inside"  # whatever the address: large providers use public ones within
-    if _public(hop):
-        return "likely inside" if same_owner(hop.name, hop.receiver) else "border"
-    if not hop.ips:
-        if hop.claimed:
-            return "likely inside" if hop.claimed == "localhost" else "border"
-        # Postfix names no protocol for mail that a local user or a content filter hands it.
-        return "inside" if hop.protocol else "likely inside"
-    if "smtp" not in hop.protocol or all(ip.startswith(_LOOPBACK) for ip in hop.ips):
-        return "inside"
-    # Behind a proxy or in a container, the whole internet has a private address, and may claim any name.
-    return "inside" if same_owner(hop.name, hop.receiver) else "likely inside"
-
-
-def _public(hop: Hop) -> list[str]:
-    return [ip for ip in hop.ips if not is_private(ip)]
+    return registered_domain(client.name) or _address_block(client.public_ips[0])
 
 
 def is_private(ip: str) -> bool:
     return ip.startswith(_LOOPBACK) or bool(_PRIVATE.match(ip))
+
+
+@memoized(most_entries=256, longest_key=50)
+def _address_block(ip: str) -> str:
+    prefix_length = 48 if ":" in ip else 24
+    try:
+        return str(ip_network((ip, prefix_length), strict=False))
+    except ValueError:
+        return ""
+
+
+@memoized(most_entries=64, longest_key=20)
+def _is_submission(protocol: str) -> bool:
+    return bool(_SUBMISSION.fullmatch(protocol))
+
+
+def _side(hop: Hop) -> Side:
+    """Whether this hop took the message from within the provider's network."""
+    _, receiver, protocol, client = hop
+    is_named_border = receiver in ("", GMAILS_BORDER) or receiver.endswith(MICROSOFTS_BORDER)
+    if is_named_border or _is_submission(protocol):
+        return "border"
+    if "lmtp" in protocol or (receiver.endswith(_MICROSOFT) and client.claimed.endswith(_MICROSOFT)):
+        return "inside"  # whatever the address: large providers use public ones within
+    if client.public_ips:
+        return "likely inside" if same_owner(client.name, receiver) else "border"
+    if not client.ips:
+        if client.claimed:
+            return "likely inside" if client.claimed == "localhost" else "border"
+        # Postfix names no protocol for mail that a local user or a content filter hands it.
+        return "inside" if protocol else "likely inside"
+    if "smtp" not in protocol or all(ip.startswith(_LOOPBACK) for ip in client.ips):
+        return "inside"
+    # Behind a proxy or in a container, the whole internet has a private address, and may claim any name.
+    return "inside" if same_owner(client.name, receiver) else "likely inside"
 
 
 def _hops(fields: Fields) -> Iterator[Hop]:
@@ -123,21 +149,46 @@ def _hops(fields: Fields) -> Iterator[Hop]:
 def _read_hop(position: int, value: str) -> Hop:
     if value.startswith("(qmail "):
         return Hop(position, "localhost", "qmail")
-    _, *after_by = f" {split_comments(value)[0]}".split(" by ")
-    # Two of them mean that the client got a " by " of its own into the header.
-    found = _RECEIVER.match(after_by[0]) if len(after_by) == 1 else None
-    receiver, protocol = found.groups("") if found else ("", "")
+    receiver, protocol = _read_receiver(value)
     if not value.startswith("from "):
         return Hop(position, receiver, protocol)
-    claimed, _, details = value[5 : value.rfind(" by ")].strip().partition(" ")
-    seen = _HELO.sub("", details).strip()
-    ips = _IP.findall(seen)
+    from_clause = value[len("from ") : value.rfind(" by ")]
+    is_smtp = not protocol or "smtp" in protocol
+    is_exim = "(exim " in value
+    client = _read_client(from_clause, is_smtp, is_exim)
+    is_garbled = "(" in client.claimed or '"' in client.claimed
+    return Hop(position, "" if is_garbled else receiver, protocol, client)
+
+
+def _read_receiver(value: str) -> tuple[str, str]:
+    """The host after "by" and the protocol after "with"."""
+    bare, _ = split_comments(value)
+    _, _, by_clause = f" {bare}".partition(" by ")
+    if " by " in by_clause:  # the client got one of its own into the header
+        return "", ""
+    receiver = _RECEIVER.match(by_clause)
+    if not receiver:
+        return "", ""
+    return receiver[1], receiver[2] or ""
+
+
+@lru_cache(maxsize=256)  # a provider's inner hops are the same in every message
+def _read_client(from_clause: str, is_smtp: bool, is_exim: bool) -> Client:
+    claimed, _, details = from_clause.strip().partition(" ")
+    observed = _HELO.sub("", details).strip()
+    ips = frozenset(_IP.findall(observed))
     # The first word is the client's own claim, unless that is given apart.
-    if not ips and (seen != details.strip() or (protocol and "smtp" not in protocol)):
-        ips = _IP.findall(claimed)
-    if found := _REVERSE_NAME.match(seen):
-        name = "" if "may be forged" in seen else found[1]
-    else:  # Exim writes the name that it looked up where others write the claim
-        name = claimed if "(exim " in value and seen.startswith("([") and _NAME.fullmatch(claimed) else ""
-    is_garbled = "(" in claimed or '"' in claimed
-    return Hop(position, "" if is_garbled else receiver, protocol, claimed, name, frozenset(ips))
+    is_claim_apart = observed != details.strip()
+    if not ips and (is_claim_apart or not is_smtp):
+        ips = frozenset(_IP.findall(claimed))
+    public_ips = [ip for ip in ips if not is_private(ip)]
+    return Client(claimed, _reverse_name(claimed, observed, is_exim), ips, tuple(public_ips))
+
+
+def _reverse_name(claimed: str, observed: str, is_exim: bool) -> str:
+    if reverse_name := _REVERSE_NAME.match(observed):
+        return "" if "may be forged" in observed else reverse_name[1]
+    # Exim writes the name that it looked up where others write the claim.
+    if is_exim and observed.startswith("([") and _NAME.fullmatch(claimed):
+        return claimed
+    return ""

@@ -34,11 +34,21 @@ def split_comments(value: str) -> tuple[str, list[str]]:
     """Return `value` with a space for each comment, and the comments. An unclosed one runs to the end."""
     if "(" not in value:
         return value, []
-    pieces = _PLAIN_COMMENT.split(value)
-    if "(" not in (bare := " ".join(pieces[::2])) and '"' not in value and "\\" not in value:
-        return bare, pieces[1::2]
-    outside, comments = [], []
-    start, depth, is_quoted = 0, 0, False
+    if '"' not in value and "\\" not in value:
+        pieces = _PLAIN_COMMENT.split(value)  # text and comments by turns
+        bare = " ".join(pieces[::2])
+        if "(" not in bare:
+            return bare, pieces[1::2]
+    return _split_nested_comments(value)
+
+
+def _split_nested_comments(value: str) -> tuple[str, list[str]]:
+    """The slow way, which knows of nesting, quotes and escapes."""
+    outside = []
+    comments = []
+    start = 0
+    depth = 0
+    is_quoted = False
     for special in _SPECIAL.finditer(value):
         char = special[0]
         if char == '"' and not depth:
@@ -53,48 +63,83 @@ def split_comments(value: str) -> tuple[str, list[str]]:
             if not depth:
                 comments.append(value[start : special.start()])
                 start = special.end()
-    (comments if depth else outside).append(value[start:])
+    if depth:
+        comments.append(value[start:])
+    else:
+        outside.append(value[start:])
     return " ".join(outside), comments
 
 
 def unquote(value: str) -> str:
+    """Take off the quotes and backslashes of any quoted strings in `value`."""
     return _QUOTING.sub(r"\1", value) if '"' in value else value
 
 
 def read_mailboxes(value: str) -> list[NamedAddress]:
     """List everything in an address header that a mail client could take for an address."""
-    items = value.split(", ")
-    plain = [found for found in map(_PLAIN_MAILBOX.fullmatch, items) if found]
-    if len(plain) == len(items):  # nine headers in ten
-        return [NamedAddress((it[1] or it[2] or "").strip(), (it[3] or it[4]).lower()) for it in plain]
-    if value.count('"') % 2 and "\\" not in value:
-        value = "".join(value.rpartition('"')[::2])  # clients pass over a quote that is never closed
+    mailboxes = []
+    for item in value.split(", "):
+        plain = _PLAIN_MAILBOX.fullmatch(item)
+        if not plain:  # one header in ten
+            return _read_any_mailboxes(value)
+        quoted_name, bare_name, bracketed_address, bare_address = plain.groups()
+        name = quoted_name or bare_name or ""
+        address = bracketed_address or bare_address
+        mailboxes.append(NamedAddress(name.strip(), address.lower()))
+    return mailboxes
+
+
+def _read_any_mailboxes(value: str) -> list[NamedAddress]:
+    if value.count('"') % 2 and "\\" not in value:  # clients pass over a quote that is never closed
+        before, _, after = value.rpartition('"')
+        value = before + after
     bare, comments = split_comments(value)
-    mailboxes, name = [], []
+    first_comment = comments[0] if comments else ""
+    mailboxes = []
+    name_pieces = []
     for item in _MAILBOX.findall(bare):
         words = _WORD.findall(item)
-        # Beside an address in angle brackets, a bare one is only part of the display name.
-        addresses = [word for word in words if word[0] == "<"] or [
-            word for word in words if "@" in word and not (word[0] == word[-1] == '"')
-        ]
+        addresses = _addresses_among(words)
         chosen = set(addresses)
-        name.append(" ".join(word for word in words if word not in chosen))
-        if addresses:  # else the comma was inside a name that lacks its quotes
-            shown = (unquote(", ".join(name)).strip() or " ".join(comments[:1]))[:_LONGEST_ADDRESS]
-            mailboxes += [NamedAddress(shown, _address(address)) for address in addresses]
-            name = []
-    return mailboxes or [NamedAddress(unquote(", ".join(name)).strip(), "")]
+        name_pieces.append(" ".join([word for word in words if word not in chosen]))
+        if not addresses:  # the comma was inside a name that lacks its quotes
+            continue
+        name = _display_name(name_pieces) or first_comment
+        name = name[:_LONGEST_ADDRESS]
+        for address in addresses:
+            mailboxes.append(NamedAddress(name, _normal_address(address)))
+        name_pieces = []
+    return mailboxes or [NamedAddress(_display_name(name_pieces), "")]
 
 
-def _address(word: str) -> str:
+def _addresses_among(words: list[str]) -> list[str]:
+    """Beside an address in angle brackets, a bare one is only part of the display name."""
+    bracketed = [word for word in words if word.startswith("<")]
+    if bracketed:
+        return bracketed
+    return [word for word in words if "@" in word and not _is_quoted(word)]
+
+
+def _is_quoted(word: str) -> bool:
+    return word.startswith('"') and word.endswith('"')
+
+
+def _display_name(pieces: list[str]) -> str:
+    return unquote(", ".join(pieces)).strip()
+
+
+def _normal_address(word: str) -> str:
     if len(word) > _LONGEST_ADDRESS:
         return ""
     address = word.strip("<> ")
     if address.startswith("@"):
         address = address.partition(":")[2]  # an obsolete source route
     if " " in address:
-        address = _SPACED_JOINT.sub(r"\1", " ".join(filter(None, address.split(" "))))
-    if not (found := _ADDRESS.fullmatch(address)):
+        pieces = [piece for piece in address.split(" ") if piece]
+        address = _SPACED_JOINT.sub(r"\1", " ".join(pieces))
+    well_formed = _ADDRESS.fullmatch(address)
+    if not well_formed:
         return ""
+    local_part, domain = well_formed.groups()
     # str.lower would turn the Kelvin sign into a k, and so a look-alike into the real thing.
-    return f"{found[1].encode().lower().decode()}@{ascii_host(found[2])}"
+    return f"{local_part.encode().lower().decode()}@{ascii_host(domain)}"

@@ -6,6 +6,7 @@ No verdict needs to be believed: a forged one only leaves its own message in Jun
 import re
 
 from mailfilter.mail.headers import Fields
+from mailfilter.mail.memo import memoized
 
 _MICROSOFT = r"x-forefront-antispam-report|x-microsoft-antispam|x-ms-exchange-organization-antispam-report"
 _SYMBOLS = r"x-r?spamd?-(status|report|result|hits|symbols)"
@@ -32,12 +33,17 @@ _VERDICTS = (
     ("x-.*(virus|malware|phish|phishing)(-status|-flag|-found)?", r"^(yes|infected|detected)\b"),
     ("x-.*(verdict|status|result|category|disposition)", rf"^({_DANGERS}) *($|[;,(])"),
 )
-_PATTERNS = [(re.compile(name), re.compile(verdict, re.I)) for name, verdict in _VERDICTS]
 
 
 def host_warns(fields: Fields) -> bool:
-    return any(
-        header.fullmatch(name) and verdict.search(value)
-        for name, value in fields
-        for header, verdict in _PATTERNS
-    )
+    for name, value in fields:
+        for verdict in _verdicts_in(name):
+            if re.search(verdict, value, re.IGNORECASE):
+                return True
+    return False
+
+
+@memoized(most_entries=256, longest_key=100)
+def _verdicts_in(name: str) -> list[str]:
+    """The patterns that mean a warning in a header of this name."""
+    return [verdict for header, verdict in _VERDICTS if re.fullmatch(header, name)]
