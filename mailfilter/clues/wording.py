@@ -1,151 +1,140 @@
-"""Tokens for what a message says, in any script.
-
-A short secret can be guessed back from its hash, so no token holds a digit of the text: only shapes.
-"""
+"""Tokens for what a message says, and in what style."""
 
 import re
-from collections.abc import Collection, Iterator
-from functools import lru_cache
-from itertools import compress, count, pairwise
-from operator import not_
+import string
+from itertools import pairwise
 
-from mailfilter.clues.disguises import plain_text, reveal
+from mailfilter.clues.characters import byte_table, translated
+from mailfilter.clues.disguises import reveal
+from mailfilter.clues.runs import LineRun, Run, Runs, about
+from mailfilter.clues.words import LONGEST_WORD, MOST_WORDS, Words, split_words
 
-Runs = Iterator[Collection[str]]  # tokens, in one run for each step of the work
 DISGUISED = "world:disguised text"  # whichever the trick, and wherever
 
-_MOST_WORDS = 600
-_MOST_PAIRS = 40
 _MOST_CHARACTERS = 2100
 _SEARCHED = 16_000  # for those characters, since addresses and padding do not count
-_LONGEST_WORD = 24
+_SPARE_CHARACTERS = 300  # undoing a disguise shortens a text
+_PAIRED_WORDS = 40
+_LONGEST_PAIR = 45
+_LONGEST_NUMBER = 14
+_LONGEST_MARK = 3
+_LONGEST_SUBJECT = 200
+_MOST_SUBJECT_WORDS = 30
 
-_BLANKS = re.compile(" " * 20 + "+")  # spelled out, it is found many times faster
+_MANY_SPACES = " " * 20
+_LONG_BLANK = re.compile(f"{_MANY_SPACES}+")
 _URL = re.compile(r"://\S+")
-# Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so two letters stand for a word.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\U00020000-\U0003ffff"
-_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]{{2,}}")
-_SYMBOL = re.compile("([\x80-\xbf\u060c\u061f\u0964\u2010-\u2bff\u3000-\u303f\ufffd\U0001f000-\U0001faff])")
-_DASH = re.compile("[\u2010-\u2013\u2212]")
-_DIGITS = re.compile(r"[\d\u24eb-\u24ff\u2776-\u2793]|[〇零一二三四五六七八九]{3,}")
-_DIGIT = re.compile(r"\d")
-_WITH_NINE = re.compile(r"(?<![^\W_])[^\W_9]*+9[^\W_]*")
-_LETTER = re.compile(r"[^\s9-]")
-_NO_SMALL_LETTER = re.compile(r"[A-Z'](?<![^ ].)[^ a-z]{2,}+(?![^ ])")
-_DASHED_CAPITALS = re.compile(r"[A-Z]{3,5}(?:-[A-Z]{3,5})+")
-_LONGEST_GROUP = 5  # of a code that is written in even groups
-# Byte tables split a text many times faster than a pattern does.
-_SPACES = bytes(
-    57 if 48 <= c <= 57 else c if c > 127 or chr(c).isalpha() or c in b"$%!'-" else 32 for c in range(256)
-)
-_MARKS = bytes(32 if c > 127 or c < 32 or chr(c).isalnum() else c for c in range(256))
-
-
-def lower_words(text: str) -> list[str]:
-    """The words as a reader sees them. A symbol is a word, and a code is its shape."""
-    return [word[:_LONGEST_WORD] for word in _words(plain_text(text)).lower().split()]
-
-
-def masked(text: str) -> str:
-    """`list-999@a9a.example` for `list-207@x7k.example`."""
-    if not _DIGIT.search(text):
-        return text
-    return _WITH_NINE.sub(lambda run: _LETTER.sub("a", run[0]), _DIGIT.sub("9", text))
+_MARKS = frozenset(string.punctuation + "\x7f")
+_MARK_TABLE = byte_table(lambda character: character if character in _MARKS else " ")
 
 
 def body_runs(text: str) -> Runs:
-    whole, tricks = _revealed_ends(text)
-    yield [DISGUISED, *(f"style:{trick}" for trick in tricks)] if tricks else ()
-    text = both_ends(whole, _MOST_CHARACTERS)
-    marks = text.encode(errors="replace").translate(_MARKS).decode().split(maxsplit=_MOST_WORDS)
-    yield [f"mark:{mark[:3]}" for mark in set(marks[:_MOST_WORDS])]
-    written = _words(text)
-    if len(whole) > len(text) and len(written) - written.count(" ") < _MOST_CHARACTERS // 4:
-        # Both ends are mostly blank, or ruled lines.
-        written = both_ends(" ".join(_words(whole, _SEARCHED).split()), _MOST_CHARACTERS)
-    maybe_shouted = _NO_SMALL_LETTER.findall(written) if written.isascii() else written.split()
-    shouted = [word for word in filter(str.isupper, maybe_shouted) if len(word) > 2]
-    yield [f"capitals:{word[:_LONGEST_WORD]}" for word in set(shouted)]
-    words = written.lower().split()
-    yield [f"number:{word[:14]}" if "9" in word else word[:_LONGEST_WORD] for word in set(words)]
-    yield [f"pair:{one} {other}"[:50] for one, other in pairwise(words[:_MOST_PAIRS])]
-    if words:
-        yield (
-            f"style:{about(len(words))} words",
-            f"style:{about(16 * len(shouted) // len(words))} in 16 words in capitals",
-            f"style:{about(words.count('!'))} exclamation marks",
-        )
+    """The tokens of a message's text. Only its start and its end are read."""
+    revealed, tricks = _revealed_ends(text)
+    yield _trick_tokens("style:", tricks)
+    ends = _both_ends(revealed, _MOST_CHARACTERS)
+    yield _mark_tokens(ends)
+    yield from _word_runs(_words_at_ends(revealed, ends))
 
 
 def subject_tokens(subject: str) -> set[str]:
+    """Each word counts both as a word of the message and as a word of its subject."""
     if not subject:
         return set()
     subject, tricks = reveal(subject)
-    subject = subject[:200]
-    words = [word[:_LONGEST_WORD] for word in _words(subject).lower().split()[:30]]
-    quarters = 4 * sum(map(str.isupper, subject)) // (sum(map(str.isalpha, subject)) or 1)
-    return {
-        *[f"number:{word[:14]}" if "9" in word else word for word in words],
-        *[f"subject:{word}" for word in words],
-        *[f"subject:{mark}" for mark in set(subject) if mark.isascii() and not mark.isalnum() and mark > " "],
-        *[f"subject:with {trick}" for trick in tricks],
-        *([DISGUISED] if tricks else []),
-        f"subject:{about(len(subject))} characters",
-        f"subject:{quarters} in 4 letters in capitals",
-    }
+    subject = subject[:_LONGEST_SUBJECT]
+    tokens = set(_trick_tokens("subject:with ", tricks))
+    for written in split_words(subject).in_order[:_MOST_SUBJECT_WORDS]:
+        word = written.lower()[:LONGEST_WORD]
+        tokens.add(_word_token(word))
+        tokens.add(f"subject:{word}")
+    for mark in _MARKS.intersection(subject):
+        tokens.add(f"subject:{mark}")
+    capitals = sum(map(str.isupper, subject))
+    letters = sum(map(str.isalpha, subject))
+    tokens.add(f"subject:{4 * capitals // max(letters, 1)} in 4 letters in capitals")
+    tokens.add(f"subject:{about(len(subject))} characters")
+    return tokens
 
 
-@lru_cache(maxsize=1024)
-def about(number: int) -> str:
-    """A range that doubles: 0, 1, 2-3, 4-7 and so on."""
-    low = 1 << number.bit_length() >> 1
-    return f"{low}-{2 * low - 1}" if number > 1 else str(number)
+def _words_at_ends(text: str, ends: str) -> Words:
+    """It reaches further into the text if both ends are mostly blank, or ruled lines."""
+    words = split_words(ends)
+    if len(text) == len(ends) or len("".join(words.in_order)) >= _MOST_CHARACTERS // 4:
+        return words
+    all_words = split_words(text, most=_SEARCHED).in_order
+    kept = _both_ends(" ".join(all_words), _MOST_CHARACTERS).split()
+    return Words(in_order=kept, plain="", others=kept)
+
+
+def _word_runs(words: Words) -> list[Run]:
+    """All in one step, while the words are in the processor's cache."""
+    shouted = [word for word in filter(str.isupper, words.in_order) if len(word) > 2]
+    return [
+        LineRun("", words.plain.lower(), longest=LONGEST_WORD),
+        [_word_token(word.lower()) for word in set(words.others)],
+        [f"capitals:{word[:LONGEST_WORD]}" for word in set(shouted)],
+        _pair_run(words.in_order),
+        _style_tokens(words, shouted),
+    ]
+
+
+def _style_tokens(words: Words, shouted: list[str]) -> list[str]:
+    count = len(words.in_order)
+    if not count:
+        return []
+    return [
+        f"style:{about(count)} words",
+        f"style:{about(16 * len(shouted) // count)} in 16 words in capitals",
+        f"style:{about(words.others.count('!'))} exclamation marks",
+    ]
+
+
+def _word_token(word: str) -> str:
+    if "9" in word:
+        return f"number:{word[:_LONGEST_NUMBER]}"
+    return word[:LONGEST_WORD]
+
+
+def _pair_run(words: list[str]) -> LineRun:
+    pairs = map(" ".join, pairwise(words[:_PAIRED_WORDS]))
+    return LineRun("pair:", "\n".join(pairs).lower(), longest=_LONGEST_PAIR)
+
+
+def _mark_tokens(text: str) -> list[str]:
+    """A mark is a stretch of ASCII punctuation, such as `?!`."""
+    marks = translated(text, _MARK_TABLE).split(maxsplit=MOST_WORDS)
+    return [f"mark:{mark[:_LONGEST_MARK]}" for mark in set(marks[:MOST_WORDS])]
+
+
+def _trick_tokens(prefix: str, tricks: list[str]) -> list[str]:
+    if not tricks:
+        return []
+    named = [prefix + trick for trick in tricks]
+    return [DISGUISED, *named]
 
 
 def _revealed_ends(text: str) -> tuple[str, list[str]]:
-    """Enough of both ends to fill the characters that give clues."""
-    text = _URL.sub(" ", both_ends(text, _SEARCHED))
-    ends = both_ends(text, _MOST_CHARACTERS + 300)
+    """Enough of both ends to fill the characters that give clues, and the tricks that disguised them."""
+    text = _URL.sub(" ", _both_ends(text, _SEARCHED))
+    ends = _both_ends(text, _MOST_CHARACTERS + _SPARE_CHARACTERS)
     revealed, tricks = reveal(ends)
-    if len(text) > len(ends) and len(revealed.split(maxsplit=_MOST_WORDS)) < _MOST_WORDS // 3:
+    if len(text) > len(ends) and _has_few_words(revealed):
         revealed, tricks = reveal(text)  # newsletters pad their preview line with thousands of blanks
-    return _BLANKS.sub(" ", revealed), tricks
+    if _MANY_SPACES in revealed:
+        revealed = _LONG_BLANK.sub(" ", revealed)
+    return revealed, tricks
 
 
-def _words(text: str, most: int = _MOST_WORDS) -> str:
-    """The words in their own case, with spaces between them."""
-    if not text.isascii():
-        text = _DIGITS.sub(lambda run: "9" * len(run[0]), _DASH.sub("-", text.replace("’", "'")))
-        text = _UNSPACED_RUN.sub(_letter_pairs, " ".join(_SYMBOL.split(text)))
-    spaced = text.encode(errors="replace").translate(_SPACES).decode()
-    spaced = spaced.replace("!", " ! ").replace("$", " $ ").replace("%", " % ").replace("--", " ")
-    words = spaced.split(maxsplit=most)[:most]
-    _mask_codes(words)
-    return " ".join(words).replace("-", " ")
+def _has_few_words(text: str) -> bool:
+    enough = MOST_WORDS // 3
+    return len(text.split(maxsplit=enough)) < enough
 
 
-def _mask_codes(words: list[str]) -> None:
-    """Every digit is 9 by now. Letters beside one may be part of its code, even past a dash or a space."""
-    for at in compress(count(), map(not_, map(str.isalpha, words))):
-        word = words[at]
-        if "9" not in word:
-            if "-" in word and _DASHED_CAPITALS.fullmatch(word):
-                words[at] = _LETTER.sub("a", word)
-            continue
-        if not word.isdigit():
-            words[at] = _LETTER.sub("a", word)
-        if len(word) <= _LONGEST_GROUP:
-            for step in (-1, 1):
-                near = at + step
-                while 0 <= near < len(words) and len(words[near]) == len(word) and words[near].isupper():
-                    words[near] = _LETTER.sub("a", words[near])
-                    near += step
-
-
-def both_ends(text: str, most: int) -> str:
+def _both_ends(text: str, most: int) -> str:
     """A long message's footer says more about it than its middle does."""
-    return text if len(text) <= most else f"{text[: most * 2 // 3]} {text[1 - most // 3 :]}"
-
-
-def _letter_pairs(run: re.Match[str]) -> str:
-    return f" {' '.join(map(''.join, pairwise(run[0])))} "
+    if len(text) <= most:
+        return text
+    start = text[: most * 2 // 3]
+    end = text[1 - most // 3 :]
+    return f"{start} {end}"

@@ -1,7 +1,8 @@
 import pytest
 
 from mailfilter.clues.keys import extract
-from mailfilter.clues.wording import lower_words, masked, subject_tokens
+from mailfilter.clues.wording import subject_tokens
+from mailfilter.clues.words import lower_words, masked
 from tests.support.lessons import body_tokens
 
 LETTER = (

@@ -4,7 +4,7 @@ import re
 from itertools import chain
 
 from mailfilter.account.reading import Reader
-from mailfilter.clues.wording import lower_words
+from mailfilter.clues.words import lower_words
 from mailfilter.mail.message import Message, read_message
 from mailfilter.store.state import Store
 

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from mailfilter.clues.disguises import plain_text
-from mailfilter.clues.wording import lower_words, masked
+from mailfilter.clues.words import lower_words, masked
 from mailfilter.clues.world.repute import REPUTABLE, Repute, firm_of, repute_of, sending_host
 from mailfilter.domain.author import Author
 from mailfilter.mail.domains import domain_of, name_in

@@ -46,6 +46,7 @@ def sent_from(repute: Repute) -> str:
 
 
 def naming(repute: Repute, *, is_named: bool) -> str:
+    """The token for whether a sender of this repute calls itself what its domain is called."""
     return f"world:{'names' if is_named else 'does not name'} its domain, {repute}"
 
 
@@ -57,26 +58,32 @@ def linked_to(repute: Repute) -> str:
     return f"world:links to {repute}"
 
 
-SENDERS = frozenset({Answer.FROM_HOME, *map(sent_from, Repute)})  # a message has one of these
-ANSWERS = frozenset(
-    {
-        *Answer,
-        *SENDERS,
-        *(answer(repute) for repute in Repute for answer in (linked_to, signed_too_by)),
-        *(naming(repute, is_named=is_named) for repute in Repute for is_named in (True, False)),
-        DISGUISED,
-    }
-)
+def _all_answers() -> frozenset[str]:
+    answers = {DISGUISED, *Answer}
+    for repute in Repute:
+        answers.add(sent_from(repute))
+        answers.add(linked_to(repute))
+        answers.add(signed_too_by(repute))
+        answers.add(naming(repute, is_named=True))
+        answers.add(naming(repute, is_named=False))
+    return frozenset(answers)
+
+
+ANSWERS = _all_answers()
+_ABOUT_SIGNATURES = {
+    Answer.FAILED_CHECK,
+    Answer.NOT_FORGED,
+    Answer.LIKE_A_FORGERY,
+    Answer.NO_OTHER_SIGNER,
+    *(signed_too_by(repute) for repute in Repute),
+}
 # What a starter learns. Not signatures: data sets differ in whether those were checked at all.
-SIGNS = sorted(
-    ANSWERS
-    - {Answer.FAILED_CHECK, Answer.NOT_FORGED, Answer.LIKE_A_FORGERY, Answer.NO_OTHER_SIGNER}
-    - set(map(signed_too_by, Repute))
-)
+SIGNS = sorted(ANSWERS - _ABOUT_SIGNATURES)
 WARNINGS = frozenset(
     {
         *(naming(repute, is_named=False) for repute in DISPOSABLE),
-        *map(linked_to, DISPOSABLE | {Repute.SHORTENER}),
+        *(linked_to(repute) for repute in DISPOSABLE),
+        linked_to(Repute.SHORTENER),
         Answer.CLAIMS_OWNER,
         Answer.MASKED_LINK,
         Answer.CALL_BACK,

@@ -7,12 +7,14 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import lru_cache
 
 from mailfilter.clues.posts import subject_as_written
 from mailfilter.clues.world.claims import brand_in, has_respelled_brand, latin_words
 from mailfilter.clues.world.repute import OBSCURE, REPUTABLE, Repute, repute_of
 from mailfilter.clues.world.source import MOST_LINKS, Source
 from mailfilter.mail.domains import name_in, registered_domain
+from mailfilter.mail.links import Link
 
 
 class Look(StrEnum):
@@ -53,6 +55,7 @@ _LONGEST_ABBREVIATION = 5
 _FEWEST_HIDDEN_WORDS = 50  # different ones; a preview line has fewer
 
 _ORDINARY_SYMBOLS = "®™©+|°"
+_SYMBOL_CATEGORIES = ("So", "Sm")  # Unicode's other and mathematical symbols
 _DECORATED = re.compile(r"^[^\w\"'(\[@“„«【（「]|^_|[!?*_-]$|\.\.$|[*~^=<>$%#]")
 _REPEATED_SYMBOL = re.compile(r"([^\w\s.=-])\1\1")
 # Capitals amid small letters, or letters amid digits, as in #nfcYv or #7g5ni.
@@ -60,6 +63,7 @@ _TAG = re.compile(r"#\w*(?:[a-z][A-Z]|\d[a-z]+\d|[A-Z]\d[a-z])")
 _LONG_NUMBER = re.compile(r"\d{3}")
 _DIGIT = re.compile(r"\d")
 _LOOK_ALIKE = re.compile(r"[$€£]\d+O|\b[A-Za-z][a-z]+0[a-z]+\b|\b[A-Z]{2,}0[A-Z]+\b")  # $1OO, Rew0rd
+_ZERO_OR_O_OUT_OF_PLACE = re.compile(r"0[a-zA-Z]|\dO")  # rules most texts out, and is faster
 _DOMAIN = re.compile(r"[a-z\d-]{3,}\.(?:com|net|org|co\.[a-z]{2})\b")
 _ONE_SOUND = re.compile("sch|tch|cht|[cgpst]h|ck|ng|[crs]z")
 _UNPRONOUNCEABLE = re.compile(
@@ -69,12 +73,22 @@ _NOT_ALPHANUMERIC = re.compile(r"[^a-z\d]")
 
 
 def looks_of(source: Source) -> list[Look]:
+    """A new look is a member of `Look`, a `yield` in one of these functions, and a line in sentences.py."""
     name = source.name[:_LONGEST_HEADING]
     subject = subject_as_written(source.message.envelope)[:_LONGEST_HEADING]
-    looks = [*_of_name(name, source), *_of_subject(subject), *_of_heading(name, subject)]
-    if source.repute not in REPUTABLE and not source.is_at_home:
-        looks += [*_of_address(name, source), *_of_text(source)]
-    return [*looks, *_of_links(subject, source)]
+    looks: list[Look] = []
+    looks += _of_name(name, source)
+    looks += _of_subject(subject)
+    looks += _of_heading(name, subject)
+    if source.is_at_home:
+        return looks
+    if source.repute in OBSCURE:
+        looks += _of_mailbox(name, source)
+        looks += _of_domain(source)
+    if source.repute not in REPUTABLE:
+        looks += _of_text(source)
+    looks += _of_links(subject, source)
+    return looks
 
 
 def _of_name(name: str, source: Source) -> Iterator[Look]:
@@ -84,13 +98,17 @@ def _of_name(name: str, source: Source) -> Iterator[Look]:
         yield Look.DECORATED_NAME
     if source.repute not in OBSCURE or source.is_at_home:
         return
-    if any(registered_domain(named) != source.domain for named in _DOMAIN.findall(name.lower())):
-        yield Look.OTHER_DOMAIN_AS_NAME
+    for named in _DOMAIN.findall(name.lower()):
+        if registered_domain(named) != source.domain:
+            yield Look.OTHER_DOMAIN_AS_NAME
+            return
 
 
 def _has_ornament(name: str) -> bool:
-    unusual = () if name.isascii() else (letter for letter in name if letter not in _ORDINARY_SYMBOLS)
-    return any(unicodedata.category(letter) in ("So", "Sm") for letter in unusual)
+    if name.isascii():
+        return False
+    characters = set(name).difference(_ORDINARY_SYMBOLS)
+    return any(unicodedata.category(character) in _SYMBOL_CATEGORIES for character in characters)
 
 
 def _of_subject(subject: str) -> Iterator[Look]:
@@ -106,31 +124,39 @@ def _of_heading(name: str, subject: str) -> Iterator[Look]:
     heading = f"{name} {subject}"
     if _TAG.search(heading):
         yield Look.RANDOM_TAG
-    has_look_alike = ("0" in heading or "O" in heading) and _LOOK_ALIKE.search(heading)
-    if has_look_alike or has_respelled_brand(name) or has_respelled_brand(subject):
+    if _mixes_zero_and_o(heading) or has_respelled_brand(name) or has_respelled_brand(subject):
         yield Look.RESPELLED
 
 
-def _of_address(name: str, source: Source) -> Iterator[Look]:
-    if source.repute not in OBSCURE:
-        return
-    mailbox, words = source.mailbox, latin_words(name)
+def _mixes_zero_and_o(text: str) -> bool:
+    return bool(_ZERO_OR_O_OUT_OF_PLACE.search(text) and _LOOK_ALIKE.search(text))
+
+
+def _of_mailbox(name: str, source: Source) -> Iterator[Look]:
+    """The looks of what stands before the @."""
+    mailbox = source.mailbox
+    words = latin_words(name)
     spells_name = _NOT_ALPHANUMERIC.sub("", mailbox) == "".join(words).lower()
     # People are first.last, while a campaign's program joins any phrase.
-    is_phrase = len(words) >= _PHRASE_WORDS or (len(words) > 1 and ("_" in mailbox or "-" in mailbox))
+    is_joined = len(words) > 1 and ("_" in mailbox or "-" in mailbox)
+    is_phrase = is_joined or len(words) >= _PHRASE_WORDS
     if spells_name and is_phrase and not source.name_fits_domain:
         yield Look.ADDRESS_FROM_NAME
     if len(mailbox) > _LONGEST_MAILBOX or _LONG_NUMBER.search(mailbox) or _is_random(mailbox):
         yield Look.RANDOM_ADDRESS
-    is_numbered = _DIGIT.search(name_in(source.domain)) and not source.name_fits_domain
-    is_machine_made = is_numbered or _is_random_domain(source.domain)
+
+
+def _of_domain(source: Source) -> Iterator[Look]:
     is_forged = source.has_failed and source.message.envelope.author.fails_dmarc  # ARC may have excused it
     if is_forged and repute_of(source.host) in REPUTABLE:
         yield Look.FORGED_DOMAIN
-    elif source.repute is Repute.UNKNOWN and is_machine_made:  # else it is suspect already
-        yield Look.RANDOM_DOMAIN
+    elif source.repute is Repute.UNKNOWN:  # else it is suspect already
+        is_numbered = not source.name_fits_domain and _DIGIT.search(name_in(source.domain))
+        if is_numbered or _is_random_domain(source.domain):
+            yield Look.RANDOM_DOMAIN
 
 
+@lru_cache(maxsize=256)
 def _is_random_domain(domain: str) -> bool:
     """Nobody can pronounce an abbreviation either, and many banks and offices go by one."""
     label = name_in(domain)
@@ -139,40 +165,58 @@ def _is_random_domain(domain: str) -> bool:
 
 
 def _is_random(word: str) -> bool:
-    return bool(_UNPRONOUNCEABLE.search(_ONE_SOUND.sub("s", word)))
+    sounds = _ONE_SOUND.sub("s", word)
+    return bool(_UNPRONOUNCEABLE.search(sounds))
 
 
 def _of_text(source: Source) -> Iterator[Look]:
     message = source.message
     if len(message.text) < _HARDLY_ANY_TEXT and any(not image.is_tiny for image in message.images):
         yield Look.PICTURE_ONLY
-    if len(set(message.hidden_text[:_SEARCHED].split())) > _FEWEST_HIDDEN_WORDS:
+    hidden_words = set(message.hidden_text[:_SEARCHED].split())
+    if len(hidden_words) > _FEWEST_HIDDEN_WORDS:
         yield Look.HIDDEN_TEXT
 
 
 def _of_links(subject: str, source: Source) -> Iterator[Look]:
-    message, hosts = source.message, source.linked_hosts
-    obscure = {host for host in hosts if repute_of(host) in OBSCURE}
-    if not obscure or source.is_at_home:
+    obscure = {host for host in source.linked_hosts if repute_of(host) in OBSCURE}
+    if not obscure:
         return
-    links = [link for link in message.links[:MOST_LINKS] if link.host in obscure]
-    buttons = {link.host for link in links if link.text and link.host not in link.text.lower()}
+    links = [link for link in source.message.links[:MOST_LINKS] if link.host in obscure]
     if any(link.url.startswith("http:") for link in links):
         yield Look.INSECURE_LINK
     # The sender's own domain has been judged already, and a link to it is no second fact.
-    foreign = {host for host in obscure if registered_domain(host) != source.domain}
+    foreign = obscure & source.foreign_hosts
     if any(_is_random_domain(registered_domain(host)) for host in foreign):
         yield Look.RANDOM_LINK
-    if any(repute_of(host) is not Repute.UNKNOWN for host in buttons & foreign):
+    button_hosts = {link.host for link in links if _is_button(link)}
+    if any(repute_of(host) is not Repute.UNKNOWN for host in button_hosts & foreign):
         yield Look.DISPOSABLE_BUTTON
-    if buttons == hosts and source.domain not in map(registered_domain, hosts):
+    if button_hosts == source.linked_hosts and foreign == source.linked_hosts:
         yield Look.FOREIGN_BUTTONS
-    for owner in message.envelope.recipients[:1]:
-        if any(owner in link.url and "unsub" not in link.url for link in links):
-            yield Look.LINK_WITH_OWNER
-    if source.repute in REPUTABLE or message.envelope.references:
-        return
-    if brand_in(source.name) and not foreign:  # a brand in the name has its own sign
-        return
-    if obscure == hosts and any(map(brand_in, (subject, message.text[:_OPENING]))):
+    if _hands_over_recipient(links, source):
+        yield Look.LINK_WITH_OWNER
+    if obscure == source.linked_hosts and _opens_with_bait(subject, source):
         yield Look.BRAND_AS_BAIT
+
+
+def _is_button(link: Link) -> bool:
+    """Whether it shows a text that does not say where it leads."""
+    return bool(link.text) and link.host not in link.text.lower()
+
+
+def _hands_over_recipient(links: list[Link], source: Source) -> bool:
+    recipients = source.message.envelope.recipients
+    if not recipients:
+        return False
+    return any(recipients[0] in link.url and "unsub" not in link.url for link in links)
+
+
+def _opens_with_bait(subject: str, source: Source) -> bool:
+    """Whether a stranger's message starts by naming a brand."""
+    message = source.message
+    if source.repute in REPUTABLE or message.envelope.references:
+        return False
+    if brand_in(source.name) and not source.foreign_hosts:  # a brand in the name has its own sign
+        return False
+    return bool(brand_in(subject) or brand_in(message.text[:_OPENING]))

@@ -1,5 +1,7 @@
 """Say in a sentence what a clue of this group found in a message."""
 
+from dataclasses import replace
+
 from mailfilter.clues.wording import DISGUISED
 from mailfilter.clues.world.answers import Answer, linked_to, naming, sent_from, signed_too_by
 from mailfilter.clues.world.claims import brand_in
@@ -111,7 +113,8 @@ def in_words(
     if not token.startswith(("world:", "look:")):
         return ""
     source = _with_whole_literals(source_of(message))
-    if about_host := _about_sender(token, source, language) or _about_another_host(token, source, language):
+    about_host = _about_sender(token, source, language) or _about_another_host(token, source, language)
+    if about_host:
         return about_host
     if token not in _SENTENCES:
         return ""
@@ -138,14 +141,16 @@ def _with_whole_literals(source: Source) -> Source:
     """For showing only. The clues take `[192.0.2.1]` for a name, whose domain would be `2.1]`."""
     message = source.message
     if is_network_address(source.host):
-        source = source._replace(domain=whole_host(f"{source.mailbox}@{source.host}", message))
+        source = replace(source, domain=whole_host(f"{source.mailbox}@{source.host}", message))
     if is_network_address(source.reply_host):
-        source = source._replace(reply_host=whole_host(message.envelope.author.behind, message))
+        source = replace(source, reply_host=whole_host(message.envelope.author.behind, message))
     return source
 
 
 def _about_sender(token: str, source: Source, language: Language) -> str:
-    named, unnamed = naming(source.repute, is_named=True), naming(source.repute, is_named=False)
+    """Empty unless the token tells of the sender's repute."""
+    named = naming(source.repute, is_named=True)
+    unnamed = naming(source.repute, is_named=False)
     if token not in (sent_from(source.repute), named, unnamed):
         return ""
     domain = source.domain
@@ -172,17 +177,15 @@ def _about_sender(token: str, source: Source, language: Language) -> str:
 
 
 def _about_another_host(token: str, source: Source, language: Language) -> str:
-    linked = sorted(host for host in source.linked_hosts if registered_domain(host) != source.domain)
-    for hosts, token_for, text in (
-        (linked, linked_to, translatable("It links to {domain}.")),
-        (source.other_signers(), signed_too_by, translatable("It is also signed by {domain}.")),
-    ):
-        for host in hosts:
-            repute = repute_of(host)
-            if token == token_for(repute):
-                return _with_repute(
-                    language.gettext(text, domain=registered_domain(host)), host, repute, language
-                )
+    """Empty unless the token tells of a host that the message links to, or that signed it."""
+    for host in sorted(source.foreign_hosts):
+        if token == linked_to(repute_of(host)):
+            sentence = language.gettext("It links to {domain}.", domain=registered_domain(host))
+            return _with_repute(sentence, host, repute_of(host), language)
+    for host in source.other_signers():
+        if token == signed_too_by(repute_of(host)):
+            sentence = language.gettext("It is also signed by {domain}.", domain=registered_domain(host))
+            return _with_repute(sentence, host, repute_of(host), language)
     return ""
 
 
