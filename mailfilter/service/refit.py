@@ -25,17 +25,21 @@ _one_at_a_time = threading.Lock()
 
 
 class ChildFit(threading.Thread):
+    """A thread that waits for its turn, and then for one fit in a child process."""
+
     def __init__(self, settings: Settings, account: Account) -> None:
         super().__init__(daemon=True)
-        self._settings, self._account = settings, account
+        self._settings = settings
+        self._account = account
         self._child: Child | None = None
         self.problem: str | None = None
 
     def run(self) -> None:
         try:
-            with _one_at_a_time, Child() as self._child:
-                self._child.begin(_fit_as_child, self._settings, self._account)
-                self._child.finish(FIT_SECONDS)
+            with _one_at_a_time, Child() as child:
+                self._child = child
+                child.begin(_fit_as_child, self._settings, self._account)
+                child.finish(FIT_SECONDS)
         except ChildError as error:
             self.problem = str(error)
 
@@ -45,6 +49,8 @@ class ChildFit(threading.Thread):
 
 
 class BackgroundModeller(Modeller):
+    """The daemon's modeller. The old model stays in use until a child has saved a new one."""
+
     def __init__(self, settings: Settings, account: Account, store: Store) -> None:
         super().__init__(settings, account, store)
         self.child: ChildFit | None = None
@@ -52,20 +58,23 @@ class BackgroundModeller(Modeller):
 
     @property
     def has_news(self) -> bool:
+        """Whether a fit has ended since the last refresh."""
         return self.child is not None and not self.child.is_alive()
 
     def refresh(self) -> None:
         if self.child and self.child.is_alive():
             return
-        self._hear_child()
-        changes, is_urgent = changes_since_fit(self.store, self.recipe)
-        if not changes or time.monotonic() < self._retry_at:
+        self._collect_child()
+        changes = changes_since_fit(self.store, self.recipe)
+        if not changes.lesson_count or time.monotonic() < self._retry_at:
             return
-        lessons = sum(self.store.lessons.counts().values())
-        age = abs(time.time() - self.store.memos.get(LastFit).at)
-        if not lessons:
-            self.refit()  # there is nothing to fit
-        elif is_urgent or changes >= SETTLED_SHARE * lessons or age > SETTLED_SECONDS:
+        lesson_count = self._lesson_count()
+        if not lesson_count:
+            self.refit()  # there is nothing to fit, so it needs no child
+            return
+        are_many = changes.lesson_count >= SETTLED_SHARE * lesson_count
+        seconds_since_fit = abs(time.time() - self.store.memos.get(LastFit).at)  # a clock may be set back
+        if changes.is_urgent or are_many or seconds_since_fit > SETTLED_SECONDS:
             self.child = ChildFit(self.settings, self.account)
             self.child.start()
 
@@ -73,14 +82,23 @@ class BackgroundModeller(Modeller):
         if not self.is_file_sound():
             self.refresh()
         if self.child:
-            if not (self.store.memos.get(LastFit).recipe and self.store.memos.get(ModelInForce).levels):
-                self.child.join(FIRST_WAIT_SECONDS)
-            elif sum(self.store.lessons.counts().values()) < FEW_LESSONS:
-                self.child.join(SHORT_WAIT_SECONDS)
+            self.child.join(self._seconds_to_wait_for_fit())
         return self.loaded()
 
-    def _hear_child(self) -> None:
-        child, self.child = self.child, None
+    def _seconds_to_wait_for_fit(self) -> float:
+        memos = self.store.memos
+        has_model = memos.get(LastFit).recipe and memos.get(ModelInForce).levels
+        if not has_model:
+            return FIRST_WAIT_SECONDS
+        return SHORT_WAIT_SECONDS if self._lesson_count() < FEW_LESSONS else 0
+
+    def _lesson_count(self) -> int:
+        return sum(self.store.lessons.counts().values())
+
+    def _collect_child(self) -> None:
+        """Let go of a fit that has ended, and report it if it failed."""
+        child = self.child
+        self.child = None
         if child and child.problem:
             self._retry_at = time.monotonic() + RETRY_SECONDS
             problem = f"A new model could not be made, so the old one is in use. {child.problem}"
@@ -93,5 +111,5 @@ def _fit_as_child(settings: Settings, account: Account) -> None:
     with open_store(settings.account_dir(account)) as store:
         modeller = Modeller(settings, account, store)
         modeller.refresh()
-        while changes_since_fit(store, modeller.recipe)[1]:  # a correction came meanwhile
+        while changes_since_fit(store, modeller.recipe).is_urgent:  # a correction came meanwhile
             modeller.refit()

@@ -86,7 +86,11 @@ class Lessons(Queries):
             "FROM features CROSS JOIN messages USING (identity) LEFT JOIN decisions USING (identity) "
             "WHERE label IS NOT NULL"
         )
-        return {one: Lesson(Features(*row[3:]), Evidence(evidence), *row[:3]) for one, evidence, *row in rows}
+        lessons = {}
+        for identity, evidence, author, received, first_score, tokens, sketch, version in rows:
+            features = Features(tokens, sketch, version)
+            lessons[identity] = Lesson(features, Evidence(evidence), author, received, first_score)
+        return lessons
 
     def revision(self) -> tuple[int, int]:
         """A number that grows with every change to the lessons, and its value at the last correction."""

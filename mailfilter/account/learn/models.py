@@ -3,9 +3,10 @@
 import time
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cache, partial
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 from zlib import crc32
 
 from mailfilter.account.judge.household import lesson_from, shared_spam
@@ -25,29 +26,46 @@ from mailfilter.store.lessons import Junked
 from mailfilter.store.memos import LastFit, ModelInForce
 from mailfilter.store.state import MODEL_NAME, Store
 
-_release = cache(partial(version, "imap-mailfilter"))
+_FIT_LOCK_NAME = "fit.lock"
+
+
+class Changes(NamedTuple):
+    """To the lessons, since the model was fitted."""
+
+    lesson_count: int
+    is_urgent: bool  # the owner corrected us, or the recipe is another
+
+
+@cache
+def _release() -> str:
+    return version("imap-mailfilter")
 
 
 def recipe(settings: Settings, shared: Sequence[Junked] = ()) -> list[object]:
     """All that a model depends on, besides the account's own lessons. A new release may fit otherwise."""
-    starter, names = settings.starter, sorted((one.identity, one.lesson.features.version) for one in shared)
-    changed_at = starter.stat().st_mtime if isinstance(starter, Path) and starter.exists() else None
-    return [_release(), CLUE_VERSION, str(starter), changed_at, settings.budget, crc32(repr(names).encode())]
+    starter = settings.starter
+    starter_changed_at = None
+    if isinstance(starter, Path) and starter.exists():
+        starter_changed_at = starter.stat().st_mtime
+    shared_versions = sorted((spam.identity, spam.lesson.features.version) for spam in shared)
+    shared_checksum = crc32(repr(shared_versions).encode())
+    return [_release(), CLUE_VERSION, str(starter), starter_changed_at, settings.budget, shared_checksum]
 
 
-def changes_since_fit(store: Store, wanted: list[object]) -> tuple[int, bool]:
-    """How many lessons have changed, and whether a new model is urgent."""
+def changes_since_fit(store: Store, wanted_recipe: list[object]) -> Changes:
     latest, latest_correction = store.lessons.revision()
-    fit = store.memos.get(LastFit)
-    if fit.recipe != wanted:
-        return max(1, latest), True
-    return latest - fit.revision, latest_correction > fit.revision
+    last_fit = store.memos.get(LastFit)
+    if last_fit.recipe != wanted_recipe:
+        return Changes(max(1, latest), is_urgent=True)
+    return Changes(latest - last_fit.revision, is_urgent=latest_correction > last_fit.revision)
 
 
 def load_starter(settings: Settings) -> Model:
     if isinstance(settings.starter, Path):
         return starter_from(settings.starter)
-    return starter_from(None if settings.starter == "none" else SHIPPED_STARTER)
+    if settings.starter == "none":
+        return starter_from(None)
+    return starter_from(SHIPPED_STARTER)
 
 
 def model_in_force(settings: Settings, store: Store) -> Model:
@@ -64,7 +82,8 @@ def standings_of(settings: Settings, account: Account, store: Store) -> Standing
 
 def judge_of(settings: Settings, account: Account, store: Store, model: Model | None = None) -> Judge:
     """A judge with the account's rules, and by default with the model in force."""
-    policy, shared = policy_of(settings, account, store), shared_spam(settings, account, store)
+    policy = policy_of(settings, account, store)
+    shared = shared_spam(settings, account, store)
     return Judge(model or model_in_force(settings, store), policy, store, shared)
 
 
@@ -73,7 +92,9 @@ class Modeller:
 
     def __init__(self, settings: Settings, account: Account, store: Store) -> None:
         """A store in memory gets a model in memory."""
-        self.settings, self.account, self.store = settings, account, store
+        self.settings = settings
+        self.account = account
+        self.store = store
         self._path = store.db.path.with_name(MODEL_NAME)
         self._unsaved: Model | None = None
 
@@ -82,10 +103,12 @@ class Modeller:
         return recipe(self.settings, shared_spam(self.settings, self.account, self.store))
 
     def refresh(self) -> None:
-        if changes_since_fit(self.store, self.recipe)[0]:
+        """Fit again if anything has changed."""
+        if changes_since_fit(self.store, self.recipe).lesson_count:
             self.refit()
 
     def model(self) -> Model:
+        """The model to judge by, rebuilt first if its file is damaged."""
         if not self._unsaved and not self.is_file_sound():
             self.refresh()
         return self.loaded()
@@ -110,24 +133,31 @@ class Modeller:
 
     def refit(self) -> None:
         if self.store.db.is_scratch:
-            self._unsaved = self._fit()
+            self._fit_and_keep()
             return
-        with locked(self._path.with_name("fit.lock")):  # or an older fit could finish last
+        with locked(self._path.with_name(_FIT_LOCK_NAME)):  # or an older fit could finish last
             for draft in self._path.parent.glob(f".{MODEL_NAME}.*"):  # left by a fit that was killed
                 draft.unlink()
-            self._fit()
+            self._fit_and_keep()
 
-    def _fit(self) -> Model:
+    def _fit_and_keep(self) -> None:
         store = self.store
-        revision, lessons = store.lessons.revision()[0], list(store.lessons.all().values())
+        revision, _ = store.lessons.revision()  # first, so that a lesson that comes meanwhile counts as new
+        lessons = list(store.lessons.all().values())
+        has_own_lessons = bool(lessons)
         shared = shared_spam(self.settings, self.account, store)
-        made_by = recipe(self.settings, shared)
-        model = fit([*lessons, *map(lesson_from, shared)], load_starter(self.settings), self.settings.budget)
-        if lessons and not store.db.is_scratch:
+        fitted_by = recipe(self.settings, shared)
+        # A model of shared spam alone is not saved, and fitting it would load SciPy into the daemon.
+        if has_own_lessons or store.db.is_scratch:
+            lessons += [lesson_from(spam) for spam in shared]
+        model = fit(lessons, load_starter(self.settings), self.settings.budget)
+
+        if store.db.is_scratch:
+            self._unsaved = model
+        elif has_own_lessons:
             save_model(self._path, model)
-        elif not store.db.is_scratch:
+        else:
             self._path.unlink(missing_ok=True)
         with store.transaction():
-            store.memos.put(ModelInForce(asdict(model.calibration) if lessons else None))
-            store.memos.put(LastFit(revision, made_by, time.time()))
-        return model
+            store.memos.put(ModelInForce(asdict(model.calibration) if has_own_lessons else None))
+            store.memos.put(LastFit(revision, fitted_by, time.time()))
