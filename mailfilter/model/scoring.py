@@ -16,9 +16,6 @@ from mailfilter.model.foreign import share_of_wording
 # A model's arrays with one entry a token, and the types in which they are stored.
 COLUMNS = {"keys": "<u4", "weights": "<f4", "learned": "<f4", "spam_counts": "<u2", "ham_counts": "<u2"}
 
-_CATEGORIES = tuple(Category)
-_GROUP_COUNT = len(Group)
-
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Categorizer:
@@ -32,7 +29,7 @@ class Categorizer:
         """`units` is what a weight of 1 adds, for each key."""
         known, rows = find(self.keys, keys)
         scores = units[known] @ self.weights.take(rows, axis=0) + self.biases  # take is quicker than [rows]
-        return _CATEGORIES[scores.argmax()]
+        return Category(int(scores.argmax()))
 
 
 ALL_LETTERS = Categorizer(
@@ -87,7 +84,7 @@ class Model:
             terms = self._with_foreign_wording_limited(terms, rows, groups)
         score = self.bias + float(terms.sum())
         listed = self._strongest(rows, groups, terms, clues) if clues else ()
-        group_weights = np.bincount(groups, weights=terms, minlength=_GROUP_COUNT)
+        group_weights = np.bincount(groups, weights=terms, minlength=len(Group))
         return Decision(
             verdict=self._verdict(score, category),
             score=score,

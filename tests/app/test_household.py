@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from mailfilter.model.fit import fit
 from mailfilter.store.lessons import junked_in
 from mailfilter.store.state import open_store
 from tests.support.owner import SEEN
@@ -52,6 +53,22 @@ def test_a_correction_counts_at_once_until_the_key_is_off(owner, gran, letters):
     assert [(one["corrections"]["spam"], one["lessons"]["spam"]) for one in reports] == [(0, 0), (1, 1)]
     owner.configure(household=None)
     assert place_of(pitch(letters, "c@three.example"), gran, owner) == "INBOX"
+
+
+def test_shared_spam_alone_is_not_fitted_since_the_daemon_would_do_it_itself(
+    owner, gran, letters, monkeypatch
+):
+    fitted = []
+
+    def recording_fit(lessons, *others):
+        fitted.extend(lessons)
+        return fit(lessons, *others)
+
+    monkeypatch.setattr("mailfilter.account.learn.models.fit", recording_fit)
+    owner.configure(household=True)
+    junk(owner, pitch(letters, "a@one.example"))
+    assert place_of(pitch(letters, "b@two.example"), gran, owner) == "Junk"
+    assert {lesson.is_shared for lesson in fitted} == {False}
 
 
 @pytest.mark.parametrize("way", ["rescue", "forget"])

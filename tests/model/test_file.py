@@ -1,6 +1,8 @@
 import os
 import pickle
 import shutil
+import subprocess
+import sys
 import tracemalloc
 import zlib
 from pathlib import Path
@@ -157,3 +159,16 @@ def test_loading_takes_memory_by_the_files_size_and_not_by_the_limit():
         assert tracemalloc.get_traced_memory()[1] < MOST_BYTES / 4
     finally:
         tracemalloc.stop()
+
+
+def test_loading_and_scoring_import_no_heavy_library(path):
+    script = f"""
+import sys
+from pathlib import Path
+from mailfilter.clues.keys import extract
+from mailfilter.model.starter import model_without_account
+for path in None, Path({str(path)!r}):
+    model_without_account(path).decide(extract(["hello"]), clues=3)
+print(sorted({{"joblib", "scipy", "sklearn"}} & set(sys.modules)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
