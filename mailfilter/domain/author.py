@@ -18,6 +18,8 @@ class Way(NamedTuple):
 
 
 class Author(NamedTuple):
+    """The sender of one message, with what its headers show of how it was sent."""
+
     address: str  # "" if From holds none, or several
     name: str = ""
     behind: str = ""  # who writes through a relay, a form or a list that puts its own address in From
@@ -78,6 +80,7 @@ class Placing(NamedTuple):
 
 
 def in_words(who: Author | Placing) -> str:
+    """The author as a report names them."""
     return f"{who.behind} through {who.address}" if who.behind else who.address
 
 

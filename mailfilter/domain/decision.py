@@ -34,6 +34,8 @@ class Clue(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Decision:
+    """A message's verdict, with the rule or the score and clues behind it."""
+
     verdict: Verdict
     score: float
     threshold: float

@@ -7,6 +7,8 @@ from mailfilter.domain.places import TOUCHED, Flags
 
 
 class Purpose(IntEnum):
+    """Why we move a message."""
+
     SORT = 0
     UNDO = 1
     RETURN = 2  # trusted mail, from the host's Junk
@@ -16,10 +18,12 @@ class Purpose(IntEnum):
 
     @property
     def stopped_by(self) -> Flags:
-        """A move that the owner asked for goes ahead even if the message has been read."""
+        """The flags that call the move off. One that the owner asked for goes ahead even for read mail."""
         if self in (Purpose.UNDO, Purpose.OBEY, Purpose.CARER):
             return Flags.DELETED
-        return TOUCHED & ~Flags.SEEN if self is Purpose.TIDY else TOUCHED
+        if self is Purpose.TIDY:
+            return TOUCHED & ~Flags.SEEN
+        return TOUCHED
 
 
 class Step(StrEnum):

@@ -32,7 +32,9 @@ class Evidence(StrEnum):
     def grade(self) -> Grade:
         if self in (Evidence.JUNKED, Evidence.RESCUED, Evidence.CLEARED):
             return Grade.SAID
-        return Grade.SHOWN if self in (Evidence.VALUED, Evidence.FILED) else Grade.LEFT
+        if self in (Evidence.VALUED, Evidence.FILED):
+            return Grade.SHOWN
+        return Grade.LEFT
 
     @property
     def is_spam(self) -> bool:
@@ -50,6 +52,8 @@ class Features:
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
+    """One training example: a message's features, with the evidence for its label."""
+
     features: Features
     evidence: Evidence
     sender: str  # the author

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import IntFlag, StrEnum
 from typing import NamedTuple
 
+Spot = tuple[str, int]  # a folder and a UID
+
 
 class Role(StrEnum):
     """What a folder means. A message that lies in several is at home in the first listed here."""
@@ -30,7 +32,7 @@ OWN = frozenset({Role.FILING, Role.OTHER})  # the owner made these
 FOLLOWED = frozenset({Role.LATER, Role.FILING})  # mail follows what the owner put in these
 ARCHIVES = frozenset({Role.ARCHIVE, Role.ALL})  # one swipe puts anything there
 SHELVES = OWN | ARCHIVES | {Role.LATER, Role.ALLOW}  # where good mail is put away
-KEPT = SHELVES - {Role.ALL} | {Role.INBOX, Role.TRAIN_HAM, Role.SENT}
+KEPT = (SHELVES - {Role.ALL}) | {Role.INBOX, Role.TRAIN_HAM, Role.SENT}  # a copy here contradicts one in Junk
 WITH_GOOD_MAIL = SHELVES | {Role.INBOX}
 
 
@@ -67,6 +69,8 @@ class Summary:
 
 @dataclass(frozen=True, slots=True)
 class Folder:
+    """A folder as it was at our last look."""
+
     name: str
     role: Role
     summary: Summary
@@ -90,7 +94,12 @@ class Place:
     size: int = 0
 
     @property
+    def spot(self) -> Spot:
+        return self.folder, self.uid
+
+    @property
     def is_live(self) -> bool:
+        """Whether it is not marked for deletion."""
         return Flags.DELETED not in self.flags
 
     @property

@@ -64,6 +64,8 @@ class Task(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Record:
+    """A message's history: each stay that it has had, and what it waits for."""
+
     received: float
     was_delivered: bool = True  # False for a draft, a note or a calendar's item
     stays: tuple[Stay, ...] = ()  # the oldest first
@@ -87,11 +89,13 @@ class Record:
         return has_not_moved and stay.role is Role.INBOX and stay.cause is Cause.OWNER
 
     def then(self, stay: Stay) -> "Record":
+        """A copy with this stay added as the latest."""
         return replace(self, stays=(*self.stays, stay), torn_since=None, settling_since=stay.since)
 
     def with_stay(self, **changes: Any) -> "Record":
         """A copy in which the latest stay has these changes."""
-        return replace(self, stays=(*self.stays[:-1], self.stay._replace(**changes)))
+        changed = self.stay._replace(**changes)
+        return replace(self, stays=(*self.stays[:-1], changed))
 
 
 class Meaning(NamedTuple):
@@ -107,7 +111,9 @@ class Meaning(NamedTuple):
 
     @property
     def label(self) -> Label | None:
-        return None if self.evidence is None else "spam" if self.evidence.is_spam else "ham"
+        if self.evidence is None:
+            return None
+        return "spam" if self.evidence.is_spam else "ham"
 
     @property
     def is_correction(self) -> bool:

@@ -10,5 +10,7 @@ _NAME = re.compile(rf"(?:^|\W)@Sane({'|'.join(_ROLES)})$", re.IGNORECASE)
 
 def sanebox_role(folder: str) -> Role | None:
     """The role in which we carry on from this folder, whatever its prefix. None if it is none of them."""
-    found = _NAME.search(folder)
-    return _ROLES.get(found[1].lower()) if found else None
+    match = _NAME.search(folder)
+    if match is None:
+        return None
+    return _ROLES.get(match[1].lower())

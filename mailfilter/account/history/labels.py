@@ -16,9 +16,9 @@ _VIEWS = frozenset({Role.ALL, Role.SENT})
 
 def without_left_behind(message: Whereabouts, record: Record) -> Whereabouts:
     """The message as if each of its moves had taken the old copy along."""
-    left = {(place.folder, place.uid) for place in message.places if _is_left_behind(place, message, record)}
-    places = tuple(place for place in message.places if (place.folder, place.uid) not in left)
-    before = tuple(place for place in message.before if (place.folder, place.uid) not in left)
+    left_behind = {place.spot for place in message.places if _is_left_behind(place, message, record)}
+    places = tuple(place for place in message.places if place.spot not in left_behind)
+    before = tuple(place for place in message.before if place.spot not in left_behind)
     arrived = message.arrived.intersection(place.role for place in places)
     return message._replace(places=places, before=before, arrived=arrived)
 
@@ -54,7 +54,8 @@ def _is_left_behind(place: Place, message: Whereabouts, record: Record) -> bool:
         return True
     if message.has_arrived_at(place):
         return False
-    if message.departed - _VIEWS and message.arrived - _VIEWS:
+    has_moved_on = bool(message.departed - _VIEWS) and bool(message.arrived - _VIEWS)
+    if has_moved_on:
         return True
     if place.folder == record.stay.folder:
         was_only_found = place.role is Role.BLOCK and record.stay.cause is Cause.FOUND

@@ -10,7 +10,9 @@ from mailfilter.store.state import Store
 
 
 def save(store: Store, identity: bytes, record: Record) -> Meaning:
-    meaning, stay = meaning_of(record), record.stay
+    """Store the record and its meaning, and list in the journal any correction that it holds."""
+    meaning = meaning_of(record)
+    stay = record.stay
     store.messages.save(identity, record, meaning)
     if meaning.is_correction and meaning.learned_at != record.inherited_at:
         store.corrections.add(identity, meaning.label or "", meaning.learned_at or 0)
@@ -23,13 +25,14 @@ def save(store: Store, identity: bytes, record: Record) -> Meaning:
 def forget(store: Store, identities: Iterable[bytes]) -> int:
     """Let their stays so far teach nothing and place nothing. Return how many had done either."""
     records = store.messages.records(identities)
-    meanings = list(map(meaning_of, records.values()))
+    meanings = [meaning_of(record) for record in records.values()]
     with store.transaction():
         for identity, record in records.items():
-            stays = len(record.stays) or 1
-            save(store, identity, replace(record, forgotten_stays=stays, inherited=None, inherited_at=None))
+            stay_count = len(record.stays) or 1
+            forgotten = replace(record, forgotten_stays=stay_count, inherited=None, inherited_at=None)
+            save(store, identity, forgotten)
             store.lessons.drop_features(identity)
-    return sum(bool(one.evidence or one.placed_in) for one in meanings)
+    return sum(1 for meaning in meanings if meaning.evidence or meaning.placed_in)
 
 
 def lift(store: Store, identities: Iterable[bytes]) -> None:
@@ -42,6 +45,6 @@ def rebuild_meanings(store: Store) -> None:
     """Work out anew what every record means, as after an upgrade that reads some moves otherwise."""
     with store.transaction():
         for identity in store.messages.all():
-            [record] = store.messages.records([identity]).values()
+            record = store.messages.records([identity])[identity]
             store.messages.save(identity, record, meaning_of(record))
         store.memos.update(Upkeep, has_stale_meanings=False)

@@ -19,6 +19,8 @@ _BANISHING = JUNKED | FOLLOWED | {Role.BLOCK}
 
 
 class Move(NamedTuple):
+    """One message's move to one folder."""
+
     sight: Sight
     record: Record  # up to the stay that the move began
 
@@ -31,26 +33,35 @@ def mark_bystanders(
     records: Mapping[bytes, Record], seen: Observation, get_standings: Callable[[], Standings]
 ) -> dict[bytes, Record]:
     """The records with a new stay that came about only because their thread was moved, with that marked."""
-    gestures = defaultdict[str, dict[bytes, Move]](dict)
-    for identity, sights in seen.sights.items():
-        record = records[identity]
-        for index in range(len(seen.messages[identity].record.stays), len(record.stays)):
-            so_far = replace(record, stays=record.stays[: index + 1])
-            if _speaks_of_author(so_far):
-                gestures[so_far.stay.folder][identity] = Move(sights[0], so_far)
-    if not gestures:
+    moves_by_folder = _new_moves(records, seen)
+    if not moves_by_folder:
         return {}
     # The owner's own reply may be the only link between two messages, and need not be part of the gesture.
-    roots = _roots({identity: sights[0].envelope for identity, sights in seen.sights.items()})
+    envelopes = {identity: sights[0].envelope for identity, sights in seen.sights.items()}
+    roots = _roots(envelopes)
     standings = get_standings()
     marked: dict[bytes, Record] = {}
-    for moves in gestures.values():
+    for moves in moves_by_folder.values():
         for identity in _bystanders(standings, moves, roots):
-            stays = list(marked.get(identity, records[identity]).stays)
+            record = marked.get(identity, records[identity])
+            stays = list(record.stays)
             index = len(moves[identity].record.stays) - 1
             stays[index] = stays[index]._replace(cause=Cause.THREAD)
-            marked[identity] = replace(records[identity], stays=tuple(stays))
+            marked[identity] = replace(record, stays=tuple(stays))
     return marked
+
+
+def _new_moves(records: Mapping[bytes, Record], seen: Observation) -> dict[str, dict[bytes, Move]]:
+    """The moves of this look that speak of an author, by the folder that they lead to."""
+    moves_by_folder: dict[str, dict[bytes, Move]] = defaultdict(dict)
+    for identity, sights in seen.sights.items():
+        record = records[identity]
+        first_new = len(seen.messages[identity].record.stays)
+        for index in range(first_new, len(record.stays)):
+            so_far = replace(record, stays=record.stays[: index + 1])
+            if _speaks_of_author(so_far):
+                moves_by_folder[so_far.stay.folder][identity] = Move(sights[0], so_far)
+    return moves_by_folder
 
 
 def _speaks_of_author(record: Record) -> bool:
@@ -75,7 +86,7 @@ def _bystanders(
     standings: Standings, moves: Mapping[bytes, Move], roots: Mapping[bytes, str]
 ) -> Iterator[bytes]:
     """Of the mail moved to one folder, the owner's own, and in each thread that of all but one author."""
-    threads = defaultdict[str, dict[bytes, Move]](dict)
+    threads: dict[str, dict[bytes, Move]] = defaultdict(dict)
     for identity, move in moves.items():
         if _is_by_owner(standings, move):
             yield identity
@@ -96,23 +107,31 @@ def _is_by_owner(standings: Standings, move: Move) -> bool:
 
 def _roots(envelopes: Mapping[bytes, Envelope]) -> dict[bytes, str]:
     """For each message in a thread, the id of the thread's first message."""
-    ancestors = {one.message_id: one.references[-1] for one in envelopes.values() if one.references}
+    ancestors = {}
+    for envelope in envelopes.values():
+        if envelope.references:
+            ancestors[envelope.message_id] = envelope.references[-1]
     cited = set(ancestors.values())
     roots = {}
     for identity, envelope in envelopes.items():
-        if envelope.references or envelope.message_id in cited:
-            root = (envelope.message_id, *envelope.references)[-1]
-            passed = set()
-            while root in ancestors and root not in passed:
-                passed.add(root)
-                root = ancestors[root]
-            roots[identity] = root
+        if envelope.references:
+            roots[identity] = _earliest_ancestor(envelope.references[-1], ancestors)
+        elif envelope.message_id in cited:
+            roots[identity] = _earliest_ancestor(envelope.message_id, ancestors)
     return roots
+
+
+def _earliest_ancestor(message_id: str, ancestors: Mapping[str, str]) -> str:
+    passed = set()  # references can be forged to run in a circle
+    while message_id in ancestors and message_id not in passed:
+        passed.add(message_id)
+        message_id = ancestors[message_id]
+    return message_id
 
 
 def _meant_author(standings: Standings, thread: Mapping[bytes, Move]) -> tuple[str, str]:
     """The one for whom the move changes least. Of equals, whoever wrote first."""
-    moves = sorted(thread.values(), key=lambda one: (one.sight.received, len(one.sight.envelope.references)))
+    moves = sorted(thread.values(), key=_order_in_thread)
     began = moves[0].sight.received
 
     def trust(move: Move) -> int:
@@ -122,6 +141,10 @@ def _meant_author(standings: Standings, thread: Mapping[bytes, Move]) -> tuple[s
         return _author(min(moves, key=trust))
     in_need = [move for move in moves if move.was_suspected]
     return _author(max(in_need or moves, key=trust))
+
+
+def _order_in_thread(move: Move) -> tuple[float, int]:
+    return move.sight.received, len(move.sight.envelope.references)
 
 
 def _author(move: Move) -> tuple[str, str]:

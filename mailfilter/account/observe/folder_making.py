@@ -19,8 +19,10 @@ LONGEST_WAIT_SECONDS = 24 * 3600
 
 def lacking(folder_map: FolderMap) -> dict[str, Role]:
     """The folders to make, parents first, each with the role that needs it."""
-    parents = dict.fromkeys(folder_map.missing_parents, Role.FILING)
-    return parents | {name: role for role, name in folder_map.missing.items()}
+    needed = dict.fromkeys(folder_map.missing_parents, Role.FILING)
+    for role, name in folder_map.missing.items():
+        needed[name] = role
+    return needed
 
 
 def standing_refusals(store: Store, configured: Folders, needed: Mapping[str, Role]) -> dict[str, str] | None:
@@ -31,14 +33,17 @@ def standing_refusals(store: Store, configured: Folders, needed: Mapping[str, Ro
         return None
     # Nothing is sorted without Junk, so the wait for it does not grow.
     wait = FIRST_WAIT_SECONDS if Role.JUNK in needed.values() else upkeep.refused_wait
-    return refusals if 0 <= time.time() - upkeep.refused_at < wait else None
+    waited = time.time() - upkeep.refused_at
+    return refusals if 0 <= waited < wait else None
 
 
 def record_refusals(store: Store, configured: Folders, refusals: dict[str, str]) -> None:
+    """Keep the server's reasons, and double the wait before the next try unless the config has changed."""
     if not refusals:
         store.memos.update(Upkeep, refused_folders=None, refused_config=None, refused_at=0, refused_wait=0)
         return
-    upkeep, config = store.memos.get(Upkeep), _as_stored(configured)
+    upkeep = store.memos.get(Upkeep)
+    config = _as_stored(configured)
     wait = 2 * upkeep.refused_wait if upkeep.refused_config == config else FIRST_WAIT_SECONDS
     store.memos.update(
         Upkeep,

@@ -1,6 +1,6 @@
 """Keep our list of folders in step with the server's: created, renamed, deleted or given another role."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from logging import Logger
@@ -22,6 +22,7 @@ PROOF_MESSAGES = 20  # of a vanished folder are looked for in a new one, to prov
 def sync_folders(
     server: Server, store: Store, configured: Folders, log: Logger, *, creates: bool
 ) -> FolderMap:
+    """Return what each folder is for. With `creates`, first make those that are lacking."""
     listing = server.list_folders()
     _follow_renames(server, store, listing, log)
     folder_map = map_folders(listing, configured, store.folders.renames())
@@ -55,18 +56,26 @@ def _make_lacking(
         layout = Layout(listing)
         answers = {name: make_folder(server, layout, name, log) for name in needed}
         folder_map = map_folders(server.list_folders(), configured, store.folders.renames())
-        refusals = {
-            name: answers.get(name) or f"{server.host} does not list the new folder {name}."
-            for name in lacking(folder_map)
-        }
+        refusals = {}
+        for name in lacking(folder_map):
+            refusals[name] = answers.get(name) or f"{server.host} does not list the new folder {name}."
         record_refusals(store, configured, refusals)
-    if junk := folder_map.missing.get(Role.JUNK):
+    return _with_refusals(folder_map, refusals)
+
+
+def _with_refusals(folder_map: FolderMap, refusals: Mapping[str, str]) -> FolderMap:
+    """Add a problem that names the folders still lacking. Raise if Junk is one, since sorting needs it."""
+    junk = folder_map.missing.get(Role.JUNK)
+    if junk:
         raise RefusedError(f"{refusals[junk]} Set folders.junk to a folder that exists.")
-    if not (refused := lacking(folder_map)):
+    refused = lacking(folder_map)
+    if not refused:
         return folder_map
-    keys = ", ".join(f"folders.{role}" for role in dict.fromkeys(refused.values()))
+    names = list(refused)
+    roles = dict.fromkeys(refused.values())
+    keys = ", ".join(f"folders.{role}" for role in roles)
     problem = (
-        f"{refusals[next(iter(refused))]} Spam is still sorted. Make {', '.join(refused)} in your mail app, "
+        f"{refusals[names[0]]} Spam is still sorted. Make {', '.join(names)} in your mail app, "
         f"or change or remove {keys} in the config."
     )
     return replace(folder_map, problems=(*folder_map.problems, problem))
@@ -74,35 +83,58 @@ def _make_lacking(
 
 def _follow_renames(server: Server, store: Store, listing: Sequence[Listed], log: Logger) -> None:
     """A renamed folder keeps its UIDs. If Junk were taken for a new folder, its mail would seem rescued."""
-    known, names = store.folders.all(), {folder.name for folder in listing}
-    if not (vanished := [folder for name, folder in known.items() if name not in names]):
+    known = store.folders.all()
+    listed_names = {folder.name for folder in listing}
+    vanished = [folder for name, folder in known.items() if name not in listed_names]
+    if not vanished:
         return
-    newcomers = {}
-    for name in sorted(map_folders(listing, Folders(), {}).roles.keys() - known.keys()):
-        with suppress(RefusedError):
-            newcomers[name] = server.summary(name)
+    newcomers = _new_folders(server, listing, known)
     validities = [folder.summary.uidvalidity for folder in known.values()]
     for folder in vanished:
-        is_shared = validities.count(folder.summary.uidvalidity) > 1
-        matches = [n for n, new in newcomers.items() if _is_renamed(server, store, folder, n, new, is_shared)]
+        shares_validity = validities.count(folder.summary.uidvalidity) > 1
+        matches = []
+        for name, summary in newcomers.items():
+            if _is_renamed(server, store, folder, name, summary, shares_validity=shares_validity):
+                matches.append(name)
         if len(matches) == 1:
-            del newcomers[name := matches[0]]
+            new_name = matches[0]
+            del newcomers[new_name]
             with store.transaction():
-                store.folders.rename(folder, name)
-            log.info("%s is now called %s", folder.name, name)
-    for old, new in store.folders.renames().items():
-        if new.name not in names:
-            store.folders.drop_rename(old)
+                store.folders.rename(folder, new_name)
+            log.info("%s is now called %s", folder.name, new_name)
+    for old_name, rename in store.folders.renames().items():
+        if rename.name not in listed_names:
+            store.folders.drop_rename(old_name)
 
 
-def _is_renamed(server: Server, store: Store, old: Folder, name: str, new: Summary, is_shared: bool) -> bool:
+def _new_folders(
+    server: Server, listing: Sequence[Listed], known: Mapping[str, Folder]
+) -> dict[str, Summary]:
+    """The listed folders that we do not know, as far as the server will tell of them."""
+    names = map_folders(listing, Folders(), {}).roles.keys()
+    summaries = {}
+    for name in sorted(names - known.keys()):
+        with suppress(RefusedError):
+            summaries[name] = server.summary(name)
+    return summaries
+
+
+def _is_renamed(
+    server: Server, store: Store, old: Folder, name: str, new: Summary, *, shares_validity: bool
+) -> bool:
     """Some servers give many folders one UIDVALIDITY, so the same mail must lie under the same UIDs."""
     if new.uidvalidity != old.summary.uidvalidity or new.uidnext < old.summary.uidnext:
         return False
-    found = {}
-    if remembered := store.folders.newest(old.name, PROOF_MESSAGES):
+    remembered = store.folders.newest(old.name, PROOF_MESSAGES)
+    headers = {}
+    if remembered:
         with suppress(RefusedError):
             server.open(name)
-            found = fetch(server, sorted(remembered), "header").found
-    same = (read_envelope(one.data or b"").identity == remembered[uid][0] for uid, one in found.items())
-    return any(same) if found else not is_shared
+            headers = fetch(server, sorted(remembered), "header").found
+    if not headers:
+        return not shares_validity
+    for uid, fetched in headers.items():
+        identity, _ = remembered[uid]
+        if read_envelope(fetched.data or b"").identity == identity:
+            return True
+    return False

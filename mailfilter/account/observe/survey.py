@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import cycle, islice
+from itertools import islice
 
 from mailfilter.account.observe.arrivals import Change, Sight
 from mailfilter.domain.places import LISTING, Folder, Place, Role, Summary
@@ -17,9 +17,20 @@ from mailfilter.store.memos import Upkeep
 from mailfilter.store.state import Store
 
 # So many of the newest messages are indexed when the folders of a role are first seen.
-SAMPLES = dict.fromkeys([Role.INBOX, *LISTING, Role.TRAIN_SPAM, Role.TRAIN_HAM], 5000)
-SAMPLES |= {Role.JUNK: 3000, Role.ARCHIVE: 3000, Role.ALL: 3000, Role.SENT: 2000, Role.UNSURE: 1000}
-SAMPLES |= {Role.LATER: 1000, Role.FILING: 1000}
+SAMPLES = {
+    Role.INBOX: 5000,
+    Role.BLOCK: 5000,
+    Role.ALLOW: 5000,
+    Role.TRAIN_SPAM: 5000,
+    Role.TRAIN_HAM: 5000,
+    Role.JUNK: 3000,
+    Role.ARCHIVE: 3000,
+    Role.ALL: 3000,
+    Role.SENT: 2000,
+    Role.UNSURE: 1000,
+    Role.LATER: 1000,
+    Role.FILING: 1000,
+}
 SMALLEST_SAMPLE = 50
 ARRIVAL_LIMIT = 10_000  # of more arrivals in the inbox or Junk between two looks, the newest are read
 FILING_LIMIT = 1000  # the same for any other folder
@@ -35,11 +46,13 @@ _URGENT_FLAGS = (Role.JUNK, Role.INBOX, Role.ALL)  # are read whenever they may 
 
 @dataclass(slots=True)
 class Survey:
+    """What one look at the folders has found. Each mapping is by the folder's name."""
+
     changes: dict[str, Change] = field(default_factory=dict)
     sights: list[Sight] = field(default_factory=list)
-    reflagged: list[bytes] = field(default_factory=list)
-    failed: dict[str, list[int]] = field(default_factory=dict)
-    gone: dict[str, list[int]] = field(default_factory=dict)
+    reflagged: list[bytes] = field(default_factory=list)  # the known messages whose flags have changed
+    failed: dict[str, list[int]] = field(default_factory=dict)  # UIDs whose header could not be read
+    gone: dict[str, list[int]] = field(default_factory=dict)  # UIDs that were gone when we asked for them
     refusals: dict[str, str] = field(default_factory=dict)
     modseqs: set[int] = field(default_factory=set)  # of the folders whose flags are urgent
 
@@ -55,88 +68,123 @@ class Reach:
     seconds: float | None = 0  # for the owner's own folders
 
 
+@dataclass(slots=True)
+class _Tour:
+    """What the visits to the folders of one survey share."""
+
+    folder_map: FolderMap
+    reach: Reach
+    listed: dict[str, Summary]  # what the server has told of many folders at once
+    known: Mapping[str, Folder]  # as at the last look
+    unknown: Mapping[str, Mapping[int, bool]]  # UIDs whose header is yet to be read; True for backlog
+    to_open: Collection[str | None]  # of any other folder, the server is first asked for a summary
+    survey: Survey = field(default_factory=Survey)
+
+
 class Surveyor:
     """The owner's own folders can be thousands, so those that a look has no time for wait for the next."""
 
     def __init__(self, server: Server, store: Store) -> None:
-        self._server, self._store = server, store
+        self._server = server
+        self._store = store
         self.pending: dict[str, bool] = {}  # folders, and whether the look at each is to be thorough
         # What STATUS said of a folder, and what opening it then showed. On some servers the two never agree.
         self._last_seen: dict[str, tuple[Summary, Summary]] = {}
 
     def survey(self, folder_map: FolderMap, reach: Reach) -> Survey:
         """Junk comes first, so that a message rescued meanwhile is seen leaving it."""
-        server, store, roles, found = self._server, self._store, folder_map.roles, Survey()
+        roles = folder_map.roles
         own = [name for name, role in roles.items() if role is Role.OTHER]
-        listed = server.summaries() if len(own) > QUICK_FOLDERS else {}
-        known, unknown = store.folders.all(), store.folders.unknown(reach.tries, reach.reads_backlog)
-        essential = ("INBOX", folder_map.junk)
-        # STATUS is cheaper for a server than opening a large folder, but a move is judged on the surer look.
-        opened = essential if store.messages.unfinished() else ("INBOX",)
+        special = [name for name, role in roles.items() if role is not Role.OTHER]
+        special.sort(key=lambda name: (list(Role).index(roles[name]), name))
 
-        def visit(name: str, is_thorough: bool) -> None:
-            try:
-                summary = server.open(name) if name in opened else listed.get(name) or server.summary(name)
-                folder, wanted = known.get(name), unknown.get(name, {})
-                if folder is None or folder.summary.uidvalidity != summary.uidvalidity:
-                    folder, backlog = self._index_afresh(folder_map, name, summary)
-                    summary, wanted = folder.summary, backlog if reach.reads_backlog else {}
-                self._look(folder, summary, wanted, found, is_thorough)
-            except RefusedError as error:
-                if name in essential:
-                    raise
-                found.refusals[name] = str(error)
-
-        for name in sorted(roles.keys() - set(own), key=lambda name: (list(Role).index(roles[name]), name)):
-            visit(name, reach.is_thorough)
-
-        self._queue(own, listed, unknown, found, reach)
-        seconds, started = math.inf if reach.seconds is None else reach.seconds, time.monotonic()
-        if any(sight.place.is_new_mail for sight in found.sights):
-            seconds = min(seconds, HURRIED_SECONDS)
-        asked = set(listed)
-        while self.pending and time.monotonic() - started < seconds:
-            name = next(iter(self.pending))
-            if roles.get(name) is Role.OTHER:
-                if name not in asked:
-                    names = [one for one in islice(self.pending, ASKED_AT_ONCE) if one not in asked]
-                    listed |= server.summaries_of([one for one in names if one != server.open_folder])
-                    asked.update(names)
-                visit(name, self.pending[name])
-            del self.pending[name]
-        if folder_map.junk and any(
-            one.skipped for name, one in found.changes.items() if name != folder_map.junk
-        ):
-            # What came and went unseen may have reached Junk since, and must not pass for delivered there.
-            found.sights = [sight for sight in found.sights if sight.place.folder != folder_map.junk]
-            listed.pop(folder_map.junk, None)
-            visit(folder_map.junk, reach.is_thorough)
+        tour = self._begin_tour(folder_map, reach, own)
+        for name in special:
+            self._visit(tour, name, is_thorough=reach.is_thorough)
+        self._queue(tour, own)
+        self._visit_pending(tour)
+        self._revisit_junk(tour)
         if not self.pending:
-            store.memos.update(Upkeep, has_baseline=True)
-        return found
+            self._store.memos.update(Upkeep, has_baseline=True)
+        return tour.survey
 
-    def _queue(
-        self,
-        own: Sequence[str],
-        listed: Mapping[str, Summary],
-        unread: Collection[str],
-        found: Survey,
-        reach: Reach,
-    ) -> None:
-        """Choose which of the owner's own folders to look at. In those `unread`, headers wait to be read."""
+    def _begin_tour(self, folder_map: FolderMap, reach: Reach, own: Sequence[str]) -> _Tour:
+        listed = self._server.summaries() if len(own) > QUICK_FOLDERS else {}
+        known = self._store.folders.all()
+        unknown = self._store.folders.unknown(reach.tries, reach.reads_backlog)
+        # STATUS is cheaper for a server than opening a large folder, but a move is judged on the surer look.
+        to_open = ("INBOX", folder_map.junk) if self._store.messages.unfinished() else ("INBOX",)
+        return _Tour(folder_map, reach, listed=listed, known=known, unknown=unknown, to_open=to_open)
+
+    def _visit(self, tour: _Tour, name: str, *, is_thorough: bool) -> None:
+        """Add one folder to the survey. A refusal is only noted, unless it is for the inbox or Junk."""
+        try:
+            if name in tour.to_open:
+                summary = self._server.open(name)
+            else:
+                summary = tour.listed.get(name) or self._server.summary(name)
+            folder = tour.known.get(name)
+            unknown = tour.unknown.get(name, {})
+            if folder is None or folder.summary.uidvalidity != summary.uidvalidity:
+                folder, backlog = self._index_afresh(tour.folder_map, name, summary)
+                summary = folder.summary
+                unknown = backlog if tour.reach.reads_backlog else {}
+            self._look(folder, summary, unknown, tour.survey, is_thorough)
+        except RefusedError as error:
+            if name in ("INBOX", tour.folder_map.junk):
+                raise
+            tour.survey.refusals[name] = str(error)
+
+    def _visit_pending(self, tour: _Tour) -> None:
+        """Visit the owner's own folders that are queued, for as long as this look has time."""
+        seconds = math.inf if tour.reach.seconds is None else tour.reach.seconds
+        started = time.monotonic()
+        if any(sight.place.is_new_mail for sight in tour.survey.sights):
+            seconds = min(seconds, HURRIED_SECONDS)
+        asked = set(tour.listed)
+        for name in list(self.pending):
+            if time.monotonic() - started >= seconds:
+                break
+            if tour.folder_map.roles.get(name) is Role.OTHER:
+                if name not in asked:
+                    self._ask_ahead(tour, asked)
+                self._visit(tour, name, is_thorough=self.pending[name])
+            del self.pending[name]
+
+    def _ask_ahead(self, tour: _Tour, asked: set[str]) -> None:
+        """Get the summaries of the next few pending folders in one round trip, and add them to `asked`."""
+        upcoming = [name for name in islice(self.pending, ASKED_AT_ONCE) if name not in asked]
+        closed = [name for name in upcoming if name != self._server.open_folder]
+        tour.listed.update(self._server.summaries_of(closed))
+        asked.update(upcoming)
+
+    def _revisit_junk(self, tour: _Tour) -> None:
+        """What came and went unseen may have reached Junk since, and must not pass for delivered there."""
+        junk = tour.folder_map.junk
+        survey = tour.survey
+        others_had_visitors = any(change.skipped for name, change in survey.changes.items() if name != junk)
+        if junk and others_had_visitors:
+            survey.sights = [sight for sight in survey.sights if sight.place.folder != junk]
+            tour.listed.pop(junk, None)
+            self._visit(tour, junk, is_thorough=tour.reach.is_thorough)
+
+    def _queue(self, tour: _Tour, own: Sequence[str]) -> None:
+        """Choose which of the owner's own folders to look at."""
+        reach = tour.reach
         known = self._store.folders.all()
         begins_round = reach.opens_pass and not self.pending
         in_turn = self._take_turn(own) if reach.is_thorough else set()
-        all_are_due = self._has_loose_ends(found)
+        all_are_due = self._has_loose_ends(tour.survey)
         for name in own:
             is_thorough = name in in_turn
-            if name in known and name in listed:
-                is_due = self._has_news(known[name], listed[name], found, is_thorough)
+            if name in known and name in tour.listed:
+                is_due = self._has_news(known[name], tour.listed[name], tour.survey, is_thorough)
             else:
                 is_routine = begins_round and len(own) <= QUICK_FOLDERS
                 is_new = name not in known and (begins_round or reach.is_thorough)
                 is_due = all_are_due or is_thorough or is_routine or is_new
-            if is_due or name in unread:
+            has_unread_headers = name in tour.unknown
+            if is_due or has_unread_headers:
                 self.pending[name] = self.pending.get(name, False) or is_thorough
 
     def _take_turn(self, own: Sequence[str]) -> set[str]:
@@ -145,105 +193,187 @@ class Surveyor:
             return set(own)
         first = self._store.memos.get(Upkeep).next_turn % len(own)
         self._store.memos.update(Upkeep, next_turn=first + FOLDERS_A_TURN)
-        return set(islice(cycle(sorted(own)), first, first + FOLDERS_A_TURN))
+        names = sorted(own)
+        from_first = names[first:] + names[:first]
+        return set(from_first[:FOLDERS_A_TURN])
 
-    def _has_loose_ends(self, found: Survey) -> bool:
+    def _has_loose_ends(self, survey: Survey) -> bool:
         """Whether mail seems to have gone to one of the owner's own folders, or come from one to Junk."""
-        changes = found.changes.values()
-        if any(one.lost or one.skipped for one in changes if one.after.role in _HOLD_SUSPECTS):
-            return True  # a rescue must not be missed, whatever else has arrived
-        moved = [sight for sight in found.sights if not sight.is_backlog and sight.place.role is not Role.ALL]
-        known = self._store.messages.records(sight.envelope.identity for sight in moved)
-        departures = sum(one.lost + one.skipped for one in changes if one.after.role is not Role.TRASH)
-        if departures > sum(sight.envelope.identity in known for sight in moved):
-            return True
-        new_in_junk = [
-            one for one in moved if one.place.role is Role.JUNK and one.envelope.identity not in known
-        ]
-        last_looks = {name: math.floor(change.before.looked_at) for name, change in found.changes.items()}
-        return any(sight.received < last_looks[sight.place.folder] for sight in new_in_junk)
+        departures = 0
+        for change in survey.changes.values():
+            departed = change.lost + change.skipped
+            if departed and change.after.role in _HOLD_SUSPECTS:
+                return True  # a rescue must not be missed, whatever else has arrived
+            if change.after.role is not Role.TRASH:
+                departures += departed
 
-    def _has_news(self, folder: Folder, summary: Summary, found: Survey, is_thorough: bool) -> bool:
+        arrived = [
+            sight for sight in survey.sights if not sight.is_backlog and sight.place.role is not Role.ALL
+        ]
+        known = self._store.messages.records(sight.envelope.identity for sight in arrived)
+        turned_up = sum(sight.envelope.identity in known for sight in arrived)
+        if departures > turned_up:
+            return True
+
+        for sight in arrived:
+            if sight.place.role is Role.JUNK and sight.envelope.identity not in known:
+                last_look = survey.changes[sight.place.folder].before.looked_at
+                if sight.received < math.floor(last_look):
+                    return True
+        return False
+
+    def _has_news(self, folder: Folder, summary: Summary, survey: Survey, is_thorough: bool) -> bool:
         """Whether to open it. Without a modseq of its own, flags are read only in thorough looks."""
-        name, known = folder.name, folder.summary
-        is_same = summary == known or self._last_seen.get(name) == (summary, known)
-        is_shared = found.modseqs == {summary.modseq} and folder.role not in _URGENT_FLAGS
-        if not summary.modseq or (is_shared and not is_same):
+        known = folder.summary
+        is_same = summary == known or self._last_seen.get(folder.name) == (summary, known)
+        shares_modseq = survey.modseqs == {summary.modseq} and folder.role not in _URGENT_FLAGS
+        if not summary.modseq or (shares_modseq and not is_same):
             if is_thorough and self._store.folders.watched(folder, WATCHED_MESSAGES):
                 return True
-            is_same |= self._server.open_folder != name and replace(summary, modseq=known.modseq) == known
+            is_same_but_for_modseq = replace(summary, modseq=known.modseq) == known
+            if is_same_but_for_modseq and self._server.open_folder != folder.name:
+                is_same = True
         return not is_same or not summary.uidnext
 
     def _index_afresh(
         self, folder_map: FolderMap, name: str, summary: Summary
     ) -> tuple[Folder, dict[int, bool]]:
-        store, role = self._store, folder_map.roles[name]
-        # A folder that appears later may have been made to hold a rescued message.
-        sample = SAMPLES.get(role, FILING_LIMIT if store.memos.get(Upkeep).has_baseline else 0)
-        if role in SAMPLES and name != folder_map.first(role) and role is not Role.FILING:
-            sample = max(SMALLEST_SAMPLE, sample // list(folder_map.roles.values()).count(role))
+        """Start over with a folder that is new or renumbered. Return it, and the UIDs of its backlog."""
+        store = self._store
+        sample_size = self._sample_size(folder_map, name)
         uids = []
-        if (sample and summary.count) or not summary.uidnext:
+        if (sample_size and summary.count) or not summary.uidnext:
             summary = self._server.open(name)
-            uids = self._server.newest_uids(summary, 0, sample or 1)
-        folder = Folder(name, role, summary, max(uids, default=max(0, summary.uidnext - 1)), time.time())
-        backlog = dict.fromkeys(uids if sample else (), True)
+            uids = self._server.newest_uids(summary, 0, sample_size or 1)
+        mark = max(uids) if uids else max(0, summary.uidnext - 1)
+        folder = Folder(name, folder_map.roles[name], summary, mark, looked_at=time.time())
+        backlog = dict.fromkeys(uids, True) if sample_size else {}
         with store.transaction():
             store.folders.drop_uids(name)
             store.folders.save(folder)
             store.folders.add_unknown(name, backlog, is_backlog=True)
         return folder, backlog
 
+    def _sample_size(self, folder_map: FolderMap, name: str) -> int:
+        """How many of its newest messages are indexed when a folder is first seen."""
+        role = folder_map.roles[name]
+        if role not in SAMPLES:
+            # A folder that appears later may have been made to hold a rescued message.
+            return FILING_LIMIT if self._store.memos.get(Upkeep).has_baseline else 0
+        if name == folder_map.first(role) or role is Role.FILING:
+            return SAMPLES[role]
+        folder_count = list(folder_map.roles.values()).count(role)
+        return max(SMALLEST_SAMPLE, SAMPLES[role] // folder_count)
+
     def _look(
-        self, folder: Folder, reported: Summary, unknown: Mapping[int, bool], found: Survey, is_thorough: bool
+        self,
+        folder: Folder,
+        reported: Summary,
+        unknown: Mapping[int, bool],
+        survey: Survey,
+        is_thorough: bool,
     ) -> None:
         """`unknown` has the UIDs whose header is yet to be read, and whether each is backlog."""
-        server, name, summary, now = self._server, folder.name, folder.summary, time.time()
-        arrivals, reflagged = [], []
-        if unknown or self._has_news(folder, reported, found, is_thorough):
-            summary = reported if server.open_folder == name else server.open(name, summary.uidvalidity)
-            self._last_seen[name] = reported, summary
+        name = folder.name
+        now = time.time()
+        summary = folder.summary
+        arrivals = []
+        reflagged = []
+        if unknown or self._has_news(folder, reported, survey, is_thorough):
+            summary = self._open(folder, reported)
             limit = ARRIVAL_LIMIT if folder.role in (Role.INBOX, Role.JUNK) else FILING_LIMIT
-            arrivals = server.newest_uids(summary, folder.mark, limit)
-            may_differ = summary.modseq != folder.summary.modseq if summary.modseq else is_thorough
-            if may_differ or folder.role in LISTING:
+            arrivals = self._server.newest_uids(summary, folder.mark, limit)
+            flags_may_differ = summary.modseq != folder.summary.modseq if summary.modseq else is_thorough
+            if flags_may_differ or folder.role in LISTING:
                 reflagged = self._reflagged(folder, summary)
-        backlog = sorted(uid for uid in unknown if unknown[uid])[-PAGE:]  # more would keep new mail waiting
-        uids = sorted({*arrivals, *backlog, *(uid for uid in unknown if not unknown[uid])})
 
-        sights, failed = {}, set()
-        for at in range(0, len(uids), PAGE):  # so that few headers are in memory at once
-            haul = fetch(server, uids[at : at + PAGE], "header")
-            failed |= haul.failed
-            for uid, one in sorted(haul.found.items()):
-                sights[uid] = _sight(folder, uid, one, unknown.get(uid, False), now)
+        uids = _uids_to_read(arrivals, unknown)
+        sights, failed = self._read_headers(folder, uids, unknown, now)
         if folder.role is Role.SENT:
-            for uid, one in fetch(server, list(sights)[-SENT_TEXTS:], "body").found.items():
-                if answers_invitation(one.data or b""):
-                    automatic = replace(sights[uid].envelope, is_automatic=True)
-                    sights[uid] = replace(sights[uid], envelope=automatic)
+            self._mark_calendar_answers(sights)
+
+        present = sights.keys() | failed
         after = replace(folder, summary=summary, mark=max(arrivals, default=folder.mark), looked_at=now)
-        found.changes[name] = Change(folder, after, len({*arrivals} & {*sights, *failed}))
-        found.sights += sights.values()
-        found.reflagged += reflagged
-        found.failed[name], found.gone[name] = sorted(failed), sorted({*uids} - sights.keys() - failed)
+        survey.changes[name] = Change(folder, after, arrivals=len(present.intersection(arrivals)))
+        survey.sights.extend(sights.values())
+        survey.reflagged.extend(reflagged)
+        survey.failed[name] = sorted(failed)
+        survey.gone[name] = sorted(set(uids) - present)
         if folder.role in _URGENT_FLAGS:
-            found.modseqs.add(summary.modseq)
+            survey.modseqs.add(summary.modseq)
+
+    def _open(self, folder: Folder, reported: Summary) -> Summary:
+        """Open it unless it is open, and remember how its summary compares with the one reported."""
+        if self._server.open_folder == folder.name:
+            summary = reported
+        else:
+            summary = self._server.open(folder.name, folder.summary.uidvalidity)
+        self._last_seen[folder.name] = (reported, summary)
+        return summary
+
+    def _read_headers(
+        self, folder: Folder, uids: list[int], unknown: Mapping[int, bool], now: float
+    ) -> tuple[dict[int, Sight], set[int]]:
+        """Return the sights by UID, and the UIDs that could not be read."""
+        sights = {}
+        failed: set[int] = set()
+        for start in range(0, len(uids), PAGE):  # so that few headers are in memory at once
+            haul = fetch(self._server, uids[start : start + PAGE], "header")
+            failed |= haul.failed
+            for uid, fetched in sorted(haul.found.items()):
+                sights[uid] = _sight(folder, uid, fetched, is_backlog=unknown.get(uid, False), now=now)
+        return sights, failed
+
+    def _mark_calendar_answers(self, sent: dict[int, Sight]) -> None:
+        """Only the body tells the answer to an invitation from a letter that the owner wrote."""
+        newest = list(sent)[-SENT_TEXTS:]
+        bodies = fetch(self._server, newest, "body").found
+        for uid, fetched in bodies.items():
+            if answers_invitation(fetched.data or b""):
+                automatic = replace(sent[uid].envelope, is_automatic=True)
+                sent[uid] = replace(sent[uid], envelope=automatic)
 
     def _reflagged(self, folder: Folder, summary: Summary) -> list[bytes]:
         """The known messages of the open folder whose flags are not as we remember them."""
-        folders, name = self._store.folders, folder.name
-        if folder.role in (Role.SENT, Role.TRASH) or not (lowest := folders.lowest_uid(name)):
+        if folder.role in (Role.SENT, Role.TRASH):
+            return []
+        lowest_uid = self._store.folders.lowest_uid(folder.name)
+        if not lowest_uid:
             return []
         # A block or an allowance ends when its message leaves, which no flag tells.
         if 0 < folder.summary.modseq <= summary.modseq and folder.role not in LISTING:
             with suppress(RefusedError):
-                changed = self._server.changed_flags(lowest, folder.mark, folder.summary.modseq)
-                pairs = ((folders.known_at(name, uid), flags) for uid, flags in changed.items())
-                return [known[0] for known, flags in pairs if known and known[1] != flags]
-        watched = folders.watched(folder, WATCHED_MESSAGES)
-        current = {uid: one.flags for uid, one in fetch(self._server, sorted(watched), "flags").found.items()}
-        return [identity for uid, (identity, flags) in watched.items() if current.get(uid) != flags]
+                return self._reflagged_by_modseq(folder, lowest_uid)
+        return self._reflagged_by_rereading(folder)
+
+    def _reflagged_by_modseq(self, folder: Folder, lowest_uid: int) -> list[bytes]:
+        changed = self._server.changed_flags(lowest_uid, folder.mark, folder.summary.modseq)
+        reflagged = []
+        for uid, flags in changed.items():
+            known = self._store.folders.known_at(folder.name, uid)
+            if known is None:
+                continue
+            identity, remembered_flags = known
+            if flags != remembered_flags:
+                reflagged.append(identity)
+        return reflagged
+
+    def _reflagged_by_rereading(self, folder: Folder) -> list[bytes]:
+        """A watched message that is gone counts too."""
+        watched = self._store.folders.watched(folder, WATCHED_MESSAGES)
+        current = fetch(self._server, sorted(watched), "flags").found
+        reflagged = []
+        for uid, (identity, remembered_flags) in watched.items():
+            if uid not in current or current[uid].flags != remembered_flags:
+                reflagged.append(identity)
+        return reflagged
+
+
+def _uids_to_read(arrivals: Sequence[int], unknown: Mapping[int, bool]) -> list[int]:
+    """All but the older backlog, which would keep new mail waiting."""
+    backlog = sorted(uid for uid, is_backlog in unknown.items() if is_backlog)
+    retries = [uid for uid, is_backlog in unknown.items() if not is_backlog]
+    return sorted({*arrivals, *backlog[-PAGE:], *retries})
 
 
 def _sight(folder: Folder, uid: int, fetched: Fetched, is_backlog: bool, now: float) -> Sight:

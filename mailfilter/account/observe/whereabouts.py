@@ -34,6 +34,8 @@ class Situation(NamedTuple):
 
 
 class Whereabouts(NamedTuple):
+    """Where one message's copies lay before a look, and where they lie now."""
+
     record: Record  # it has no stays if we have never seen it
     before: tuple[Place, ...]  # as remembered
     places: tuple[Place, ...]  # as just observed
@@ -45,32 +47,45 @@ class Whereabouts(NamedTuple):
 
     @property
     def live(self) -> frozenset[Role]:
+        """Where it has a copy that is not marked for deletion."""
         return frozenset(place.role for place in self.places if place.is_live)
 
     @property
     def fresh(self) -> frozenset[Role]:
         """Where it has a copy that it did not have before."""
-        known = {(place.folder, place.uid) for place in self.before}
-        return frozenset(p.role for p in self.places if p.is_live and (p.folder, p.uid) not in known)
+        known = {place.spot for place in self.before}
+        return frozenset(place.role for place in self.places if place.is_live and place.spot not in known)
 
     @property
     def departed(self) -> frozenset[Role]:
         """Where a copy that it had is gone, or marked for deletion."""
-        live = {(place.folder, place.uid) for place in self.places if place.is_live}
-        return frozenset(p.role for p in self.before if p.is_live and (p.folder, p.uid) not in live)
+        live = {place.spot for place in self.places if place.is_live}
+        return frozenset(place.role for place in self.before if place.is_live and place.spot not in live)
 
     @property
     def home(self) -> Role | None:
         """The role of its main folder. None if it lies in Junk and among good mail, with no clear move."""
         roles = self.live
         if roles & JUNKED and roles & KEPT:
-            came, left = (JUNKED, KEPT) if self.fresh & JUNKED else (KEPT, JUNKED)
-            is_clear = self.fresh & came and self.departed & left and not self.fresh & left
-            roles &= came if is_clear else frozenset()
-        return next((role for role in Role if role in roles), None)
+            if self._has_clearly_moved(source=KEPT, target=JUNKED):
+                roles &= JUNKED
+            elif self._has_clearly_moved(source=JUNKED, target=KEPT):
+                roles &= KEPT
+            else:
+                return None
+        for role in Role:
+            if role in roles:
+                return role
+        return None
+
+    def _has_clearly_moved(self, *, source: frozenset[Role], target: frozenset[Role]) -> bool:
+        has_come = bool(self.fresh & target)
+        has_left = bool(self.departed & source)
+        return has_come and has_left and not self.fresh & source
 
     def has_arrived_at(self, place: Place) -> bool:
-        is_known = any((one.folder, one.uid) == (place.folder, place.uid) for one in self.before)
+        """Whether this copy was seen to arrive in this look."""
+        is_known = any(earlier.spot == place.spot for earlier in self.before)
         return place.role in self.arrived and not is_known
 
     def lies_in(self, folder: str) -> bool:
