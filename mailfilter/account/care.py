@@ -1,11 +1,12 @@
 """Do in a ward's mailbox what its carer says: junk a likely scam and its near copies, or take that back."""
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from mailfilter.account.act import Actor
 from mailfilter.account.history.records import forget
@@ -18,7 +19,7 @@ from mailfilter.domain.durations import DAY
 from mailfilter.domain.intent import Purpose
 from mailfilter.domain.lesson import Evidence, Features, Lesson
 from mailfilter.domain.places import Flags, Role
-from mailfilter.domain.record import Cause
+from mailfilter.domain.record import Cause, Record
 from mailfilter.model.copies import Sketches, is_near_copy
 from mailfilter.store.care import is_taken_back, words_in
 from mailfilter.store.folders import TRIES
@@ -30,40 +31,77 @@ NEWEST_READ = 500  # of the inbox are fetched to be compared, where their clues 
 _OWNERS_MOVES = (Cause.OWNER, Cause.JUNK_KEYWORD, Cause.GOOD_KEYWORD)
 
 
+class _Condemned(NamedTuple):
+    """Spam whose near copies are to leave the ward's inbox."""
+
+    word: bytes  # the identity of what the carer junked
+    junked: Junked
+
+    @property
+    def is_from_honest_firm(self) -> bool:
+        return is_from_honest_firm(self.junked.lesson.sender, self.junked.way)
+
+
 class Care:
     """Serves one pass. Each word is acted on once, so whatever the ward does afterwards stands."""
 
     def __init__(
         self, store: Store, reader: Reader, actor: Actor, get_judge: Callable[[], Judge], junk: str
     ) -> None:
-        self._store, self._reader, self._actor = store, reader, actor
+        self._store = store
+        self._reader = reader
+        self._actor = actor
         self._judge = cache(get_judge)
         self._junk = junk
 
     def heed(self, carers_database: Path) -> None:
-        store = self._store
+        """Undo what the carer has taken back, and then act on what they have newly junked."""
         since = time.time() - DECISION_DAYS * DAY
         words = words_in(carers_database, since)
-        heeded = store.scams.heeded(since)
+        heeded = self._store.scams.heeded(since)
         for word in heeded - words.keys():
             if is_taken_back(carers_database, word):
                 self._take_back(word)
         new_words = {word: said_at for word, said_at in words.items() if word not in heeded}
-        if not new_words:
-            return
-        scams = {scam: word for word in new_words for scam in store.scams.told_in(word)}
+        if new_words:
+            self._act_on(new_words, carers_database)
+
+    def _act_on(self, new_words: Mapping[bytes, float], carers_database: Path) -> None:
+        store = self._store
+        scams = {}
+        for word in new_words:
+            for scam in store.scams.told_in(word):
+                scams[scam] = word
         newest = islice(store.scams.inbox_sketches(), NEWEST_READ)
         self._read_clues({*scams, *newest})
-        spam = [(word, self._as_spam(scam)) for scam, word in scams.items()]
-        spam += [(word, one_junked_in(carers_database, word)) for word in new_words]
+        spam = self._condemned(scams, new_words, carers_database)
         with store.transaction():
             for scam, word in scams.items():
                 self._junk_scam(scam, word)
-            self._clear_copies([(word, junked) for word, junked in spam if junked])
+            self._clear_copies(spam)
             for word, said_at in new_words.items():
                 store.scams.record_heeded(word, said_at)
 
+    def _condemned(
+        self, scams: Mapping[bytes, bytes], words: Iterable[bytes], carers_database: Path
+    ) -> list[_Condemned]:
+        """The ward's scams whose notes the carer junked, and the spam that the carer got and junked."""
+        spam = []
+        for scam, word in scams.items():
+            junked = self._as_spam(scam)
+            if junked:
+                spam.append(_Condemned(word, junked))
+        for word in words:
+            junked = one_junked_in(carers_database, word)
+            if junked:
+                spam.append(_Condemned(word, junked))
+        return spam
+
+    def _record_of(self, identity: bytes) -> Record:
+        return self._store.messages.records([identity])[identity]
+
     def _read_clues(self, identities: Collection[bytes]) -> None:
+        """Fetch those whose features are not stored, and store them."""
         store = self._store
         unread = [identity for identity in identities if not store.lessons.features(identity)]
         for batch in self._reader.read(unread, TRIES, is_past=True):
@@ -74,15 +112,14 @@ class Care:
 
     def _as_spam(self, identity: bytes) -> Junked | None:
         """None if the ward has said that it is good."""
-        [record] = self._store.messages.records([identity]).values()
+        record = self._record_of(identity)
         meaning = meaning_of(record)
         features = self._store.lessons.features(identity)
         if not features or (meaning.is_correction and meaning.label == "ham"):
             return None
         author = self._store.messages.author(identity)
-        return Junked(
-            identity, Lesson(features, Evidence.JUNKED, author.address, record.received), author.way
-        )
+        lesson = Lesson(features, Evidence.JUNKED, author.address, record.received)
+        return Junked(identity, lesson, author.way)
 
     def _junk_scam(self, identity: bytes, word: bytes) -> None:
         store = self._store
@@ -93,36 +130,48 @@ class Care:
         roles = {place.role for place in store.folders.places(identity) if place.is_live}
         if Role.JUNK in roles:  # perhaps as a near copy, which must now stay there for its own note's sake
             store.scams.record_cause(identity, word)
-        elif source := next((role for role in (Role.INBOX, Role.UNSURE) if role in roles), None):
+        elif Role.INBOX in roles or Role.UNSURE in roles:
+            source = Role.INBOX if Role.INBOX in roles else Role.UNSURE
             self._record_verdict(identity, features, Rule.CARER, word)
             self._actor.intend(identity, source, self._junk, Purpose.CARER)
 
-    def _clear_copies(self, spam: Sequence[tuple[bytes, Junked]]) -> None:
+    def _clear_copies(self, condemned: Sequence[_Condemned]) -> None:
         """A scam that was read may have become a good lesson, so copies do not vouch for each other."""
         store = self._store
-        spam = [(word, one) for word, one in spam if not is_from_honest_firm(one.lesson.sender, one.way)]
-        sketches = Sketches(one.lesson.features.sketch for _, one in spam)
-        inbox = store.scams.inbox_sketches() if spam else {}
-        copies = {
-            one for one, sketch in inbox.items() if sketch and is_near_copy(sketch, sketches, Sketches())
-        }
-        good_sketches = Sketches(store.lessons.good_sketches(GOOD_COMPARED, but=copies) if copies else [])
+        spam = [original for original in condemned if not original.is_from_honest_firm]
+        copies = self._copies_in_inbox(spam)
+        if not copies:
+            return
+        good_sketches = Sketches(store.lessons.good_sketches(GOOD_COMPARED, but=copies))
         for identity in copies:
             features = store.lessons.features(identity)
             if not features or not self._lies_unclaimed(identity):
                 continue
-            if word := self._word_against(identity, features, spam, copies, good_sketches):
+            word = self._word_against(identity, features, spam, copies, good_sketches)
+            if word:
                 self._record_verdict(identity, features, Rule.HOUSEHOLD, word)
                 self._actor.intend(identity, Role.INBOX, self._junk, Purpose.TIDY)
+
+    def _copies_in_inbox(self, spam: Sequence[_Condemned]) -> set[bytes]:
+        """All that is worded like this spam, whatever good mail it also resembles."""
+        if not spam:
+            return set()
+        spam_sketches = Sketches(junked.lesson.features.sketch for _, junked in spam)
+        copies = set()
+        for identity, sketch in self._store.scams.inbox_sketches().items():
+            if sketch and is_near_copy(sketch, spam_sketches, Sketches()):
+                copies.add(identity)
+        return copies
 
     def _word_against(
         self,
         identity: bytes,
         features: Features,
-        spam: Sequence[tuple[bytes, Junked]],
+        spam: Sequence[_Condemned],
         copies: Collection[bytes],
         good_sketches: Sketches,
     ) -> bytes | None:
+        """The first word of the carer's that condemns this message, unless the ward welcomes its author."""
         judge = self._judge()
         who = judge.standings.of(self._store.messages.author(identity))
         if not may_be_cleared(who, copies):
@@ -138,17 +187,17 @@ class Care:
         """In the inbox, where nobody put it back, and neither answered nor flagged."""
         store = self._store
         places = [place for place in store.folders.places(identity) if place.is_live]
-        [record] = store.messages.records([identity]).values()
-        was_valued = any(Flags.VALUED in one.flags for one in places) or Flags.VALUED in record.stay.flags
+        if not any(place.role is Role.INBOX for place in places):
+            return False
+        is_valued = any(Flags.VALUED in place.flags for place in places)
+        was_valued = Flags.VALUED in self._record_of(identity).stay.flags
         was_undone = store.journal.find(identity)[0].undone_at is not None
-        is_in_inbox = any(place.role is Role.INBOX for place in places)
-        is_claimed = (
-            was_valued or was_undone or store.intents.of(identity) or self._was_placed_by_ward(identity)
-        )
-        return is_in_inbox and not is_claimed
+        if is_valued or was_valued or was_undone:
+            return False
+        return not store.intents.of(identity) and not self._was_placed_by_ward(identity)
 
     def _was_placed_by_ward(self, identity: bytes) -> bool:
-        [record] = self._store.messages.records([identity]).values()
+        record = self._record_of(identity)
         return any(stay.cause in _OWNERS_MOVES for stay in record.stays) or meaning_of(record).is_allowing
 
     def _record_verdict(self, identity: bytes, features: Features, rule: Rule, word: bytes) -> None:
@@ -157,9 +206,10 @@ class Care:
         self._store.scams.record_cause(identity, word)
 
     def _take_back(self, word: bytes) -> None:
+        """Undo all that was junked for this word."""
         store = self._store
         junked = store.scams.junked_for(word)
-        if any(map(store.intents.of, junked)):
+        if any(store.intents.of(identity) for identity in junked):
             return  # a move is under way, and can be reversed only once it has ended
         is_gone = {identity: self._reader.is_deleted(identity) for identity in junked}
         with store.transaction():
@@ -169,7 +219,7 @@ class Care:
 
     def _bring_back(self, identity: bytes, is_gone: bool) -> None:
         store = self._store
-        [record] = store.messages.records([identity]).values()
+        record = self._record_of(identity)
         learned_at = meaning_of(record).learned_at
         is_as_we_left_it = record.stay.role is Role.JUNK and record.stay.cause in (Cause.CARER, Cause.US)
         if is_as_we_left_it and not is_gone:

@@ -19,7 +19,8 @@ from mailfilter.text import counted
 DAEMON_SILENCE_SECONDS = 900
 TIMER_SILENCE_SECONDS = 2 * 3600  # for `run --once` from a timer
 UNWRITABLE_NAME = "unwritable"  # an empty file can be made where not a byte can be written
-RESCUES, OF_MOVES = 5, 20  # so many rescues among the latest moves to Junk make sorting cautious
+RESCUES = 5  # so many rescues make sorting cautious...
+OF_MOVES = 20  # ...among so many of the latest moves to Junk
 
 
 def record_pass(store: Store, *, by_daemon: bool) -> Health:
@@ -31,6 +32,7 @@ def record_pass(store: Store, *, by_daemon: bool) -> Health:
 
 
 def record_problem(account_dir: Path, problem: str) -> None:
+    """Keep the reason why a pass failed. If even that cannot be written, leave an empty file as a sign."""
     try:
         with open_store(account_dir) as store:
             store.memos.update(Health, problem=problem)
@@ -52,6 +54,7 @@ def record_folder_problems(
 
 
 def find_problem(store: Store, settings: Settings, *, is_running: bool) -> str | None:
+    """The most pressing thing that is wrong with the account, in words for its owner."""
     last = store.memos.get(Health)
     if not _is_writable(store.db.path):
         return f"Cannot write {store.db.path}. Free some disk space, and check its permissions."
@@ -62,14 +65,16 @@ def find_problem(store: Store, settings: Settings, *, is_running: bool) -> str |
     if last.at is None:
         return "The first pass has not finished yet."
     silence = time.time() - last.at
-    if silence > (DAEMON_SILENCE_SECONDS + settings.poll_seconds if is_running else TIMER_SILENCE_SECONDS):
+    longest_silence = DAEMON_SILENCE_SECONDS + settings.poll_seconds if is_running else TIMER_SILENCE_SECONDS
+    if silence > longest_silence:
         return f"There has been no pass for {counted(round(silence / 60), 'minute')}. See the log."
     return lasting_problem(store)
 
 
 def lasting_problem(store: Store) -> str | None:
     """A problem that stops no pass, such as a refused move or a missing folder."""
-    if refused := list(store.intents.refusals().values()):
+    refused = list(store.intents.refusals().values())
+    if refused:
         return f"{counted(len(refused), 'message')} could not be moved. {refused[0]}"
     return store.memos.get(LastFit).problem or store.memos.get(Upkeep).folder_problem
 
@@ -88,13 +93,15 @@ def _is_writable(database: Path) -> bool:
 def check_rescues(store: Store) -> bool:
     """Return whether sorting has just turned cautious. Each rescue sets this off once at most."""
     counted_until = store.memos.get(Caution).since
-    rescued = sum(
-        entry.is_correction and entry.label == "ham" and (entry.learned_at or 0) > counted_until
-        for entry in store.journal.last_junked(OF_MOVES)
-    )
-    if rescued >= RESCUES:
-        store.memos.put(Caution(time.time(), store.lessons.revision()[0]))
-    return rescued >= RESCUES
+    rescue_count = 0
+    for entry in store.journal.last_junked(OF_MOVES):
+        is_rescue = entry.is_correction and entry.label == "ham"
+        if is_rescue and (entry.learned_at or 0) > counted_until:
+            rescue_count += 1
+    if rescue_count < RESCUES:
+        return False
+    store.memos.put(Caution(since=time.time(), revision=store.lessons.revision()[0]))
+    return True
 
 
 def is_cautious(store: Store) -> bool:

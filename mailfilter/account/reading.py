@@ -3,10 +3,9 @@
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import starmap
 from logging import Logger
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from mailfilter.clues.tokens import Studied, study
 from mailfilter.clues.world.source import Acquaintance, name_key
 from mailfilter.domain.durations import DAY
 from mailfilter.domain.lesson import Features
-from mailfilter.domain.places import JUNKED, Flags, Folder, Place, Role
+from mailfilter.domain.places import JUNKED, Flags, Folder, Place, Role, Summary
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.server import Haul, Server, fetch
 from mailfilter.mail.domains import domain_of
@@ -39,7 +38,16 @@ HELPED_MESSAGES = 800
 _one_helper = threading.Lock()  # for all accounts together
 
 
+class _Batch(NamedTuple):
+    """Messages that are fetched together."""
+
+    folder: str
+    identities: dict[int, bytes]  # by UID
+
+
 class Read(NamedTuple):
+    """A message whose body has been fetched and studied."""
+
     identity: bytes
     flags: Flags
     raw: bytes
@@ -55,138 +63,196 @@ class Read(NamedTuple):
 
 
 class Reader:
+    """Gets from the server what a look does not tell. It changes nothing there."""
+
     def __init__(self, server: Server, store: Store, user: str, log: Logger) -> None:
-        self._server, self._store, self._user, self._log = server, store, user, log
+        self._server = server
+        self._store = store
+        self._user = user
+        self._log = log
 
     def allowance(self) -> int:
         """Add the connection's traffic to the day's count, and return how many bytes are left."""
-        server, traffic, now = self._server, self._store.memos.get(Traffic), time.time()
-        since, size = (traffic.since, traffic.size) if 0 <= now - traffic.since < DAY else (now, 0)
-        size += server.bytes_received
+        server = self._server
+        traffic = self._store.memos.get(Traffic)
+        now = time.time()
+        is_same_day = 0 <= now - traffic.since < DAY
+        if not is_same_day:
+            traffic = Traffic(since=now, size=0)
+        size = traffic.size + server.bytes_received
         if server.bytes_received > UNCOUNTED_BYTES:
-            self._store.memos.put(Traffic(since, size))
+            self._store.memos.put(Traffic(traffic.since, size))
             server.bytes_received = 0
         return DAILY_BYTES - size
 
     def read(self, identities: Iterable[bytes], tries: int, *, is_past: bool = False) -> Iterator[list[Read]]:
         """Yield batches. What cannot be read is counted, and stays where it is."""
-        wanted: dict[str, list[tuple[Place, bytes]]] = defaultdict(list)
-        for identity in identities:
-            if places := [place for place in self._store.folders.places(identity, tries) if place.is_live]:
-                wanted[places[0].folder].append((places[0], identity))
+        wanted = self._readable_copies(identities, tries)
         if not wanted:
             return
         work = partial(study, acquaintance=acquaintance_of(self._store, self._user, is_past=is_past))
-        batches = [(name, batch) for name, places in wanted.items() for batch in _batches(places)]
-        hauls: deque[Haul] = deque()
+        batches: list[_Batch] = []
+        for name, copies in wanted.items():
+            batches.extend(_batches(name, copies))
+        hauls: deque[Haul] = deque()  # the downloads run ahead of the outcomes while a helper studies them
+        downloads = self._download(batches, hauls)
 
-        def download(name: str, batch: dict[int, bytes]) -> list[bytes]:
-            hauls.append(self._fetch(name, batch))
-            return [one.data or b"" for one in hauls[-1].found.values()]
-
-        is_much = sum(map(len, wanted.values())) >= HELPED_MESSAGES
-        is_helped = is_much and CORES > 1 and _one_helper.acquire(blocking=False)
+        message_count = sum(len(copies) for copies in wanted.values())
+        is_helped = message_count >= HELPED_MESSAGES and CORES > 1 and _one_helper.acquire(blocking=False)
+        workers = 1 if is_helped else 0
         try:
-            for outcomes, batch in zip(
-                by_workers(work, starmap(download, batches), is_helped), batches, strict=True
-            ):
-                yield self._account_for(*batch, hauls.popleft(), outcomes)
+            for outcomes, batch in zip(by_workers(work, downloads, workers), batches, strict=True):
+                yield self._account_for(batch, hauls.popleft(), outcomes)
         finally:
             if is_helped:
                 _one_helper.release()
 
-    def _fetch(self, name: str, batch: dict[int, bytes]) -> Haul:
-        try:
-            if self._server.open_folder != name:
-                self._server.open(name, self._store.folders.uidvalidity(name))
-        except RefusedError:
-            return Haul(failed=set(batch))
-        return fetch(self._server, list(batch), "body")
+    def _readable_copies(
+        self, identities: Iterable[bytes], tries: int
+    ) -> dict[str, list[tuple[Place, bytes]]]:
+        """One copy of each message that has not failed too often, with its identity, by folder."""
+        copies = defaultdict(list)
+        for identity in identities:
+            places = [place for place in self._store.folders.places(identity, tries) if place.is_live]
+            if places:
+                first = places[0]
+                copies[first.folder].append((first, identity))
+        return copies
 
-    def _account_for(
-        self, name: str, batch: dict[int, bytes], haul: Haul, outcomes: list[Studied | str]
-    ) -> list[Read]:
-        folders, read = self._store.folders, []
+    def _download(self, batches: Iterable[_Batch], hauls: deque[Haul]) -> Iterator[list[bytes]]:
+        """Yield the raw messages of each batch when they are asked for, and add its haul to `hauls`."""
+        for batch in batches:
+            hauls.append(self._fetch(batch))
+            yield _raw_messages(hauls[-1])
+
+    def _fetch(self, batch: _Batch) -> Haul:
+        try:
+            if self._server.open_folder != batch.folder:
+                self._open(batch.folder)
+        except RefusedError:
+            return Haul(failed=set(batch.identities))
+        return fetch(self._server, list(batch.identities), "body")
+
+    def _open(self, name: str) -> Summary:
+        return self._server.open(name, self._store.folders.uidvalidity(name))
+
+    def _account_for(self, batch: _Batch, haul: Haul, outcomes: list[Studied | str]) -> list[Read]:
+        """Return what was read, and record what failed or is gone. An outcome that is text is an error."""
+        name = batch.folder
+        read = []
         for (uid, fetched), outcome in zip(haul.found.items(), outcomes, strict=True):
             if isinstance(outcome, str):
                 self._log.error("reading UID %d in %s raised %s", uid, name, outcome)
                 haul.failed.add(uid)
             else:
-                read.append(Read(batch[uid], fetched.flags, fetched.data or b"", *outcome))
+                envelope, features = outcome
+                read.append(
+                    Read(batch.identities[uid], fetched.flags, fetched.data or b"", envelope, features)
+                )
         if haul.failed:
             self._log.warning("UID %s in %s cannot be read, and stays there", sorted(haul.failed), name)
+        succeeded = haul.found.keys() - haul.failed
+        gone = batch.identities.keys() - haul.found.keys() - haul.failed
         with self._store.transaction():
-            folders.clear_failures(name, haul.found.keys() - haul.failed)
-            folders.count_failures(name, haul.failed)
-            folders.drop_places(name, batch.keys() - haul.found.keys() - haul.failed)
+            self._store.folders.clear_failures(name, succeeded)
+            self._store.folders.count_failures(name, haul.failed)
+            self._store.folders.drop_places(name, gone)
         return read
 
     def sample(self, name: str, count: int, but: Iterable[bytes]) -> list[tuple[Features, Flags]]:
-        """A folder's newest messages, known to us or not."""
-        server, folders = self._server, self._store.folders
-        skipped = {place.uid for one in but for place in folders.places(one) if place.folder == name}
+        """A folder's newest messages, known to us or not. Drafts and the like are left out."""
+        skipped = set()
+        for identity in but:
+            for place in self._store.folders.places(identity):
+                if place.folder == name:
+                    skipped.add(place.uid)
         try:
-            uids = server.newest_uids(server.open(name, folders.uidvalidity(name)), 0, count + len(skipped))
+            summary = self._open(name)
+            newest = self._server.newest_uids(summary, 0, count + len(skipped))
         except RefusedError:
             return []
-        found = fetch(server, [uid for uid in uids if uid not in skipped][-count:], "body").found.values()
+        others = [uid for uid in newest if uid not in skipped]
+        haul = fetch(self._server, others[-count:], "body")
         acquaintance = acquaintance_of(self._store, self._user, is_past=True)
-        pairs = zip(study([one.data or b"" for one in found], acquaintance), found, strict=True)
-        return [(it[1], one.flags) for it, one in pairs if not isinstance(it, str) and it[0].delivered]
+        outcomes = study(_raw_messages(haul), acquaintance)
+        sample = []
+        for outcome, fetched in zip(outcomes, haul.found.values(), strict=True):
+            if isinstance(outcome, str):
+                continue
+            envelope, features = outcome
+            if envelope.delivered:
+                sample.append((features, fetched.flags))
+        return sample
 
     def is_deleted(self, identity: bytes) -> bool:
         """A look notices only arrivals, so a message that was expunged still has its places on record."""
         for place in self._store.folders.places(identity):
-            if place.role is not Role.TRASH:
-                try:
-                    self._server.open(place.folder, self._store.folders.uidvalidity(place.folder))
-                    found = fetch(self._server, [place.uid], "flags").found.values()
-                except RefusedError:
-                    return False
-                if any(Flags.DELETED not in one.flags for one in found):
-                    return False
+            if place.role is Role.TRASH:
+                continue
+            try:
+                self._open(place.folder)
+                haul = fetch(self._server, [place.uid], "flags")
+            except RefusedError:
+                return False
+            if any(Flags.DELETED not in fetched.flags for fetched in haul.found.values()):
+                return False
         return True
 
     def has_mail_just_left(self) -> bool:
         """Whether any folder but Junk has lost mail since our last look at it, which may be long ago."""
-        server = self._server
-        listed = server.summaries()
-
-        def has_lost(folder: Folder) -> bool:
-            then, told = folder.summary, listed.get(folder.name) or server.summary(folder.name)
-            if (told.uidnext, told.count) == (then.uidnext, then.count):
-                return False
-            now = server.open(folder.name)
-            if now.count - then.count < now.uidnext - then.uidnext:
-                return True
-            # Some clients leave the original behind, marked for deletion.
-            uids = server.newest_uids(now, folder.mark, BATCH_MESSAGES)
-            return any(Flags.DELETED in one.flags for one in fetch(server, uids, "flags").found.values())
-
+        listed = self._server.summaries()
         for folder in self._store.folders.all().values():
             with suppress(RefusedError):
-                if folder.role not in JUNKED and has_lost(folder):
+                if folder.role not in JUNKED and self._has_lost_mail(folder, listed):
                     return True
         return False
 
+    def _has_lost_mail(self, folder: Folder, listed: Mapping[str, Summary]) -> bool:
+        server = self._server
+        before = folder.summary
+        reported = listed.get(folder.name) or server.summary(folder.name)
+        if reported.uidnext == before.uidnext and reported.count == before.count:
+            return False
+        current = server.open(folder.name)
+        growth = current.count - before.count
+        arrivals = current.uidnext - before.uidnext
+        if growth < arrivals:
+            return True
+        # Some clients leave the original behind, marked for deletion.
+        uids = server.newest_uids(current, folder.mark, BATCH_MESSAGES)
+        haul = fetch(server, uids, "flags")
+        return any(Flags.DELETED in fetched.flags for fetched in haul.found.values())
 
-def _batches(places: list[tuple[Place, bytes]]) -> Iterator[dict[int, bytes]]:
-    batch: dict[int, bytes] = {}
+
+def _raw_messages(haul: Haul) -> list[bytes]:
+    return [fetched.data or b"" for fetched in haul.found.values()]
+
+
+def _batches(folder: str, copies: list[tuple[Place, bytes]]) -> Iterator[_Batch]:
+    identities: dict[int, bytes] = {}
     size = 0
-    for place, identity in sorted(places, key=lambda pair: pair[0].uid):
-        batch[place.uid] = identity
+    for place, identity in sorted(copies, key=lambda copy: copy[0].uid):
+        identities[place.uid] = identity
         size += min(place.size or READ_LIMIT, READ_LIMIT)
-        if size >= BATCH_BYTES or len(batch) >= BATCH_MESSAGES:
-            yield batch
-            batch, size = {}, 0
-    if batch:
-        yield batch
+        if size >= BATCH_BYTES or len(identities) >= BATCH_MESSAGES:
+            yield _Batch(folder, identities)
+            identities = {}
+            size = 0
+    if identities:
+        yield _Batch(folder, identities)
 
 
 def acquaintance_of(store: Store, user: str, *, is_past: bool = False) -> Acquaintance:
     """For past mail the good senders' names are left out, since they would give its label away."""
-    domains = defaultdict(set)
-    for name, address in () if is_past else store.senders.good_names(REGULAR_MESSAGES):
-        domains[name_key(name)].add(domain_of(address))
-    own = {address for address in (user.lower(), *store.sent.own_addresses()) if "@" in address}
-    return Acquaintance(frozenset(own), {key: frozenset(ones) for key, ones in domains.items() if key})
+    domains_by_name = {} if is_past else _good_senders_domains(store)
+    addresses = [user.lower(), *store.sent.own_addresses()]
+    own_addresses = frozenset(address for address in addresses if "@" in address)
+    return Acquaintance(own_addresses, domains_by_name)
+
+
+def _good_senders_domains(store: Store) -> dict[str, frozenset[str]]:
+    """The domains that each regular sender has written from, by the key of their name."""
+    domains_by_name = defaultdict(set)
+    for name, address in store.senders.good_names(REGULAR_MESSAGES):
+        domains_by_name[name_key(name)].add(domain_of(address))
+    return {key: frozenset(domains) for key, domains in domains_by_name.items() if key}

@@ -17,14 +17,23 @@ MOST_SHARED = 1000  # of one account's latest corrections
 
 
 def sharers_of(settings: Settings, account: Account) -> list[Account]:
-    others = (other for other in settings.accounts if other.name != account.name)
-    return [other for other in others if settings.household or other.name == account.looked_after_by]
+    """The accounts whose spam counts in this one: all others in a household, or else only its carer's."""
+    others = [other for other in settings.accounts if other.name != account.name]
+    if settings.household:
+        return others
+    return [other for other in others if other.name == account.looked_after_by]
 
 
 def shared_spam(settings: Settings, account: Account, store: Store) -> list[Junked]:
-    databases = [settings.account_dir(other) / DATABASE_NAME for other in sharers_of(settings, account)]
-    junked = {one.identity: one for path in databases for one in junked_in(path, MOST_SHARED)}.values()
-    return unopposed(junked, store.senders.welcome(), policy_of(settings, account, store)) if junked else []
+    """What the sharers have junked, each message once, as far as this account does not oppose it."""
+    junked = {}
+    for other in sharers_of(settings, account):
+        database = settings.account_dir(other) / DATABASE_NAME
+        for spam in junked_in(database, MOST_SHARED):
+            junked[spam.identity] = spam
+    if not junked:
+        return []
+    return unopposed(junked.values(), store.senders.welcome(), policy_of(settings, account, store))
 
 
 def unopposed(junked: Iterable[Junked], welcome: Iterable[str], policy: Policy) -> list[Junked]:
@@ -32,19 +41,31 @@ def unopposed(junked: Iterable[Junked], welcome: Iterable[str], policy: Policy) 
 
     A well-known firm's own mail is left out too. One person's nuisance is another's court notice.
     """
-    known = {firm_of(address) or address for address in welcome if address}
+    welcome_senders = {_firm_or_address(address) for address in welcome if address}
+    return [spam for spam in junked if not _is_opposed(spam, welcome_senders, policy)]
 
-    def is_opposed(spam: Junked) -> bool:
-        address = spam.lesson.sender.partition(" ")[0]
-        is_honest = is_from_honest_firm(address, spam.way)
-        return is_honest or (firm_of(address) or address) in known or policy.listing(address) > 0
 
-    return [one for one in junked if not is_opposed(one)]
+def _is_opposed(spam: Junked, welcome_senders: Collection[str], policy: Policy) -> bool:
+    address = _address_of(spam.lesson.sender)
+    if is_from_honest_firm(address, spam.way):
+        return True
+    return _firm_or_address(address) in welcome_senders or policy.listing(address) > 0
+
+
+def _firm_or_address(address: str) -> str:
+    return firm_of(address) or address
+
+
+def _address_of(author: str) -> str:
+    """In a lesson, whoever writes through the address follows it after a space."""
+    address, _, _ = author.partition(" ")
+    return address
 
 
 def is_from_honest_firm(author: str, way: Way) -> bool:
-    address = author.partition(" ")[0]
-    return repute_of(sending_host(address)) in REPUTABLE and way.authenticity != "fail"
+    """Whether the address is a well-known firm's, and is not shown to be forged."""
+    host = sending_host(_address_of(author))
+    return repute_of(host) in REPUTABLE and way.authenticity != "fail"
 
 
 def may_be_cleared(who: Standing, copies: Collection[bytes]) -> bool:
@@ -61,5 +82,6 @@ def lesson_from(spam: Junked) -> Lesson:
     """Leave out the clues of its headers, which name the other mailbox and its provider."""
     features = spam.lesson.features
     keys = unpack(features.tokens)
-    tokens = keys[keys >> GROUP_SHIFT != Group.HEADERS].tobytes()
+    groups = keys >> GROUP_SHIFT
+    tokens = keys[groups != Group.HEADERS].tobytes()
     return replace(spam.lesson, features=replace(features, tokens=tokens), is_shared=True)

@@ -17,22 +17,34 @@ def has_reason_to_return(who: Standing) -> bool:
     # Anyone can quote a post to a list, even to one that we do not know. So it matters who answers.
     if not who.answered or who.answered.is_public or who.author.is_post or who.looks_forged:
         return False
-    firms = set(map(firm_of, who.answered.recipients)) - {""}
+    firms = {firm_of(recipient) for recipient in who.answered.recipients}
+    firms.discard("")
     is_recipient = who.author.address in who.written_to or firm_of(who.author.address) in firms
     return who.answers_owner and (is_recipient or who.is_proven)
 
 
 def is_objectionable(who: Standing, by_model: Verdict, earlier: Sequence[Fate], now: float) -> bool:
     """Whether the host seems right to junk it, by its content or by the author's `earlier` mail."""
-    if by_model == "spam" or who.is_allowed:
-        return by_model == "spam"
+    if by_model == "spam":
+        return True
+    if who.is_allowed:
+        return False
     written_at = who.written_to.get(who.author.address, 0)
-    kept = [one.time for one in earlier if one.was_kept and not one.was_discarded]
-    last_approval = max(who.rescued_at, written_at, *kept)
-    since = [one for one in earlier if one.time >= last_approval]
+    kept_times = [fate.time for fate in earlier if fate.was_kept and not fate.was_discarded]
+    last_approval = max(who.rescued_at, written_at, *kept_times)
+    if _is_shunned(earlier, last_approval, now):
+        return True
+    if who.was_rescued:
+        return False
+    was_suspect_when_answered = any(fate.was_suspect and fate.time <= written_at for fate in earlier)
+    was_only_answered = was_suspect_when_answered and not kept_times
+    return was_only_answered or by_model == "unsure"
+
+
+def _is_shunned(earlier: Sequence[Fate], last_approval: float, now: float) -> bool:
+    """Whether the owner has ignored or turned down the author's mail since they last approved of it."""
+    since = [fate for fate in earlier if fate.time >= last_approval]
     # One message in Junk is easily overlooked, and some owners delete all that they have read.
-    ignored = sum(one.was_ignored_in_junk or one.was_discarded for one in since)
-    is_estranged = now - last_approval > ESTRANGED_SECONDS and any(one.was_discarded for one in since)
-    is_shunned = ignored > 1 or is_estranged or any(one.was_turned_down for one in since)
-    was_only_answered = not kept and any(one.was_suspect and one.time <= written_at for one in earlier)
-    return is_shunned or (not who.was_rescued and (was_only_answered or by_model == "unsure"))
+    ignored_count = sum(fate.was_ignored_in_junk or fate.was_discarded for fate in since)
+    is_estranged = now - last_approval > ESTRANGED_SECONDS and any(fate.was_discarded for fate in since)
+    return ignored_count > 1 or is_estranged or any(fate.was_turned_down for fate in since)

@@ -1,7 +1,7 @@
 """Read and judge the new mail."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -9,7 +9,9 @@ from typing import NamedTuple
 from mailfilter.account.judge.filing import folder_for
 from mailfilter.account.judge.judge import Judge
 from mailfilter.account.judge.returns import has_reason_to_return, is_objectionable
+from mailfilter.account.meaning.standing import Standing
 from mailfilter.account.reading import Read, Reader
+from mailfilter.domain.author import Fate
 from mailfilter.domain.decision import Decision
 from mailfilter.domain.lesson import Features
 from mailfilter.domain.places import TOUCHED
@@ -23,6 +25,8 @@ JUNK_SLICE = 200  # of the new mail in Junk in one pass, so that the inbox's doe
 
 
 class Judged(NamedTuple):
+    """A decision on one message, with what the actor needs to plan its move."""
+
     identity: bytes
     features: Features | None
     decision: Decision | None  # None: the owner got to it first
@@ -34,39 +38,64 @@ class Judged(NamedTuple):
 def judge_waiting(
     store: Store, reader: Reader, folder_map: FolderMap, get_judge: Callable[[], Judge], tries: int
 ) -> Iterator[list[Judged]]:
-    if not (tasks := store.messages.waiting(JUDGED_TASKS, tries)):
+    """Yield batches, each judged only when it is asked for. With no mail waiting, no model is loaded."""
+    tasks = store.messages.waiting(JUDGED_TASKS, tries)
+    if not tasks:
         return
-    judge, may_be_moved_by_owner = get_judge(), cache(reader.has_mail_just_left)
-    is_deleted = cache(reader.is_deleted)
-
-    def judged(read: Read) -> Judged:
-        if read.flags & TOUCHED:
-            return Judged(read.identity, read.features, None)
-        by_model, task = judge.score(read.features), tasks[read.identity]
-        decision = judge.apply_rules(read.envelope.author, read.features, by_model)
-        who = judge.standings.of(read.envelope.author)
-        if task is Task.SORT:
-            folder = folder_for(store, folder_map, who, read, decision)
-            return Judged(read.identity, read.features, decision, folder=folder)
-        if decision.verdict != "ham":
-            return Judged(read.identity, read.features, decision, in_junk=True)
-        earlier = [one for one in who.dealings.fates(read.identity) if one.identity not in tasks]
-        returned = [one.identity for one in earlier if one.was_returned][:RETURNS_CHECKED]
-        discarded = set(filter(is_deleted, returned))
-        earlier = [one._replace(was_discarded=one.identity in discarded) for one in earlier]
-        if _host_objects(read, store) or is_objectionable(who, by_model.verdict, earlier, time.time()):
-            doubt = replace(decision, verdict="unsure", rule=None)  # so that no note recommends it
-            return Judged(read.identity, read.features, doubt, in_junk=True)
-        returns = task is Task.RETURN_IF_TRUSTED and has_reason_to_return(who) and not may_be_moved_by_owner()
-        return Judged(read.identity, read.features, decision, in_junk=True, returns=returns)
-
+    hearing = _Hearing(store, reader, folder_map, get_judge(), tasks)
     to_sort = [identity for identity, task in tasks.items() if task is Task.SORT]
     in_junk = [identity for identity, task in tasks.items() if task is not Task.SORT]
     for batch in reader.read(to_sort + in_junk[:JUNK_SLICE], tries):
-        yield list(map(judged, batch))
+        yield [hearing.judge(read) for read in batch]
+
+
+class _Hearing:
+    """Judges the mail that waits in one pass. It asks the server each question once, and only if it must."""
+
+    def __init__(
+        self, store: Store, reader: Reader, folder_map: FolderMap, judge: Judge, tasks: Mapping[bytes, Task]
+    ) -> None:
+        self._store = store
+        self._folder_map = folder_map
+        self._judge = judge
+        self._tasks = tasks
+        self._may_be_moved_by_owner = cache(reader.has_mail_just_left)
+        self._is_deleted = cache(reader.is_deleted)
+
+    def judge(self, read: Read) -> Judged:
+        if read.flags & TOUCHED:
+            return Judged(read.identity, read.features, decision=None)
+        by_model = self._judge.score(read.features)
+        decision = self._judge.apply_rules(read.envelope.author, read.features, by_model)
+        who = self._judge.standings.of(read.envelope.author)
+        if self._tasks[read.identity] is Task.SORT:
+            folder = folder_for(self._store, self._folder_map, who, read, decision)
+            return Judged(read.identity, read.features, decision, folder=folder)
+        return self._judge_in_junk(read, who, decision, by_model)
+
+    def _judge_in_junk(self, read: Read, who: Standing, decision: Decision, by_model: Decision) -> Judged:
+        """Good mail returns only if the host put it there, its author is trusted, and nothing objects."""
+        judged = Judged(read.identity, read.features, decision, in_junk=True)
+        if decision.verdict != "ham":
+            return judged
+        earlier = self._earlier_fates(who, read.identity)
+        if _host_objects(read, self._store) or is_objectionable(who, by_model.verdict, earlier, time.time()):
+            doubt = replace(decision, verdict="unsure", rule=None)  # so that no note recommends it
+            return judged._replace(decision=doubt)
+        if self._tasks[read.identity] is not Task.RETURN_IF_TRUSTED or not has_reason_to_return(who):
+            return judged
+        return judged._replace(returns=not self._may_be_moved_by_owner())
+
+    def _earlier_fates(self, who: Standing, identity: bytes) -> list[Fate]:
+        """What became of the author's other mail. The server tells if the latest returns were deleted."""
+        fates = [fate for fate in who.dealings.fates(identity) if fate.identity not in self._tasks]
+        returned = [fate for fate in fates if fate.was_returned]
+        discarded = {fate.identity for fate in returned[:RETURNS_CHECKED] if self._is_deleted(fate.identity)}
+        return [fate._replace(was_discarded=fate.identity in discarded) for fate in fates]
 
 
 def _host_objects(read: Read, store: Store) -> bool:
     """The host calls it dangerous, or has junked a second delivery of it."""
-    is_repeat = store.messages.deliveries(read.envelope.fingerprint)[:1] != [read.identity]
-    return read.is_called_dangerous or is_repeat
+    deliveries = store.messages.deliveries(read.envelope.fingerprint)
+    is_first_delivery = bool(deliveries) and deliveries[0] == read.identity
+    return read.is_called_dangerous or not is_first_delivery

@@ -1,6 +1,6 @@
 """Doubt a stay for as long as other mail speaks against it. Each review gives the records that change."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from mailfilter.account.meaning.message import meaning_of
@@ -18,33 +18,74 @@ MOST_RESCUES = 4  # more, and it is where the owner puts spam
 
 def review_junk(store: Store, standings: Standings) -> dict[bytes, Record]:
     """Mail that merely lies in Junk is no spam lesson while better evidence speaks for its author."""
-    doubted, left = store.messages.doubted(Role.JUNK), store.senders.unconfirmed_spam()
-    known = [one for one, address, is_known in left if is_known or standings.may_be_allowed(address)]
-    trusted = {one for one in (*known, *doubted) if standings.of(store.messages.author(one)).outweighs_junk}
-    changed = store.messages.records(trusted.symmetric_difference(doubted))
-    for one, record in changed.items():
-        stays = (s._replace(is_doubted=one in trusted) if s.role is Role.JUNK else s for s in record.stays)
-        changed[one] = replace(record, stays=tuple(stays))
-    return changed
+    doubted = store.messages.doubted(Role.JUNK)
+    candidates = []
+    for identity, address, is_known in store.senders.unconfirmed_spam():
+        if is_known or standings.may_be_allowed(address):
+            candidates.append(identity)
+    candidates.extend(doubted)
+    trusted = set()
+    for identity in candidates:
+        if standings.of(store.messages.author(identity)).outweighs_junk:
+            trusted.add(identity)
+    changing = store.messages.records(trusted.symmetric_difference(doubted))
+    return {
+        identity: _with_doubt_in_junk(record, is_doubted=identity in trusted)
+        for identity, record in changing.items()
+    }
+
+
+def _with_doubt_in_junk(record: Record, *, is_doubted: bool) -> Record:
+    stays = [
+        stay._replace(is_doubted=is_doubted) if stay.role is Role.JUNK else stay for stay in record.stays
+    ]
+    return replace(record, stays=tuple(stays))
 
 
 def review_folder(
     store: Store, reader: Reader, model: Model, name: str, waiting: Mapping[bytes, Record]
 ) -> dict[bytes, Record]:
     """If the folder is where the owner keeps spam, moving suspect mail into it is no rescue."""
-    newest = store.messages.records(one for one, _ in store.folders.newest(name, FOLDER_SAMPLE).values())
-    rescues = {one: record for one, record in newest.items() if meaning_of(record).taken_from}
-    mail = {**rescues, **store.messages.doubted_in(name), **waiting}
-    origins = {one: meaning_of(it).taken_from for one, it in mail.items() if it.stay.folder == name}
-    features = {one: store.lessons.features(one) for one in origins}
-    spammy = {one for one, it in features.items() if it and model.decide(it).verdict != "ham"}
-    suspects = spammy | set(filter(origins.get, origins))
-    from_junk = {one for one in spammy.union(rescues) if origins.get(one) in JUNKED}
-    unread = [one for one in from_junk & spammy if Flags.SEEN not in mail[one].stay.flags]
-    is_for_spam = len(from_junk) > MOST_RESCUES or len(unread) > 1
-    if suspects and not is_for_spam:  # the server is asked, since the folder may be older than our record
-        others = reader.sample(name, OTHERS_READ, suspects)
-        good = sum(not flags & JUNK_KEYWORDS and model.decide(it).verdict == "ham" for it, flags in others)
-        is_for_spam = 2 * good <= len(others)
-    doubted = suspects if is_for_spam else set()
-    return {one: replace(mail[one].with_stay(is_doubted=one in doubted), task=Task.NONE) for one in origins}
+    rescues = _newest_rescues(store, name)
+    candidates = {**rescues, **store.messages.doubted_in(name), **waiting}
+    mail = {identity: record for identity, record in candidates.items() if record.stay.folder == name}
+
+    suspects = set()
+    from_junk_count = 0
+    unread_spam_count = 0  # of those from Junk
+    for identity, record in mail.items():
+        origin = meaning_of(record).taken_from
+        features = store.lessons.features(identity)
+        is_spammy = features is not None and model.decide(features).verdict != "ham"
+        if is_spammy or origin:
+            suspects.add(identity)
+        if origin in JUNKED and (is_spammy or identity in rescues):
+            from_junk_count += 1
+        if origin in JUNKED and is_spammy and Flags.SEEN not in record.stay.flags:
+            unread_spam_count += 1
+
+    is_for_spam = from_junk_count > MOST_RESCUES or unread_spam_count > 1
+    if suspects and not is_for_spam:
+        is_for_spam = not _holds_mostly_good_mail(reader, model, name, but=suspects)
+    reviewed = {}
+    for identity, record in mail.items():
+        is_doubted = is_for_spam and identity in suspects
+        reviewed[identity] = replace(record.with_stay(is_doubted=is_doubted), task=Task.NONE)
+    return reviewed
+
+
+def _newest_rescues(store: Store, name: str) -> dict[bytes, Record]:
+    """Those of a folder's newest messages that came from Junk or Unsure."""
+    newest = store.folders.newest(name, FOLDER_SAMPLE)
+    records = store.messages.records(identity for identity, _ in newest.values())
+    return {identity: record for identity, record in records.items() if meaning_of(record).taken_from}
+
+
+def _holds_mostly_good_mail(reader: Reader, model: Model, name: str, *, but: Collection[bytes]) -> bool:
+    """The server is asked, since the folder may be older than our record."""
+    others = reader.sample(name, OTHERS_READ, but)
+    good_count = 0
+    for features, flags in others:
+        if not flags & JUNK_KEYWORDS and model.decide(features).verdict == "ham":
+            good_count += 1
+    return good_count > len(others) / 2

@@ -1,20 +1,16 @@
 """What a message's record means: a lesson, a block or allowance, a placing. Pure. See docs/dev/rules.md."""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
+from mailfilter.account.meaning.gestures import StayCase, evidence_of
+from mailfilter.account.meaning.placing import latest_placing
 from mailfilter.domain.lesson import Evidence, Grade
 from mailfilter.domain.places import (
-    ARCHIVES,
-    FOLLOWED,
     JUNK_KEYWORDS,
     JUNKED,
     LISTING,
     OWN,
-    SHELVES,
-    WITH_GOOD_MAIL,
-    Flags,
     Role,
 )
 from mailfilter.domain.record import Cause, Meaning, Record, Stay
@@ -29,97 +25,88 @@ _SNOOZE_FOLDER = re.compile(
 _GOOD_BY_STRENGTH = (Evidence.ARCHIVED_UNREAD, Evidence.READ, Evidence.FILED, Evidence.VALUED)
 
 
-class StayCase(NamedTuple):
-    """One stay, with what the table needs to know of the stays before it."""
-
-    stay: Stay
-    target: Role | None  # the stay's role, if the owner put it there
-    source: Role | None  # the role of the stay before
-    taken_from: Role | None  # Junk or Unsure, also by way of other folders
-    was_delivered: bool
-    is_put_off: bool  # it is snoozed, or back in the inbox from a folder of the owner's
-
-    def has(self, flags: Flags) -> bool:
-        return bool(self.stay.flags & flags)
-
-
-# The first row that holds decides.
-TABLE: tuple[tuple[Evidence | None, Callable[[StayCase], object]], ...] = (
-    # Said
-    (Evidence.RESCUED, lambda it: it.target is Role.TRAIN_HAM or it.stay.cause is Cause.GOOD_KEYWORD),
-    (Evidence.JUNKED, lambda it: it.target is Role.TRAIN_SPAM),
-    (Evidence.JUNKED, lambda it: it.target is Role.JUNK and it.source not in JUNKED),
-    (Evidence.JUNKED, lambda it: it.stay.cause is Cause.JUNK_KEYWORD and it.has(JUNK_KEYWORDS)),
-    (Evidence.RESCUED, lambda it: it.target is Role.INBOX and it.taken_from),
-    (None, lambda it: it.stay.is_doubted),
-    (None, lambda it: it.taken_from and it.stay.role in SHELVES and (it.is_put_off or it.has(JUNK_KEYWORDS))),
-    (Evidence.CLEARED, lambda it: it.target in ARCHIVES and it.taken_from is Role.UNSURE),
-    (Evidence.RESCUED, lambda it: it.target in SHELVES - ARCHIVES and it.taken_from),
-    # Left in Junk
-    (None, lambda it: it.stay.cause is Cause.BLOCKED),
-    (
-        Evidence.LEFT_BY_US,
-        lambda it: it.stay.role is Role.JUNK and it.stay.settled_at and it.stay.cause is Cause.US,
-    ),
-    (Evidence.LEFT_BY_HOST, lambda it: it.stay.role is Role.JUNK and it.stay.settled_at),
-    # No sign of good mail
-    (None, lambda it: it.stay.role not in WITH_GOOD_MAIL or it.has(JUNK_KEYWORDS)),
-    (None, lambda it: it.stay.role in SHELVES and it.taken_from),
-    (None, lambda it: it.stay.role in OWN and not it.was_delivered),
-    (None, lambda it: it.stay.role is Role.LATER and not it.has(Flags.VALUED)),
-    # Shown
-    (Evidence.VALUED, lambda it: it.has(Flags.VALUED)),
-    (Evidence.ARCHIVED_UNREAD, lambda it: it.is_put_off),
-    (Evidence.FILED, lambda it: it.target in OWN and it.source is Role.INBOX and it.has(Flags.SEEN)),
-    # Left with good mail
-    (Evidence.READ, lambda it: it.has(Flags.SEEN) and (it.stay.settled_at or it.stay.role is Role.ARCHIVE)),
-    (Evidence.ARCHIVED_UNREAD, lambda it: it.stay.role is Role.ARCHIVE),
-    (Evidence.ARCHIVED_UNREAD, lambda it: it.target in OWN and it.source is Role.INBOX),
-)
-
-
 def meaning_of(record: Record) -> Meaning:
     """Go through the stays. Slips are skipped, so moving such mail back is no correction."""
-    lesson, learned_at = record.inherited, record.inherited_at
-    listing: Stay | None = None
-    source = suspected_in = taken_from = None
+    story = _Story(record, lesson=record.inherited, learned_at=record.inherited_at)
     for number, stay in enumerate(record.stays, 1):
-        is_filing = stay.role is Role.FILING and not suspected_in  # it teaches as in any own folder
-        is_void = stay.cause is Cause.PASSING or ((stay.is_mass or stay.is_unmeant) and not is_filing)
-        if is_void or _was_taken_back(record, number):
-            continue
-        target = stay.role if stay.cause in (Cause.OWNER, Cause.CARER) else None
-        taken_from = suspected_in
-        is_snoozed = stay.role is Role.OTHER and is_snooze_folder(stay.folder)
-        is_put_off = is_snoozed or (stay.role is Role.INBOX and source in OWN)
-        case = StayCase(stay, target, source, taken_from, record.was_delivered, is_put_off)
-        evidence = next((evidence for evidence, holds in TABLE if holds(case)), None)
-        if lesson and _is_contradicted(lesson, case):
-            lesson = learned_at = None
-        if evidence and evidence.grade is Grade.SAID and number > record.forgotten_stays:
-            lesson, learned_at = evidence, stay.since
-        elif evidence and not record.forgotten_stays and _is_stronger(evidence, lesson):
-            lesson, learned_at = evidence, learned_at or stay.settled_at or stay.since
-        if stay.role in (*JUNKED, Role.UNSURE):
-            suspected_in = stay.role
-        elif stay.role is Role.INBOX or is_snoozed or evidence in (Evidence.RESCUED, Evidence.CLEARED):
-            suspected_in = None
-        if stay.role in LISTING:
-            listing = stay if number > record.unblocked_stays else None
-        elif listing and _lifts(listing, stay):
-            listing = None
-        source = stay.role
-    placing = _placing(record)
-    latest = placing or listing
+        story.add(number, stay)
+    listed_in = story.listing.role if story.listing else None
+    placing = latest_placing(record)
+    latest = placing or story.listing
     return Meaning(
-        lesson,
-        learned_at,
-        is_blocking=bool(listing and listing.role is Role.BLOCK),
-        taken_from=taken_from,
-        is_allowing=bool(listing and listing.role is Role.ALLOW),
+        evidence=story.lesson,
+        learned_at=story.learned_at,
+        is_blocking=listed_in is Role.BLOCK,
+        taken_from=story.taken_from,
+        is_allowing=listed_in is Role.ALLOW,
         placed_in=placing.folder if placing else None,
         placed_at=latest.since if latest else None,
     )
+
+
+@dataclass(slots=True)
+class _Story:
+    """What a record's stays amount to, as far as they have been added."""
+
+    record: Record
+    lesson: Evidence | None
+    learned_at: float | None
+    listing: Stay | None = None  # the stay in Block or Allow that is still in force
+    source: Role | None = None  # of the last stay that counted
+    suspected_in: Role | None = None  # Junk or Unsure, until it is back among good mail
+    taken_from: Role | None = None  # where it was suspected when that stay began
+
+    def add(self, number: int, stay: Stay) -> None:
+        """Take in the next stay, which has that number, counted from 1."""
+        if self._is_void(stay) or _was_taken_back(self.record, number):
+            return
+        self.taken_from = self.suspected_in
+        is_snoozed = stay.role is Role.OTHER and is_snooze_folder(stay.folder)
+        is_back_from_own_folder = stay.role is Role.INBOX and self.source in OWN
+        case = StayCase(
+            stay=stay,
+            source=self.source,
+            taken_from=self.taken_from,
+            was_delivered=self.record.was_delivered,
+            is_put_off=is_snoozed or is_back_from_own_folder,
+        )
+        evidence = evidence_of(case)
+        self._update_lesson(number, case, evidence)
+        self._update_listing(number, stay)
+        if stay.role in JUNKED or stay.role is Role.UNSURE:
+            self.suspected_in = stay.role
+        elif stay.role is Role.INBOX or is_snoozed or evidence in (Evidence.RESCUED, Evidence.CLEARED):
+            self.suspected_in = None
+        self.source = stay.role
+
+    def _is_void(self, stay: Stay) -> bool:
+        """Whether it is a slip or a side effect, and so counts as if it had not happened."""
+        if stay.cause is Cause.PASSING:
+            return True
+        if stay.role is Role.FILING and not self.suspected_in:
+            return False  # it teaches as in any own folder
+        return stay.is_mass or stay.is_unmeant
+
+    def _update_lesson(self, number: int, case: StayCase, evidence: Evidence | None) -> None:
+        """A correction replaces any lesson. Other evidence replaces only a weaker one."""
+        if self.lesson and _is_contradicted(self.lesson, case):
+            self.lesson = None
+            self.learned_at = None
+        if evidence is None:
+            return
+        forgotten_stays = self.record.forgotten_stays
+        if evidence.grade is Grade.SAID and number > forgotten_stays:
+            self.lesson = evidence
+            self.learned_at = case.stay.since
+        elif not forgotten_stays and _is_stronger(evidence, self.lesson):
+            self.lesson = evidence
+            self.learned_at = self.learned_at or case.stay.settled_at or case.stay.since
+
+    def _update_listing(self, number: int, stay: Stay) -> None:
+        if stay.role in LISTING:
+            self.listing = stay if number > self.record.unblocked_stays else None
+        elif self.listing and _lifts(self.listing, stay):
+            self.listing = None
 
 
 def is_snooze_folder(name: str) -> bool:
@@ -134,44 +121,23 @@ def _was_taken_back(record: Record, number: int) -> bool:
 
 def _lifts(listing: Stay, stay: Stay) -> bool:
     """A block ends when its message is put among good mail, and an allowance when its message is junked."""
-    is_junked = stay.role in JUNKED or stay.cause is Cause.JUNK_KEYWORD
     if listing.role is Role.ALLOW:
-        return is_junked
+        return stay.role in JUNKED or stay.cause is Cause.JUNK_KEYWORD
     return stay.role not in (*JUNKED, Role.TRASH, None)
-
-
-def _placing(record: Record) -> Stay | None:
-    """The latest stay by which the owner said where such mail belongs. Archiving or deleting says nothing."""
-    placing, source, was_set_aside, was_moved_by_us = None, None, False, False
-    for number, stay in enumerate(record.stays, 1):
-        if stay.is_mass or stay.is_unmeant:
-            continue
-        was_moved_by_us |= stay.cause is Cause.US
-        if stay.cause is Cause.FOUND and not was_moved_by_us and not placing:
-            # Nobody was seen to move it. What already lay in a folder called Later may only be put off.
-            is_placed = stay.role is Role.FILING or (stay.role is Role.LATER and source is Role.INBOX)
-            is_placed |= stay.role is Role.LATER and stay.is_from_sanebox
-        else:
-            is_back = stay.role is Role.INBOX and (was_set_aside or record.is_kept_at(number))
-            is_placed = stay.cause is Cause.OWNER and (stay.role in FOLLOWED or is_back)
-        if is_placed and number > record.forgotten_stays:
-            placing = stay
-        elif stay.role in JUNKED | LISTING or (stay.role is Role.OTHER and source is Role.FILING):
-            placing = None
-        if stay.role in (*FOLLOWED, *LISTING, Role.JUNK, Role.UNSURE):
-            was_set_aside = stay.role not in LISTING
-        source = stay.role
-    return placing
 
 
 def _is_contradicted(lesson: Evidence, case: StayCase) -> bool:
     """A lesson that rests on where a message lay ends when it turns up on the other side."""
+    if lesson.grade is Grade.SAID:
+        return False
     if lesson is Evidence.FILED and case.is_put_off:
         return True
-    is_junked = case.stay.role is Role.JUNK or case.has(JUNK_KEYWORDS)
-    return lesson.grade is not Grade.SAID and (case.stay.role is Role.INBOX if lesson.is_spam else is_junked)
+    if lesson.is_spam:
+        return case.stay.role is Role.INBOX
+    return case.stay.role is Role.JUNK or case.has(JUNK_KEYWORDS)
 
 
 def _is_stronger(new: Evidence, old: Evidence | None) -> bool:
-    ranks = _GOOD_BY_STRENGTH
-    return ranks.index(new) > ranks.index(old) if new in ranks and old in ranks else old is None
+    if new in _GOOD_BY_STRENGTH and old in _GOOD_BY_STRENGTH:
+        return _GOOD_BY_STRENGTH.index(new) > _GOOD_BY_STRENGTH.index(old)
+    return old is None

@@ -10,6 +10,8 @@ from mailfilter.domain.places import FOLLOWED, Role
 
 
 class Route(NamedTuple):
+    """One placing that is still in force."""
+
     placing: Placing
     folder: str  # where its like goes now
     takes_all: bool = False  # of the category, alike or not
@@ -17,13 +19,13 @@ class Route(NamedTuple):
 
 def routes_of(who: Standing, category: Category, roles: Mapping[str, Role]) -> Iterator[Route]:
     """The latest first. A move to the inbox, or to a folder that is gone, ends all earlier ones."""
-    for one in who.placings(category):
-        folder = one.folder if one.folder and one.folder in roles else "INBOX"
+    for placing in who.placings(category):
+        folder = placing.folder if placing.folder and placing.folder in roles else "INBOX"
         role = roles.get(folder, Role.INBOX)
         if role is Role.INBOX:
-            yield Route(one, folder, takes_all=True)
+            yield Route(placing, folder, takes_all=True)
             return
-        if role is Role.LATER and who.valued_at > one.at:
-            yield Route(one, "INBOX")
+        if role is Role.LATER and who.valued_at > placing.at:
+            yield Route(placing, "INBOX")
         elif role in FOLLOWED:
-            yield Route(one, folder)
+            yield Route(placing, folder)

@@ -2,7 +2,7 @@
 
 import time
 
-from mailfilter.account.learn.gestures import GESTURE_SECONDS
+from mailfilter.account.learn.slips import GESTURE_SECONDS
 from mailfilter.account.observe.arrivals import CLOCK_SLACK_SECONDS
 from mailfilter.account.passes import Sorter
 from mailfilter.app.notes.digest import PERIODS, gather_digest, has_news
