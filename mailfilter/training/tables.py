@@ -26,6 +26,7 @@ _SAMPLE_ROWS = 100
 _SAMPLE_LINES = 1000
 _SAMPLE_CELLS = 100  # at the end of a line, where a count table has its label
 _COMMENT_MARKS = ("# ", "```")
+_FRACTION_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _SWALLOWED_ROW = re.compile(r"\n(spam|ham|0|1)\t", re.IGNORECASE)
 
 Warn = Callable[[str], None]  # is told what was guessed or left out
@@ -179,6 +180,10 @@ def _count(cell: str, word: str) -> float:
         count = float(cell.strip() or 0)
     except ValueError:
         count = math.nan
-    if 0 <= count < _COUNT_LIMIT:
+    if _FRACTION_OR_THOUSANDS.fullmatch(cell.strip()):
+        advice = "That could be thousands or a fraction, so write a whole number without separators"
+    elif 0 <= count < _COUNT_LIMIT:
         return count
-    raise TableError(f'the count of "{printable(word, 40)}" is "{printable(cell, 40)}". Write 0 or more')
+    else:
+        advice = "Write 0 or more"
+    raise TableError(f'the count of "{printable(word, 40)}" is "{printable(cell, 40)}". {advice}')

@@ -29,9 +29,9 @@ _CODE_PAGES = """
     cp850 cp852 cp857 cp866
     iso8859-2 koi8-r euc-jis-2004
 """.split()
-_NOT_PLAIN_ASCII = re.compile(rb"[^\t\r\n -~]")
-# Such lines read the same in every code page, and drown the few that tell. The first ones show the language.
-_LATER_ASCII_LINE = re.compile(rb"(?<=[\r\n])(?<=.{200})[\t -~]*+[\r\n]", re.DOTALL)
+# The first lines are spared, since they show the language.
+_LATER_ASCII_LINE = re.compile(rb"(?<=[\r\n])(?<=.{200})[^\r\n\x80-\xff]*+[\r\n]", re.DOTALL)
+_CONTROL_BYTES = bytes(byte for byte in range(32) if byte not in b"\t\r\n")
 
 
 class TextFile:
@@ -65,12 +65,10 @@ def past_limit(name: object, limit: str) -> MailfilterError:
 
 
 def _encoding_of(data: bytes, code_page: str | None) -> str | None:
-    if not _NOT_PLAIN_ASCII.search(data):  # chardet would load 28 MB of language models to say so
-        return "ascii"
     code_pages = [code_page] if code_page else _CODE_PAGES
     try:
         guess = chardet.detect(
-            _LATER_ASCII_LINE.sub(b"", data),
+            _telling_part(data),
             max_bytes=SIZE_LIMIT,
             include_encodings=_UNICODE + code_pages,
             no_match_encoding=None if code_page else "cp1252",
@@ -79,6 +77,16 @@ def _encoding_of(data: bytes, code_page: str | None) -> str | None:
         advice = "Give one such as cp1252, mac-roman or cp850."
         raise MailfilterError(f'"{code_page}" is no known encoding. {advice}') from None
     return guess["encoding"]
+
+
+def _telling_part(data: bytes) -> bytes:
+    """Leave out what reads the same in every code page, since it drowns the few letters that tell."""
+    if b"\0" in data:  # it may be UTF-16, or no text at all
+        return data
+    if data.isascii():  # which also spares chardet loading 28 MB of language models
+        return b""
+    # Among so few lines, some colour codes would pass for binary data.
+    return _LATER_ASCII_LINE.sub(b"", data).translate(None, delete=_CONTROL_BYTES)
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -123,6 +123,7 @@ def test_counted_words_are_not_taken_for_the_label(saved, content):
         (table() + "\x1b[2J,Hello\n", r'the label is "\?\[2J"'),
         (COUNTS + "Email 4,1,n/a,0,0,1\n", 'row 5: the count of "spam" is "n/a"'),
         (COUNTS + "Email 4,-1,0,0,0,1\n", 'row 5: the count of "the" is "-1"'),
+        (COUNTS + "Email 4,1.200,0,0,0,1\n", 'is "1.200". That could be thousands or a fraction'),
         (COUNTS + "Email 4,1,0,0,0,1,7\n", "row 5: it has 7 cells, and the header has 6"),
         ("name,town\nAda,Leeds\n", "row 1: no message has a label"),
         ("a,b,c\nHello there,1,0\nGood day,0,1\n", "could both be the labels"),
@@ -230,6 +231,11 @@ GREEK = "Καλημέρα, ευχαριστώ για το μήνυμα. Θα γ�
 def test_a_code_page_is_told_even_below_many_plain_rows(saved, encoding, text, line_end):
     content = "spam\tWin a prize today\n" * 2000 + f"ham\t{text}\n"
     assert read(saved(content.replace("\n", line_end).encode(encoding)))[-1] == (False, text)
+
+
+@pytest.mark.parametrize("text", ["\x1b[32mWin\x1b[0m now", "\x1b[1m\x1b[32mDéjà\x1b[0m vu", "Win\0\0\0"])
+def test_control_characters_in_a_row_leave_it_a_table(saved, text):
+    assert read(saved("ham,See you at the station\n" * 100 + f"spam,{text}\n"))[-1] == (True, text)
 
 
 def test_a_guessed_code_page_is_named_with_what_it_gives(cli, saved):
