@@ -112,8 +112,9 @@ def names_of(tokens: Collection[str]) -> dict[int, str]:
 def keys_of(tokens: Collection[str]) -> Keys:
     """One key a token, in the same order."""
     checksums = array("I", map(crc32, map(str.encode, tokens)))  # no Python step for each token
-    telling = islice(tokens, 1) if _are_of_one_kind(tokens) else tokens
-    return _keys(checksums, groups=_groups_of(telling))
+    if _are_of_one_kind(tokens):
+        return _keys(checksums, groups=_groups_of(islice(tokens, 1)))
+    return _keys(checksums, groups=_groups_of(tokens))
 
 
 def unpack(tokens: bytes) -> Keys:
@@ -123,15 +124,25 @@ def unpack(tokens: bytes) -> Keys:
 
 def _keys_of_runs(runs: Sequence[Run]) -> tuple[Keys, list[int]]:
     """The keys of all the runs in order, and how many each has."""
-    line_runs = [run for run in runs if type(run) is LineRun]
-    prefixes = {run.prefix for run in line_runs}
-    if len(line_runs) == len(runs) and len(prefixes) == 1:
-        return _keys_of_lines(line_runs, prefix=prefixes.pop())
+    line_runs = _line_runs_of_one_kind(runs)
+    if line_runs:
+        return _keys_of_lines(line_runs)
     tokens = list(chain.from_iterable(runs))
-    return keys_of(tokens), [len(run) for run in runs]
+    return keys_of(tokens), list(map(len, runs))
 
 
-def _keys_of_lines(runs: list[LineRun], prefix: str) -> tuple[Keys, list[int]]:
+def _line_runs_of_one_kind(runs: Sequence[Run]) -> list[LineRun]:
+    """All of the runs, or none."""
+    line_runs: list[LineRun] = []
+    for run in runs:
+        if type(run) is not LineRun or (line_runs and run.prefix != line_runs[0].prefix):
+            return []
+        line_runs.append(run)
+    return line_runs
+
+
+def _keys_of_lines(runs: list[LineRun]) -> tuple[Keys, list[int]]:
+    prefix = runs[0].prefix
     prefix_checksum = crc32(prefix.encode())  # each value's checksum carries on from it
     checksums = array("I")
     run_lengths = []
@@ -159,7 +170,9 @@ def _are_of_one_kind(tokens: Collection[str]) -> bool:
     lines = "\n".join(tokens)
     kind, colon, _ = lines.partition(":")
     line_breaks = len(tokens) - 1
-    return bool(colon) and lines.count("\n") == line_breaks and lines.count(f"\n{kind}:") == line_breaks
+    if not colon or lines.count(f"\n{kind}:") != line_breaks:
+        return False
+    return lines.count("\n") == line_breaks  # or a token has a line break of its own
 
 
 def _sorted_and_distinct(numbered: _NumberedKeys) -> _NumberedKeys:

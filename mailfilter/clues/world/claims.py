@@ -73,15 +73,16 @@ def brand_in(text: str) -> str:
             return unspaced_brand[0]
     words = latin_words(text)
     skeletons = _skeletons_of(words)
-    for start, joined in enumerate(skeletons):
-        end = start + 1
-        while True:  # a brand may be spread over several words
-            if joined in _BRANDS and not _is_chance(words[start:end], text, is_first=start == 0):
-                return " ".join(words[start:end])
-            if joined not in _BEGINNINGS or end == len(words):
+    for start, skeleton in enumerate(skeletons):
+        if skeleton not in _BEGINNINGS and skeleton not in _BRANDS:
+            continue
+        joined = ""
+        for last in range(start, len(words)):  # a brand may be spread over several words
+            joined += skeletons[last]
+            if joined in _BRANDS and not _is_chance(words[start : last + 1], text, is_first=start == 0):
+                return " ".join(words[start : last + 1])
+            if joined not in _BEGINNINGS:
                 break
-            joined += skeletons[end]
-            end += 1
     return ""
 
 
