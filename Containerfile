@@ -9,12 +9,10 @@ RUN apt-get update \
 
 FROM base AS build
 RUN apt-get update && apt-get install -y --no-install-recommends python3-venv
-COPY pyproject.toml README.md /source/
-COPY models/starter.joblib /source/models/
+COPY pyproject.toml README.md hatch_build.py /source/
+COPY models/starter.joblib models/domains.py models/domains.txt /source/models/
 COPY mailfilter /source/mailfilter
 RUN python3 -m venv /opt/mailfilter && /opt/mailfilter/bin/pip install --no-cache-dir --only-binary :all: /source
-# Compile the table of known domains now, since the image is read-only later.
-RUN /opt/mailfilter/bin/python -c "from mailfilter.clues.world.register import the_register; the_register()"
 
 FROM base
 COPY --from=build /opt/mailfilter /opt/mailfilter

@@ -1,4 +1,4 @@
-"""The public data sets as features, which are cached until the code that makes them changes."""
+"""The public data sets as features, which are cached until the code or the lists that make them change."""
 
 import pickle
 from functools import cache, partial
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import mailfilter
 from benchmarks.starter import CACHE, MODELS, checksum, locate
+from mailfilter.clues.world.register import table_file
 from mailfilter.domain.decision import Category
 from mailfilter.domain.lesson import Lesson
 from mailfilter.parallel import on_all_cores
@@ -84,7 +85,7 @@ def _cached(path, study):
 @cache
 def _code_version():
     package = Path(mailfilter.__file__).parent
-    files = [Path(__file__)]
+    files = [Path(__file__), table_file()]
     for path in (package / name for name in _FEATURE_CODE):
         files += [path] if path.is_file() else sorted([*path.rglob("*.py"), *path.rglob("*.toml")])
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -67,7 +67,7 @@ def study(
     mail: Sequence[bytes], acquaintance: Acquaintance, *, with_local: bool = True
 ) -> list[Studied | str]:
     """One outcome a message. A fault of ours gives the name of its error, whose text could quote mail."""
-    the_register()  # if it cannot be made, that is no message's fault
+    the_register()  # if it cannot be read, that is no message's fault
     try:
         return list(_step_by_step(mail, acquaintance, with_local=with_local))
     except Exception as error:

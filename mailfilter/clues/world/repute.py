@@ -30,16 +30,12 @@ OBSCURE = DISPOSABLE | {Repute.UNKNOWN, Repute.SHORTENER}
 _SHARED = frozenset({Repute.FREE_MAIL, Repute.RELAY, Repute.BULK_MAILER, Repute.FREE_HOSTING})
 
 _NAMED = {
-    name: repute
-    for repute, listed in {
-        Repute.FAMOUS: names.OWN_SHORT_NAMES,
-        Repute.KNOWN: names.NOT_FREE_MAIL,
-        Repute.FREE_MAIL: names.FREE_MAIL,
-        Repute.RELAY: names.RELAYS,
-        Repute.BULK_MAILER: names.BULK_MAILERS,
-        Repute.FREE_HOSTING: names.FREE_HOSTING,
-    }.items()
-    for name in listed.split()
+    **dict.fromkeys(names.OWN_SHORT_NAMES.split(), Repute.FAMOUS),
+    **dict.fromkeys(names.NOT_FREE_MAIL.split(), Repute.KNOWN),
+    **dict.fromkeys(names.FREE_MAIL.split(), Repute.FREE_MAIL),
+    **dict.fromkeys(names.RELAYS.split(), Repute.RELAY),
+    **dict.fromkeys(names.BULK_MAILERS.split(), Repute.BULK_MAILER),
+    **dict.fromkeys(names.FREE_HOSTING.split(), Repute.FREE_HOSTING),
 }
 _LISTED: dict[int | None, Repute] = {
     ListKind.SHORTENER: Repute.SHORTENER,
@@ -61,13 +57,16 @@ def sending_host(address: str) -> str:
     """The host to judge an address by. One of Apple's relays shares its domain with free mail."""
     if _HIDDEN_BY_APPLE.fullmatch(address):
         return names.APPLE_RELAY
-    return address.rpartition("@")[2] if "@" in address else ""
+    _, at_sign, host = address.rpartition("@")
+    return host if at_sign else ""
 
 
 def firm_of(address: str) -> str:
     """Its registered domain, or "" if strangers share that."""
     host = sending_host(address)
-    return "" if repute_of(host) in _SHARED else registered_domain(host)
+    if repute_of(host) in _SHARED:
+        return ""
+    return registered_domain(host)
 
 
 @lru_cache(maxsize=2048)
@@ -75,36 +74,65 @@ def repute_of(host: str) -> Repute:
     """A service that anyone can use is a class of its own, since its fame says nothing of its users."""
     if "." not in host and ":" not in host:
         return Repute.UNKNOWN
-    domain, labels = registered_domain(host), host.rsplit(".", _MOST_LABELS)
-    name, _, ending = domain.partition(".")
-    parents = [".".join(labels[at:]) for at in range(len(labels) - 1)]
-    if named := next(filter(None, map(_NAMED.get, parents)), None):
-        return named
-    if labels[-1].isdigit() or ":" in host:  # a bare IP address
+    suffixes = _suffixes_of(host)
+    for suffix in suffixes:
+        if suffix in _NAMED:
+            return _NAMED[suffix]
+    if _is_ip_address(host):
         return Repute.UNKNOWN if is_private(host) else Repute.FREE_HOSTING
-    if any(_is_free_hosting(parent) for parent in parents if len(parent) <= len(domain)):
-        # Projects and towns are on that list too. A site there that is well known itself is no throw-away.
-        is_known = listing_of(domain) == ListKind.TOP_MILLION and not _is_free_hosting(domain)
-        return Repute.KNOWN if is_known and host == domain else Repute.FREE_HOSTING
-    if listed := _LISTED.get(listing_of(domain)):
-        return _NAMED.get(f"{name}.*", listed)
-    if _is_institution(labels):
+    domain = registered_domain(host)
+    for suffix in suffixes:
+        if len(suffix) <= len(domain) and _is_free_hosting(suffix):
+            return _repute_on_free_hosting(host, domain)
+    return _repute_of_own_domain(host, domain)
+
+
+def _suffixes_of(host: str) -> list[str]:
+    """The host and its parents of two labels or more, the longest first."""
+    labels = host.rsplit(".", _MOST_LABELS)
+    return [".".join(labels[start:]) for start in range(len(labels) - 1)]
+
+
+def _is_ip_address(host: str) -> bool:
+    last_label = host.rpartition(".")[2]
+    return last_label.isdigit() or ":" in host
+
+
+def _repute_on_free_hosting(host: str, domain: str) -> Repute:
+    """Projects and towns hand out names too. A site there that is well known itself is no throw-away."""
+    is_known = listing_of(domain) == ListKind.TOP_MILLION and not _is_free_hosting(domain)
+    if is_known and host == domain:
         return Repute.KNOWN
-    return Repute.THROW_AWAY if ending in _CHEAP_ENDINGS else Repute.UNKNOWN
+    return Repute.FREE_HOSTING
+
+
+def _repute_of_own_domain(host: str, domain: str) -> Repute:
+    """The public lists decide, and else the domain's ending."""
+    name, _, ending = domain.partition(".")
+    listed = _LISTED.get(listing_of(domain))
+    if listed:
+        return _NAMED.get(f"{name}.*", listed)
+    if _is_institution(host):
+        return Repute.KNOWN
+    if ending in _CHEAP_ENDINGS:
+        return Repute.THROW_AWAY
+    return Repute.UNKNOWN
 
 
 def _is_free_hosting(suffix: str) -> bool:
     """Towns, societies and registries hand out names too, mostly under their own country's ending."""
-    labels = suffix.split(".")
-    is_national = len(labels[-1]) == 2 and labels[-1] not in _WORLDWIDE_ENDINGS
-    if is_national or _LIKE_A_COUNTRY.fullmatch(suffix) or _is_institution(labels):
+    ending = suffix.rpartition(".")[2]
+    is_national = len(ending) == 2 and ending not in _WORLDWIDE_ENDINGS
+    if is_national or _LIKE_A_COUNTRY.fullmatch(suffix) or _is_institution(suffix):
         return False
     return listing_of(suffix) == ListKind.HOSTING
 
 
-def _is_institution(labels: list[str]) -> bool:
+def _is_institution(host: str) -> bool:
     """`.gov`, `.gov.uk` and `gov.scot`, but not `.ac`, which is an island's, or a `gov.xyz` of anybody's."""
-    if len(labels[-1]) == 2:
-        return len(labels) > 2 and labels[-2] in _INSTITUTIONS
-    is_government = labels[-2] == "gov" and listing_of(".".join(labels[-2:])) == ListKind.HOSTING
-    return is_government or labels[-1] in _INSTITUTIONS
+    *subdomains, second_level, top_level = host.rsplit(".", 2)
+    if len(top_level) == 2:
+        return bool(subdomains) and second_level in _INSTITUTIONS
+    if top_level in _INSTITUTIONS:
+        return True
+    return second_level == "gov" and listing_of(f"gov.{top_level}") == ListKind.HOSTING
