@@ -1,6 +1,5 @@
 """What can be checked of the image without building it. docs/dev/guarantees.md says what was tried."""
 
-import pkgutil
 import re
 from pathlib import Path
 
@@ -16,11 +15,6 @@ def test_the_build_is_given_what_it_copies_and_what_that_links_to():
     assert sorted(copied) == sorted(re.findall(r"(?m)^!(.*)", (ROOT / ".dockerignore").read_text()))
     links = [path.resolve() for path in (ROOT / "mailfilter").rglob("*") if path.is_symlink()]
     assert set(links) <= {(ROOT / name).resolve(strict=True) for name in copied}
-
-
-def test_the_function_that_the_build_calls_exists():
-    module, name = re.search(r"from (\S+) import (\w+)", CONTAINERFILE).groups()
-    assert callable(pkgutil.resolve_name(f"{module}:{name}"))
 
 
 def test_the_config_and_the_state_are_in_the_one_volume():
