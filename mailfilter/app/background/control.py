@@ -18,7 +18,8 @@ STOP_SECONDS = 15
 
 def run_command(settings: Settings) -> list[str]:
     """How to start this very installation, whatever the PATH and the working folder."""
-    script, arguments = Path(sys.argv[0]).absolute(), ["run", "--config", str(settings.path)]
+    script = Path(sys.argv[0]).absolute()
+    arguments = ["run", "--config", str(settings.path)]
     if script.name == "mailfilter" and script.is_file() and os.access(script, os.X_OK):
         return [str(script), *arguments]
     return [sys.executable, "-P", "-m", "mailfilter", *arguments]
@@ -33,19 +34,25 @@ def start_detached(settings: Settings) -> int:
 def service_definition(settings: Settings) -> str:
     """The unit or the agent. It must find the same files and programs as this shell does."""
     runs_programs = settings.alert_command or any(account.password_command for account in settings.accounts)
-    carried = ["XDG_STATE_HOME", "XDG_CACHE_HOME"] + ["PATH"] * bool(runs_programs)
+    carried = ["XDG_STATE_HOME", "XDG_CACHE_HOME"]
+    if runs_programs:
+        carried.append("PATH")
     environment = {name: os.environ[name] for name in carried if os.environ.get(name)}
     return user_manager().render(run_command(settings), environment)
 
 
 def install_service(settings: Settings, *, start: bool) -> Iterator[str]:
     """Yield a sentence for each thing done, and then any advice."""
-    manager, text = user_manager(), service_definition(settings).encode()
+    manager = user_manager()
+    text = service_definition(settings).encode()
     path = manager.path
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.is_file() and path.read_bytes() != text:
-        yield f"Kept the earlier one as {path.replace(path.with_name(f'{path.name}.old'))}"
-    yield f"Wrote {write_whole(path, text)}"
+        backup = path.with_name(f"{path.name}.old")
+        path.replace(backup)
+        yield f"Kept the earlier one as {backup}"
+    written = write_whole(path, text)
+    yield f"Wrote {written}"
     if start:
         manager.stop()
         if pid := stop_daemon(settings.state_dir):
@@ -60,7 +67,9 @@ def install_service(settings: Settings, *, start: bool) -> Iterator[str]:
 
 
 def stop_daemon(state_dir: Path) -> int | None:
-    pid, deadline = signal_daemon(state_dir, signal.SIGTERM), time.monotonic() + STOP_SECONDS
+    """Wait until it has ended. Return its pid, or None if it was not running."""
+    pid = signal_daemon(state_dir, signal.SIGTERM)
+    deadline = time.monotonic() + STOP_SECONDS
     while pid and running_pid(state_dir) == pid:
         if time.monotonic() > deadline:
             raise MailfilterError(f"It has not ended after {STOP_SECONDS} s. `kill -9 {pid}` ends it safely.")
@@ -70,7 +79,8 @@ def stop_daemon(state_dir: Path) -> int | None:
 
 def signal_daemon(state_dir: Path, number: signal.Signals = signal.SIGHUP) -> int | None:
     """By default it then reloads its config. Its lock names it, so a stale pid is never signalled."""
-    if not (pid := running_pid(state_dir)):
+    pid = running_pid(state_dir)
+    if not pid:
         return None
     try:
         os.kill(pid, number)

@@ -32,9 +32,11 @@ class Systemd:
     def render(self, command: Sequence[str], environment: Mapping[str, str]) -> str:
         if re.search(r"[\"'\\$\x00-\x1f]", command[0]):  # systemd takes these only in an argument
             command = ["/usr/bin/env", *command]
-        lines = [f"Environment={_quote('='.join(pair))}" for pair in environment.items()]
-        lines.append("ExecStart=" + " ".join(_quote(word.replace("$", "$$")) for word in command))
-        unit = re.sub(r"(?m)^Environment=.*\n", "", Path(__file__).with_name(UNIT).read_text())
+        lines = ["Environment=" + _quote(f"{name}={value}") for name, value in environment.items()]
+        words = [_quote(word.replace("$", "$$")) for word in command]
+        lines.append("ExecStart=" + " ".join(words))
+        template = Path(__file__).with_name(UNIT).read_text()
+        unit = re.sub(r"(?m)^Environment=.*\n", "", template)
         return re.sub(r"(?m)^ExecStart=.*", lambda _: "\n".join(lines), unit)
 
     def is_reachable(self) -> bool:
@@ -56,7 +58,8 @@ class Systemd:
         _run("systemctl", "--user", "daemon-reload")
 
     def logout_advice(self) -> str:
-        if _run("loginctl", "show-user", str(os.getuid()), "--property=Linger", "--value").stdout == "yes\n":
+        linger = _run("loginctl", "show-user", str(os.getuid()), "--property=Linger", "--value")
+        if linger.stdout == "yes\n":
             return ""
         return "systemd stops your services when you log out. To keep filtering, run: loginctl enable-linger"
 
@@ -117,7 +120,7 @@ def _quote(word: str) -> str:
     """One word, as systemd.syntax(7) reads it, with no specifier in it."""
     if re.fullmatch(r"[\w/.:=@+-]+", word, re.ASCII):
         return word
-    escaped = re.sub(r'[\\"\x00-\x1f\x7f]', lambda found: f"\\x{ord(found[0]):02x}", word)
+    escaped = re.sub(r'[\\"\x00-\x1f\x7f]', lambda match: f"\\x{ord(match[0]):02x}", word)
     return '"' + escaped.replace("%", "%%") + '"'
 
 
@@ -131,7 +134,12 @@ def _run(*command: str) -> subprocess.CompletedProcess[str]:
 
 
 def _require(*command: str, log_command: str, tries: int = 1) -> None:
-    while (result := _run(*command)).returncode and (tries := tries - 1):
+    """Run a command that must succeed, within so many tries."""
+    result = _run(*command)
+    for _ in range(tries - 1):
+        if not result.returncode:
+            break
         time.sleep(1)
+        result = _run(*command)
     if result.returncode:
         raise MailfilterError(f"{shlex.join(command)} failed: {result.stderr.strip()}\nSee: {log_command}")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mailfilter.account.history.records import save
 from mailfilter.account.learn.models import standings_of
+from mailfilter.account.meaning.standings import Standings
 from mailfilter.account.passes import glance, visit
 from mailfilter.app.corrections.sweep import index_backlog, read_movable
 from mailfilter.config import Account, Settings
@@ -17,6 +18,7 @@ from mailfilter.domain.places import Flags, Role
 from mailfilter.domain.record import Cause, Stay
 from mailfilter.errors import MailfilterError
 from mailfilter.store.journal import Entry
+from mailfilter.store.state import Store
 
 # The owner reads a sender of whose mailings they opened this share, and this many. One may be curiosity.
 READ_SHARE = 0.5
@@ -31,7 +33,8 @@ class Sender(NamedTuple):
 
     @property
     def name(self) -> str:
-        return next(iter(self.mailings)).sender_name or ""
+        newest = next(iter(self.mailings))
+        return newest.sender_name or ""
 
     @property
     def share_opened(self) -> float:
@@ -46,19 +49,21 @@ def preview_senders(settings: Settings, account: Account, since: float) -> list[
     """Changes nothing. Whoever has the most mailings comes first."""
     if not account.folders.later:
         raise MailfilterError(f"{account.name} has no Later folder. Set folders.later in {settings.path}.")
-    found: dict[str, list[tuple[Entry, Decision]]] = defaultdict(list)
+    mailings_by_address: dict[str, list[tuple[Entry, Decision]]] = defaultdict(list)
     was_opened: dict[bytes, bool] = {}
     senders = []
     with glance(settings, account, "copy") as sorter:
         for read, decision in read_movable(sorter, since, Purpose.TIDY):
             entry = sorter.store.journal.find(read.identity)[0]
-            found[entry.sender].append((entry, decision))
+            mailings_by_address[entry.sender].append((entry, decision))
             was_opened[read.identity] = Flags.SEEN in read.flags
-        for address, mailings in found.items():
-            known = sorter.store.openings.of_mailings(address)
-            known |= {entry.identity: was_opened[entry.identity] for entry, _ in mailings}
+        for address, mailings in mailings_by_address.items():
+            openings = sorter.store.openings.of_mailings(address)
+            openings |= {entry.identity: was_opened[entry.identity] for entry, _ in mailings}
             mailings.sort(key=lambda mailing: -mailing[0].received)
-            senders.append(Sender(address, dict(mailings), sum(known.values()), len(known)))
+            senders.append(
+                Sender(address, dict(mailings), opened=sum(openings.values()), known=len(openings))
+            )
     return sorted(senders, key=lambda sender: (-len(sender.mailings), sender.address))
 
 
@@ -66,19 +71,22 @@ def keep_in_inbox(settings: Settings, account: Account, senders: Iterable[Sender
     """It counts as putting each author's latest mailing in the inbox, so the next ones follow."""
     with visit(settings, account) as sorter:
         index_backlog(sorter, Purpose.TIDY)
-        store = sorter.store
-        standings = standings_of(settings, account, store)
-        with store.transaction():
+        standings = standings_of(settings, account, sorter.store)
+        with sorter.store.transaction():
             for sender in senders:
-                kept: list[Author] = []  # several authors can share an address
-                records = store.messages.records(entry.identity for entry in sender.mailings)
-                for identity, record in records.items():
-                    author = store.messages.author(identity)
-                    who = standings.of(author)
-                    is_covered = any(who.may_have_written(one.name, one.behind) for one in kept)
-                    if is_covered or record.stay.role is not Role.INBOX:
-                        continue
-                    stay = Stay(record.stay.folder, Role.INBOX, time.time(), Cause.OWNER, record.stay.flags)
-                    save(store, identity, record.then(stay))
-                    kept.append(author)
+                _record_as_put_in_inbox(sorter.store, standings, sender)
         sorter.catch_up()  # a placing leads only once its message has been read
+
+
+def _record_as_put_in_inbox(store: Store, standings: Standings, sender: Sender) -> None:
+    kept: list[Author] = []  # several authors can share an address
+    records = store.messages.records(entry.identity for entry in sender.mailings)
+    for identity, record in records.items():
+        author = store.messages.author(identity)
+        standing = standings.of(author)
+        is_covered = any(standing.may_have_written(other.name, other.behind) for other in kept)
+        if is_covered or record.stay.role is not Role.INBOX:
+            continue
+        stay = Stay(record.stay.folder, Role.INBOX, time.time(), Cause.OWNER, record.stay.flags)
+        save(store, identity, record.then(stay))
+        kept.append(author)

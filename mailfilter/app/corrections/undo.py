@@ -7,7 +7,7 @@ from mailfilter.account.passes import Sorter, visit
 from mailfilter.config import Account, Settings
 from mailfilter.domain.intent import Purpose
 from mailfilter.domain.places import FOLLOWED, TOUCHED, Role
-from mailfilter.domain.record import Cause
+from mailfilter.domain.record import Cause, Stay
 from mailfilter.imap.listing import folders_called
 from mailfilter.store.journal import Entry
 from mailfilter.store.state import Store, open_store
@@ -24,13 +24,13 @@ class Span(NamedTuple):
 def undoable(settings: Settings, account: Account, span: Span) -> list[Entry]:
     """By what was known at the last pass."""
     with open_store(settings.account_dir(account), "read") as store:
-        return [one for one in _moves_in(store, span) if _lies_where_we_put_it(store, one)]
+        return [entry for entry in _moves_in(store, span) if _lies_where_we_put_it(store, entry)]
 
 
 def targets_of(settings: Settings, account: Account) -> set[str]:
     """The folders that we have moved mail into."""
     with open_store(settings.account_dir(account), "read") as store:
-        return {one.moved_to or "" for one in store.journal.moved(0)}
+        return {entry.moved_to or "" for entry in store.journal.moved(0)}
 
 
 def has_moves_into(settings: Settings, account: Account, typed: str) -> bool:
@@ -40,25 +40,30 @@ def has_moves_into(settings: Settings, account: Account, typed: str) -> bool:
 
 def _targets_called(store: Store, typed: str) -> set[str]:
     """By their names at the time of the move. A renamed folder answers to both its names."""
-    targets = {one.moved_to or "" for one in store.journal.moved(0)}
+    targets = {entry.moved_to or "" for entry in store.journal.moved(0)}
     new_names = {old: new.name for old, new in store.folders.renames().items()}
     meant = folders_called(typed, {*targets, *new_names.values()}, store.folders.all())
     return {target for target in targets if target in meant or new_names.get(target) in meant}
 
 
 def _moves_in(store: Store, span: Span) -> list[Entry]:
-    targets = None if span.folder is None else _targets_called(store, span.folder)
+    moves = store.journal.moved(span.since or 0)
+    if span.folder is not None:
+        targets = _targets_called(store, span.folder)
+        moves = [entry for entry in moves if entry.moved_to in targets]
+    if span.sweep is not None:
+        moves = [entry for entry in moves if entry.sweep == span.sweep]
+    return [entry for entry in moves if not _is_taken_up(store, entry)]
 
-    def is_meant(entry: Entry) -> bool:
-        is_into_folder = targets is None or entry.moved_to in targets
-        return is_into_folder and span.sweep in (None, entry.sweep) and not _is_taken_up(store, entry)
 
-    return list(filter(is_meant, store.journal.moved(span.since or 0)))
+def _latest_stay(store: Store, entry: Entry) -> Stay:
+    return store.messages.records([entry.identity])[entry.identity].stay
 
 
 def _lies_where_we_put_it(store: Store, entry: Entry) -> bool:
-    stay = store.messages.records([entry.identity])[entry.identity].stay
-    is_there = any(one.is_live and one.folder == stay.folder for one in store.folders.places(entry.identity))
+    stay = _latest_stay(store, entry)
+    places = store.folders.places(entry.identity)
+    is_there = any(place.is_live and place.folder == stay.folder for place in places)
     return is_there and stay.cause in (Cause.US, Cause.BLOCKED, Cause.CARER) and not entry.undone_at
 
 
@@ -72,13 +77,17 @@ def put_back(
     with visit(settings, account) as sorter:
         sorter.catch_up(seconds=0)
         store = sorter.store
-        entries = [store.journal.find(one.identity)[0] for one in named] or _moves_in(store, span)
+        if named:
+            entries = [store.journal.find(entry.identity)[0] for entry in named]  # as they are by now
+        else:
+            entries = _moves_in(store, span)
         with store.transaction():
             for entry in entries:
                 is_ours = not entry.is_correction or _lies_where_we_put_it(store, entry)
                 if entry.moved_at and not entry.undone_at and is_ours:
                     _intend_undo(sorter, entry)
-        done, pending = set(sorter.move()), set(store.intents.identities())
+        done = set(sorter.move())
+        pending = set(store.intents.identities())
     for entry in entries:
         if entry.identity in done:
             yield entry, None
@@ -89,19 +98,26 @@ def put_back(
 
 
 def _intend_undo(sorter: Sorter, entry: Entry) -> None:
-    store, folder_map = sorter.store, sorter.folder_map
-    roles = {place.role for place in store.folders.places(entry.identity) if place.is_live}
-    ours, before = ({Role.INBOX}, Role.JUNK) if entry.in_junk else ({Role.JUNK, Role.UNSURE}, Role.INBOX)
-    stay = store.messages.records([entry.identity])[entry.identity].stay
-    if stay.cause is Cause.US and stay.role in FOLLOWED:  # not if the owner has filed it since
-        ours = {stay.role}
-    is_still_there = folder_map.roles.get(entry.moved_from or "") is before
-    target = entry.moved_from if is_still_there else folder_map.first(before)
-    if target and before not in roles and stay.role in roles & ours:  # any other copy was left behind
+    """Plan the move back, if the message still lies where we put it."""
+    stay = _latest_stay(sorter.store, entry)
+    if stay.role not in _roles_we_gave(entry, stay):
+        return
+    role_before = Role.JUNK if entry.in_junk else Role.INBOX
+    roles_now = {place.role for place in sorter.store.folders.places(entry.identity) if place.is_live}
+    origin_has_its_role = sorter.folder_map.roles.get(entry.moved_from or "") is role_before
+    target = entry.moved_from if origin_has_its_role else sorter.folder_map.first(role_before)
+    if target and role_before not in roles_now and stay.role in roles_now:  # any other copy was left behind
         sorter.actor.intend(entry.identity, Role(stay.role), target, Purpose.UNDO)
+
+
+def _roles_we_gave(entry: Entry, stay: Stay) -> set[Role]:
+    """Those of the folders in which our move can have left the message."""
+    if stay.cause is Cause.US and stay.role in FOLLOWED:  # not if the owner has filed it since
+        return {stay.role}
+    return {Role.INBOX} if entry.in_junk else {Role.JUNK, Role.UNSURE}
 
 
 def _is_taken_up(store: Store, entry: Entry) -> bool:
     """Whether the owner has read, answered or flagged mail that we returned, and it would now go to Junk."""
     places = store.folders.places(entry.identity)
-    return bool(entry.in_junk) and any(one.role is Role.INBOX and one.flags & TOUCHED for one in places)
+    return bool(entry.in_junk) and any(place.role is Role.INBOX and place.flags & TOUCHED for place in places)

@@ -37,6 +37,7 @@ class AlertState(NamedTuple):
 
 
 def needs_the_owner(error: Exception) -> bool:
+    """Whether waiting and trying again will not mend it."""
     is_lasting = isinstance(error, CredentialError) and not error.temporary
     return is_lasting or isinstance(error, LoginRefusedError | CertificateError)
 
@@ -47,9 +48,9 @@ def next_alert_state(state: AlertState, outcome: Outcome, now: int) -> AlertStat
         return AlertState(Condition.HINDERED if outcome else Condition.WELL)
     since = min(state.failing_since or now, now)
     is_urgent = needs_the_owner(outcome) or isinstance(outcome, StateError | OSError)
-    return AlertState(
-        Condition.STOPPED if is_urgent or now - since >= PATIENCE_SECONDS else state.told, since
-    )
+    if is_urgent or now - since >= PATIENCE_SECONDS:
+        return AlertState(Condition.STOPPED, since)
+    return AlertState(state.told, since)
 
 
 def alert_text(name: str, outcome: Outcome) -> str:
@@ -66,23 +67,26 @@ class Alerts:
     """One account's alerts. Their state is kept in the name of an empty file, which a full disk allows."""
 
     def __init__(self, settings: Settings, account: Account) -> None:
-        self._command, self._name = settings.alert_command, account.name
+        self._command = settings.alert_command
+        self._name = account.name
         self._log = account_log(account.name)
-        own = settings.account_dir(account)
-        # The second is for a state folder that cannot be written at all.
-        self._folders = own, xdg_folder("XDG_CACHE_HOME", ".cache") / "mailfilter" / own.name
+        account_dir = settings.account_dir(account)
+        # For a state folder that cannot be written at all.
+        spare_dir = xdg_folder("XDG_CACHE_HOME", ".cache") / "mailfilter" / account_dir.name
+        self._folders = [account_dir, spare_dir]
         self._state = max(self._marks().values(), default=AlertState())
         self._sending: threading.Thread | None = None
 
     def report(self, outcome: Outcome, *, wait: bool = False) -> None:
         """Call after every attempt. It never fails, and unless told to `wait` it returns at once."""
-        before, self._state = self._state, next_alert_state(self._state, outcome, int(time.time()))
+        before = self._state
+        self._state = next_alert_state(before, outcome, int(time.time()))
         if not self._command or self._state == before:
             return
         self._remember()
         if self._state.told != before.told:
-            arguments = self._command, alert_text(self._name, outcome)
-            self._sending = threading.Thread(target=self._send, args=arguments, daemon=True)
+            text = alert_text(self._name, outcome)
+            self._sending = threading.Thread(target=self._send, args=(self._command, text), daemon=True)
             self._sending.start()
             if wait:
                 self.finish()
@@ -93,19 +97,22 @@ class Alerts:
             self._sending.join()
 
     def _marks(self) -> dict[Path, AlertState]:
+        """The files that hold a state, each with the state that its name spells."""
         marks = {}
         for folder in self._folders:
             with suppress(OSError):
                 for path in folder.iterdir():
-                    if found := re.fullmatch(r"alert-([012])-(\d+)", path.name):
-                        marks[path] = AlertState(Condition(int(found[1])), int(found[2]))
+                    if match := re.fullmatch(r"alert-([012])-(\d+)", path.name):
+                        marks[path] = AlertState(Condition(int(match[1])), int(match[2]))
         return marks
 
     def _remember(self) -> None:
         for path in self._marks():
             with suppress(OSError):
                 path.unlink()
-        for folder in self._folders if any(self._state) else ():
+        if self._state == AlertState():  # all is well, which needs no file
+            return
+        for folder in self._folders:
             with suppress(OSError):
                 folder.mkdir(0o700, parents=True, exist_ok=True)
                 (folder / f"alert-{self._state.told:d}-{self._state.failing_since}").touch(0o600)
@@ -116,7 +123,8 @@ class Alerts:
             # Its output could hold a push service's token, so none of it reaches our log.
             with program(command, stdin=subprocess.PIPE) as process:
                 process.communicate(text.encode(), COMMAND_SECONDS)
-            if status := process.returncode:
+            status = process.returncode
+            if status:
                 self._log.warning("The alert_command failed with status %d. Try it in a shell.", status)
         except subprocess.TimeoutExpired:
             self._log.warning("The alert_command was ended after %g s.", COMMAND_SECONDS)

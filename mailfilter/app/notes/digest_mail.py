@@ -72,6 +72,7 @@ def compose_digest(digest: Digest) -> Note:
 
 
 def _opening(digest: Digest) -> Sequence[str]:
+    """The sentences at the top, the first of which are the subject too."""
     return digest.needs or [digest.language.gettext("Nothing needs your attention.")]
 
 
@@ -124,26 +125,37 @@ def _address(address: str, language: Language) -> str:
 
 
 def _plain(digest: Digest) -> Iterator[str]:
+    """The lines of the plain text."""
     language = digest.language
     yield from _opening(digest)
     for warning in digest.warnings:
         yield f"\n{warning}"
     yield f"\n{_title(digest)}\n{_dates(digest)}"
     for section in digest.sections:
-        yield f"\n== {_heading(section, language)} =="
-        if section.advice:
-            yield section.advice
-        for item in section.items:
-            yield "\n- " + "\n  ".join(filter(None, _plain_lines(item, language)))
-        if section.more:
-            yield f"\n{section.more}"
+        yield from _plain_section(section, language)
     if digest.figures:
-        heading = language.gettext("In figures")
-        yield f"\n== {heading} =="
+        yield from _plain_figures(digest)
+    yield f"\n{digest.footnote}"
+
+
+def _plain_section(section: Section, language: Language) -> Iterator[str]:
+    yield f"\n== {_heading(section, language)} =="
+    if section.advice:
+        yield section.advice
+    for item in section.items:
+        lines = [line for line in _plain_lines(item, language) if line]
+        yield "\n- " + "\n  ".join(lines)
+    if section.more:
+        yield f"\n{section.more}"
+
+
+def _plain_figures(digest: Digest) -> Iterator[str]:
+    heading = digest.language.gettext("In figures")
+    yield f"\n== {heading} =="
     for figure in digest.figures:
         number, comparison = _figure(figure, digest)
-        yield _labelled(figure.title, f"{number} ({comparison})" if comparison else number, language)
-    yield f"\n{digest.footnote}"
+        value = f"{number} ({comparison})" if comparison else number
+        yield _labelled(figure.title, value, digest.language)
 
 
 def _plain_lines(item: Mention | Sender, language: Language) -> list[str]:
@@ -156,6 +168,7 @@ def _plain_lines(item: Mention | Sender, language: Language) -> list[str]:
 
 
 def _page(digest: Digest) -> Iterator[str]:
+    """The lines of the HTML."""
     language = digest.language
     title = escape(_title(digest))
     tag = escape(language.code.replace("_", "-"))
@@ -199,7 +212,7 @@ def _page_section(section: Section, language: Language) -> Iterator[str]:
 
 
 def _page_mention(mention: Mention, language: Language) -> Iterator[str]:
-    subject, sender, reason = map(escape, _plain_lines(mention, language))
+    subject, sender, reason = [escape(line) for line in _plain_lines(mention, language)]
     yield f"""<div style="{_BOX}">
 <div dir="auto" style="font-weight:600">{subject}</div>
 <div style="{_FAINT}"><span dir="auto">{sender}</span></div>

@@ -6,13 +6,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from mailfilter.account.passes import Sorter
-from mailfilter.account.reading import acquaintance_of
 from mailfilter.app.notes.digest_mail import Mention, Section
 from mailfilter.app.notes.digest_reader import Reader
-from mailfilter.app.reports.explain import fetch_again
+from mailfilter.app.reports.explain import clue_names, fetch_again
 from mailfilter.app.reports.reasons import main_reason
-from mailfilter.clues.keys import names_of
-from mailfilter.clues.tokens import tokenize
 from mailfilter.domain.decision import Decision
 from mailfilter.domain.places import Flags, Role
 from mailfilter.imap.errors import RefusedError
@@ -42,26 +39,44 @@ def find_messages(store: Store, since: float) -> Findings:
     """All that waits in Unsure, and the period's uncorrected mail that lies where it was put."""
     decided = sorted(store.journal.decided(since), key=lambda entry: entry.score or 0)
     spam = [entry for entry in decided if entry.verdict == "spam"]
+    not_blocked = [entry for entry in spam if entry.rule != "blocked"]
     unsure = [entry for entry in reversed(decided) if entry.verdict == "unsure"]
-    good = [entry for entry in store.journal.not_returned(since) if entry.verdict == "ham"]
+    good = [entry for entry in store.journal.not_returned(since) if _is_clearly_good(entry)]
     # A message that was deleted outright keeps its place for a while, so the folder's own count is the limit.
-    held = sum(one.summary.count for one in store.folders.all().values() if one.role is Role.UNSURE)
+    folders = store.folders.all().values()
+    unsure_count = sum(folder.summary.count for folder in folders if folder.role is Role.UNSURE)
     return Findings(
-        good_in_junk=_still_in(store, Role.JUNK, (one for one in good if one.rule or (one.score or 0) < 0)),
-        junked=_still_in(store, Role.JUNK, (one for one in spam if one.rule != "blocked")),
+        good_in_junk=_still_in(store, Role.JUNK, good),
+        junked=_still_in(store, Role.JUNK, not_blocked),
         spam_in_inbox=_still_in(store, Role.INBOX, spam),
         doubtful_in_inbox=_still_in(store, Role.INBOX, unsure),
-        in_unsure=store.journal.lying_in(Role.UNSURE)[:held],
-        returned=[one for one in decided if one.in_junk and not one.undone_at and one.label != "spam"],
+        in_unsure=store.journal.lying_in(Role.UNSURE)[:unsure_count],
+        returned=[entry for entry in decided if _stays_returned(entry)],
     )
 
 
-def _still_in(store: Store, role: Role, entries: Iterable[Entry]) -> list[Entry]:
-    def is_there(entry: Entry) -> bool:
-        places = [one for one in store.folders.places(entry.identity) if one.is_live and one.role is role]
-        return any(not one.flags & (Flags.VALUED | Flags.PHISHING) for one in places)
+def _is_clearly_good(entry: Entry) -> bool:
+    return entry.verdict == "ham" and (bool(entry.rule) or (entry.score or 0) < 0)
 
-    return [one for one in entries if not one.is_correction and not one.undone_at and is_there(one)]
+
+def _stays_returned(entry: Entry) -> bool:
+    return bool(entry.in_junk) and not entry.undone_at and entry.label != "spam"
+
+
+def _is_uncorrected(entry: Entry) -> bool:
+    return not entry.is_correction and not entry.undone_at
+
+
+def _still_in(store: Store, role: Role, entries: Iterable[Entry]) -> list[Entry]:
+    return [entry for entry in entries if _is_uncorrected(entry) and _lies_unmarked_in(store, role, entry)]
+
+
+def _lies_unmarked_in(store: Store, role: Role, entry: Entry) -> bool:
+    for place in store.folders.places(entry.identity):
+        is_marked = place.flags & (Flags.VALUED | Flags.PHISHING)
+        if place.is_live and place.role is role and not is_marked:
+            return True
+    return False
 
 
 def likely_scams(sorter: Sorter, since: float) -> dict[Entry, Decision | None]:
@@ -69,23 +84,32 @@ def likely_scams(sorter: Sorter, since: float) -> dict[Entry, Decision | None]:
 
     Mail that is doubted only for its sender comes first, and has no decision.
     """
-    journal, judge = sorter.store.journal, sorter.judge()
-    recent = [one for one in journal.lying_in(Role.INBOX) if one.received >= since]
-    recent = [one for one in recent if not one.is_correction and not one.undone_at]
-    doubted = [one for one in recent if one.verdict in ("spam", "unsure")]
-    entries = {one.identity: one for one in doubted[:JUDGED_AGAIN] + recent[:JUDGED_AGAIN]}
-    found = {}
+    in_inbox = sorter.store.journal.lying_in(Role.INBOX)
+    recent = [entry for entry in in_inbox if entry.received >= since and _is_uncorrected(entry)]
+    doubted = _doubted_for_content(sorter, recent)
+    with_suspect_sender = sorter.store.scams.with_suspect_sender(since)
+    scams: dict[Entry, Decision | None] = {}
+    for entry in recent:
+        if entry.identity in with_suspect_sender and entry not in doubted:
+            scams[entry] = None
+    for entry in sorted(doubted, key=lambda entry: -doubted[entry].score):
+        scams[entry] = doubted[entry]
+    return scams
+
+
+def _doubted_for_content(sorter: Sorter, recent: list[Entry]) -> dict[Entry, Decision]:
+    """Each with today's decision, or with the one on record if it now passes for good."""
+    judge = sorter.judge()
+    doubted_on_arrival = [entry for entry in recent if entry.verdict in ("spam", "unsure")]
+    candidates = doubted_on_arrival[:JUDGED_AGAIN] + recent[:JUDGED_AGAIN]
+    entries = {entry.identity: entry for entry in candidates}
+    doubted = {}
     for read in chain.from_iterable(sorter.reader.read(entries, tries_in_pass(True))):
         today = judge.decide(read.envelope.author, read.features)
-        decision = journal.decision(read.identity) if today.verdict == "ham" else today
+        decision = sorter.store.journal.decision(read.identity) if today.verdict == "ham" else today
         if decision and decision.verdict != "ham":
-            found[entries[read.identity]] = decision
-    impostors = sorter.store.scams.with_suspect_sender(since)
-    scams: dict[Entry, Decision | None] = {
-        one: None for one in recent if one.identity in impostors and one not in found
-    }
-    scams.update(sorted(found.items(), key=lambda pair: -pair[1].score))
-    return scams
+            doubted[entries[read.identity]] = decision
+    return doubted
 
 
 class Mentions:
@@ -98,12 +122,15 @@ class Mentions:
     def section(
         self, title: str, advice: str, entries: Sequence[Entry], *, is_spammy: bool, limit: int = MENTIONED
     ) -> Section:
+        """`is_spammy` says whether each reason is to speak against the message, or for it."""
+        if self._reader.ward:
+            limit = MENTIONED_TO_CARER
         mentions = []
-        for entry in entries[: MENTIONED_TO_CARER if self._reader.ward else limit]:
+        for entry in entries[:limit]:
             decision = self._sorter.store.journal.decision(entry.identity)
             mentions.append(self._mention(entry, decision, is_spammy))
         shown = [mention for mention in mentions if mention]
-        return self._section(title, advice, shown, len(entries) - len(mentions))
+        return self._section(title, advice, shown, left_out=len(entries) - len(mentions))
 
     def scams(self, title: str, advice: str, scams: dict[Entry, Decision | None]) -> Section:
         shown = []
@@ -115,7 +142,7 @@ class Mentions:
                 shown.append(Mention(entry.sender, entry.subject, reason))
             elif mention := self._mention(entry, decision, is_spammy=True):
                 shown.append(mention)
-        return self._section(title, advice, shown, len(scams) - len(shown))
+        return self._section(title, advice, shown, left_out=len(scams) - len(shown))
 
     def _section(self, title: str, advice: str, shown: Sequence[Mention], left_out: int) -> Section:
         more = self._reader.language.ngettext(
@@ -125,7 +152,8 @@ class Mentions:
 
     def _mention(self, entry: Entry, decision: Decision | None, is_spammy: bool) -> Mention | None:
         """None for mail that the host calls dangerous, which we must not recommend."""
-        sorter, reader = self._sorter, self._reader
+        sorter = self._sorter
+        reader = self._reader
         message = None
         with suppress(RefusedError):
             message = fetch_again(sorter, entry.identity)
@@ -133,8 +161,7 @@ class Mentions:
             return None
         if decision is None:
             return Mention(entry.sender, entry.subject, "")
-        acquaintance = acquaintance_of(sorter.store, sorter.account.user)
-        names = names_of(tokenize(message, acquaintance)) if message else {}
+        names = clue_names(message, sorter.store, sorter.account)
         reason = main_reason(
             decision, message, names, reader.language, is_spammy=is_spammy, is_for_carer=bool(reader.ward)
         )

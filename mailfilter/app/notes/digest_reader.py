@@ -7,6 +7,7 @@ from mailfilter.account.passes import Sorter
 from mailfilter.app.notes.note import ward_name
 from mailfilter.domain.places import Role
 from mailfilter.language import Language
+from mailfilter.store.state import Store
 from mailfilter.text import printable
 
 _HIDDEN_PARENT = re.compile(r"^(?:INBOX[./]|\[(?:Gmail|Google Mail)\]/)")
@@ -22,7 +23,8 @@ class Reader(NamedTuple):
 
 
 def reader_of(sorter: Sorter) -> Reader:
-    settings, account = sorter.settings, sorter.account
+    settings = sorter.settings
+    account = sorter.account
     return Reader(
         language=settings.language_of(settings.carer_of(account) or account),
         ward=ward_name(account),
@@ -38,7 +40,14 @@ def shown_name(folder: str) -> str:
     return printable(_HIDDEN_PARENT.sub("", folder), 60)
 
 
+def stored_folder(store: Store, role: Role) -> str:
+    """The name of the first folder with that role, or ""."""
+    for folder in store.folders.all().values():
+        if folder.role is role:
+            return folder.name
+    return ""
+
+
 def _name_of(sorter: Sorter, role: Role) -> str:
     """Before a connection's first pass, only the state knows the folders."""
-    stored = (folder.name for folder in sorter.store.folders.all().values() if folder.role is role)
-    return shown_name(sorter.folder_map.target(role) or next(stored, ""))
+    return shown_name(sorter.folder_map.target(role) or stored_folder(sorter.store, role))

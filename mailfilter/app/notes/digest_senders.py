@@ -29,25 +29,29 @@ def folder_sections(store: Store, reader: Reader, since: float) -> list[Section]
             "To keep a sender out of this folder, move one of their messages to the inbox."
         )
         sections.append(_folder_section(folder, advice, entries, NAMED_IN_LATER, language))
-    filed = sorted(store.journal.put_away(Role.FILING, since).items(), key=lambda pair: -len(pair[1]))
-    for rank, (folder, entries) in enumerate(filed):
+    filed = store.journal.put_away(Role.FILING, since)
+    fullest_first = sorted(filed, key=lambda folder: -len(filed[folder]))
+    for rank, folder in enumerate(fullest_first):
         limit = NAMED_IN_FOLDER if rank < FOLDERS_IN_FULL else 0
-        sections.append(_folder_section(folder, "", entries, limit, language))
+        sections.append(_folder_section(folder, "", filed[folder], limit, language))
     return sections
 
 
 def rarely_opened_section(store: Store, policy: Policy, reader: Reader, active_since: float) -> Section:
     language = reader.language
     senders = []
-    for one in store.openings.newsletters(REGULAR_MESSAGES, active_since):
-        if one.opened <= RARELY * one.issues and policy.listing(one.address) >= 0:
+    for newsletter in store.openings.newsletters(REGULAR_MESSAGES, active_since):
+        is_blocked = policy.listing(newsletter.address) < 0
+        if newsletter.opened <= RARELY * newsletter.issues and not is_blocked:
             # Translators: How many issues of a newsletter were opened, as in "Opened: 1 of 40".
             remark = language.gettext(
                 "Opened: {opened} of {total}",
-                opened=language.number(one.opened),
-                total=language.number(one.issues),
+                opened=language.number(newsletter.opened),
+                total=language.number(newsletter.issues),
             )
-            senders.append(Sender(one.name, one.address, one.issues, [], remark))
+            senders.append(
+                Sender(newsletter.name, newsletter.address, newsletter.issues, subjects=[], remark=remark)
+            )
     if reader.block:
         advice = language.gettext(
             "To stop one, unsubscribe or move an issue to “{block}”.", block=reader.block
@@ -121,7 +125,6 @@ def _by_sender(newest_first: Iterable[Entry]) -> list[Sender]:
     senders = []
     for address, entries in groups.items():
         subjects = list(dict.fromkeys(entry.subject for entry in entries))
-        senders.append(
-            Sender(entries[0].sender_name or "", address, len(entries), subjects[:LATEST_SUBJECTS])
-        )
+        name = entries[0].sender_name or ""
+        senders.append(Sender(name, address, len(entries), subjects[:LATEST_SUBJECTS]))
     return sorted(senders, key=lambda sender: -sender.messages)

@@ -29,6 +29,8 @@ _ROLES = """
 
 
 class Guise(NamedTuple):
+    """Whom a stranger passes for, and how."""
+
     contact: Contact
     is_by_name: bool  # else by a look-alike of their domain
 
@@ -36,11 +38,14 @@ class Guise(NamedTuple):
 def _as_seen(word: str) -> str:
     """Reduce a word so that look-alikes, such as "rn" and "m", become equal."""
     bare = "".join(char for char in unicodedata.normalize("NFKD", word) if not unicodedata.combining(char))
-    return bare.replace("rn", "m").replace("vv", "w").translate(str.maketrans("iı10", "lllo"))
+    without_pairs = bare.replace("rn", "m").replace("vv", "w")
+    return without_pairs.translate(str.maketrans("iı10", "lllo"))
 
 
 def _words(name: str) -> frozenset[str]:
-    return frozenset(_as_seen(word) for word in lower_words(_ADDRESS.sub("", name)) if len(word) > 1)
+    """Those of a name as a reader sees them, without addresses and initials."""
+    words = lower_words(_ADDRESS.sub("", name))
+    return frozenset(_as_seen(word) for word in words if len(word) > 1)
 
 
 _ROLE_WORDS = _words(_ROLES)
@@ -51,7 +56,8 @@ def _label(address: str) -> str:
     label = domain_of(address).partition(".")[0]
     if label.startswith("xn--"):
         with suppress(UnicodeError):  # beside a Latin letter, even a wholly foreign word is read as Latin
-            label = plain_text("x" + label[4:].encode().decode("punycode"))[1:]
+            decoded = label.removeprefix("xn--").encode().decode("punycode")
+            label = plain_text("x" + decoded)[1:]
     return _as_seen(name_in(label))
 
 
@@ -59,13 +65,15 @@ class Contacts:
     """The owner and those whom they write to, the most frequent senders first."""
 
     def __init__(self, contacts: Sequence[Contact]) -> None:
-        self._by_address = {one.address: one for one in reversed(contacts)}
-        self._firms = set(map(firm_of, self._by_address)) - {""}
-        people = [one for one in contacts if not _SERVICE.search(one.address)]
-        self._names = [(_words(one.name or one.address.partition("@")[0]), one) for one in people]
+        self._by_address = {contact.address: contact for contact in reversed(contacts)}
+        self._firms = {firm_of(address) for address in self._by_address} - {""}
+        self._names: list[tuple[frozenset[str], Contact]] = []
         self._by_label: dict[str, list[Contact]] = {}
-        for one in contacts:
-            self._by_label.setdefault(_label(one.address), []).append(one)
+        for contact in contacts:
+            self._by_label.setdefault(_label(contact.address), []).append(contact)
+            if not _SERVICE.search(contact.address):
+                name = contact.name or contact.address.partition("@")[0]
+                self._names.append((_words(name), contact))
 
     def guise_of(self, author: Author, category: str | None) -> Guise | None:
         address = author.address
@@ -73,13 +81,18 @@ class Contacts:
         if is_for_many or address in self._by_address or firm_of(address) in self._firms:
             return None
         may_borrow_names = author.is_bulk or self._writes_for_others(author, category)
-        if not may_borrow_names and (contact := self._named_in(author.name)):
-            return Guise(contact, is_by_name=True)
-        return next((Guise(contact, is_by_name=False) for contact in self._resembled_by(address)), None)
+        namesake = None if may_borrow_names else self._named_in(author.name)
+        if namesake:
+            return Guise(namesake, is_by_name=True)
+        resembled = self._resembled_by(address)
+        return Guise(resembled, is_by_name=False) if resembled else None
 
     def _writes_for_others(self, author: Author, category: str | None) -> bool:
+        """Whether it is a service, such as one for invitations, that rightly sends under its users' names."""
         repute = repute_of(sending_host(author.address))
-        return repute is not Repute.FREE_MAIL and bool(
+        if repute is Repute.FREE_MAIL:
+            return False
+        return bool(
             repute in (Repute.RELAY, Repute.BULK_MAILER)
             or (repute in REPUTABLE and category in ("notice", "mailing"))
             or author.behind in self._by_address
@@ -94,20 +107,26 @@ class Contacts:
                 return self._by_address[address]
         words = _words(name)
         for known, contact in self._names:
-            if (known <= words or words <= known) and len(known & words) > 1 and known & words - _ROLE_WORDS:
+            shared = known & words
+            one_holds_the_other = known <= words or words <= known
+            if one_holds_the_other and len(shared) > 1 and not shared <= _ROLE_WORDS:
                 return contact
         return None
 
-    def _resembled_by(self, address: str) -> list[Contact]:
-        """Contacts with a like domain. Well-known domains, and those that differ by a number, are spared."""
-        label, mailbox = _label(address), address.partition("@")[0]
+    def _resembled_by(self, address: str) -> Contact | None:
+        """A contact with a like domain. Well-known domains, and those that differ by a number, are spared."""
+        label = _label(address)
         if not label or not firm_of(address) or repute_of(sending_host(address)) in REPUTABLE:
-            return []
-        return [
-            contact
-            for near in get_close_matches(label, self._by_label, cutoff=(len(label) - 1) / len(label))
-            for contact in sorted(self._by_label[near], key=lambda one: not one.address.startswith(mailbox))
-            if masked(domain_of(contact.address)) != masked(domain_of(address))
-            if contact.address.startswith(f"{mailbox}@")
-            or (firm_of(contact.address) and (near == label or len(near) >= _SHORTEST_LABEL))
-        ]
+            return None
+        mailbox = address.partition("@")[0]
+        all_but_one_letter = (len(label) - 1) / len(label)
+        for near_label in get_close_matches(label, self._by_label, cutoff=all_but_one_letter):
+            is_no_accident = near_label == label or len(near_label) >= _SHORTEST_LABEL
+            contacts = self._by_label[near_label]
+            for contact in sorted(contacts, key=lambda contact: not contact.address.startswith(mailbox)):
+                if masked(domain_of(contact.address)) == masked(domain_of(address)):
+                    continue
+                has_same_mailbox = contact.address.startswith(f"{mailbox}@")
+                if has_same_mailbox or (firm_of(contact.address) and is_no_accident):
+                    return contact
+        return None

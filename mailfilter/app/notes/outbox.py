@@ -48,7 +48,7 @@ def deliver(server: Server, *messages: bytes) -> None:
     """Put each note in the inbox, unless a run that was killed has put it there already."""
     uids = server.newest_uids(server.open("INBOX"), 0, NEWEST_SEARCHED)
     newest = fetch(server, uids, "header").found.values()
-    identities = {read_envelope(one.data or b"").identity for one in newest}
+    identities = {read_envelope(fetched.data or b"").identity for fetched in newest}
     for message in messages:
         identity = read_envelope(message).identity
         if identity not in identities:
@@ -57,13 +57,17 @@ def deliver(server: Server, *messages: bytes) -> None:
 
 
 def waiting_notes(settings: Settings, carer: Account) -> list[Path]:
-    folders = [settings.account_dir(ward) for ward in settings.wards_of(carer)]
-    return [path for folder in folders for path in sorted(folder.glob("*.eml"))]
+    paths = []
+    for ward in settings.wards_of(carer):
+        paths += sorted(settings.account_dir(ward).glob("*.eml"))
+    return paths
 
 
 def collect_notes(server: Server, settings: Settings, carer: Account) -> None:
+    """Deliver the notes that wait for a carer, over the carer's own connection."""
     try:
-        if paths := waiting_notes(settings, carer):
+        paths = waiting_notes(settings, carer)
+        if paths:
             deliver(server, *(path.read_bytes() for path in paths))
         for path in paths:
             path.unlink()

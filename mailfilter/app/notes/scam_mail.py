@@ -59,7 +59,9 @@ def impostor_reason(guise: Guise, ward: str | None, language: Language) -> str:
 
 
 def carer_note(suspect: Suspect, ward: str, language: Language, *, can_act: bool) -> Note:
-    entry, guise = suspect.entry, suspect.guise
+    """With `can_act`, it offers that junking the note junks the message."""
+    entry = suspect.entry
+    guise = suspect.guise
     if guise:
         name = ward if guise.contact.is_owner else _name(guise)
         subject = language.gettext(
@@ -92,6 +94,7 @@ def carer_note(suspect: Suspect, ward: str, language: Language, *, can_act: bool
 def gathered_note(
     suspects: Sequence[Suspect], unlisted: int, ward: str, language: Language, *, can_act: bool
 ) -> Note:
+    """One note to a carer for the scams that got none of their own."""
     subject = language.ngettext(
         "mailfilter: {ward} got {count} more likely scam",
         "mailfilter: {ward} got {count} more likely scams",
@@ -119,6 +122,7 @@ def gathered_note(
 
 
 def _case(suspect: Suspect, language: Language) -> str:
+    """Which message it is, and why it is doubted."""
     reason = language.gettext("Why: {reason}", reason=unlinked(suspect.reason, 300))
     return f"{_particulars(suspect.entry, suspect.guise, language)}\n{reason}"
 

@@ -9,7 +9,6 @@ from mailfilter.account.judge.judge import Judge
 from mailfilter.account.learn.models import standings_of
 from mailfilter.account.meaning.standings import Standings
 from mailfilter.account.passes import Sorter
-from mailfilter.account.reading import acquaintance_of
 from mailfilter.app.notes.impostors import Contacts, Guise
 from mailfilter.app.notes.note import Note
 from mailfilter.app.notes.outbox import Outbox, deliver
@@ -21,10 +20,8 @@ from mailfilter.app.notes.scam_mail import (
     impostor_reason,
     ward_warning,
 )
-from mailfilter.app.reports.explain import fetch_again
+from mailfilter.app.reports.explain import clue_names, fetch_again
 from mailfilter.app.reports.reasons import main_reason
-from mailfilter.clues.keys import names_of
-from mailfilter.clues.tokens import tokenize
 from mailfilter.domain.decision import Category, Decision
 from mailfilter.domain.durations import DAY
 from mailfilter.domain.places import Role
@@ -45,7 +42,9 @@ class Lookout:
     """Serves one pass. What is costly is looked up only when there is new mail."""
 
     def __init__(self, sorter: Sorter, outbox: Outbox) -> None:
-        self._sorter, self._store, self._outbox = sorter, sorter.store, outbox
+        self._sorter = sorter
+        self._store = sorter.store
+        self._outbox = outbox
 
     @cached_property
     def _standings(self) -> Standings:
@@ -64,8 +63,8 @@ class Lookout:
         cleared = []
         for entry in store.impostors.unchecked(last_pass - DAY, last_pass):
             guise = self._guise_of(entry)
-            if self._outbox.ward and (doubt := Doubt.IMPOSTOR if guise else self._doubt_about(entry)):
-                store.scams.add(entry.identity, doubt, time.time())
+            if self._outbox.ward:
+                self._keep_for_carer(entry, guise)
             if guise and self._may_warn_of(entry):
                 self._warn_owner(entry, guise)
                 store.impostors.record([entry.identity], is_impostor=True)
@@ -76,13 +75,20 @@ class Lookout:
         if self._outbox.ward:
             self._tell_carer(self._outbox.ward)
 
+    def _keep_for_carer(self, entry: Entry, guise: Guise | None) -> None:
+        """Record the message as a likely scam, if there is any doubt about it."""
+        doubt = Doubt.IMPOSTOR if guise else self._doubt_about(entry)
+        if doubt:
+            self._store.scams.add(entry.identity, doubt, time.time())
+
     def _guise_of(self, entry: Entry) -> Guise | None:
         author = self._store.messages.author(entry.identity)
         if not author.address or self._standings.of(author).has_kept_mail:
             return None
         guise = self._contacts.guise_of(author, entry.category)
         if guise and guise.is_by_name and not guise.contact.name:  # the owner wrote to them, and got no mail
-            return guise._replace(contact=guise.contact._replace(name=entry.sender_name))
+            named_contact = guise.contact._replace(name=entry.sender_name)
+            return guise._replace(contact=named_contact)
         return guise
 
     def _may_warn_of(self, entry: Entry) -> bool:
@@ -105,13 +111,11 @@ class Lookout:
         if entry.is_correction or not any(place.is_live and place.role is Role.INBOX for place in places):
             return None
         author = self._store.messages.author(entry.identity)
-        who = self._standings.of(author)
+        standing = self._standings.of(author)
         # Lists and forwarders break signatures, and many small newsletters have never set theirs up.
-        is_strangers_mailing = not who.is_known and (
-            author.is_bulk or entry.category == str(Category.MAILING)
-        )
-        is_for_many = author.is_post or is_strangers_mailing
-        if who.looks_forged and not is_for_many and not who.dealings.is_forwarder(author.way.relay):
+        is_mailing = author.is_bulk or entry.category == str(Category.MAILING)
+        is_for_many = author.is_post or (is_mailing and not standing.is_known)
+        if standing.looks_forged and not is_for_many and not standing.dealings.is_forwarder(author.way.relay):
             return Doubt.FORGERY
         if self._store.scams.has_carer_junked(author.address):  # a victim may well have rescued that one
             return Doubt.KNOWN_SCAMMER
@@ -128,23 +132,26 @@ class Lookout:
         return None
 
     def _tell_carer(self, ward: str) -> None:
-        scams, language, now = self._store.scams, self._outbox.language, time.time()
+        """A note for each scam while the day has room, and one for all the rest."""
+        scams = self._store.scams
+        language = self._outbox.language
+        now = time.time()
         untold = scams.untold()
         if not untold:
             return
         can_act = not self._sorter.account.watch_only
         room = max(0, NOTES_A_DAY - scams.count_notes(now - DAY, are_gathered=False))
         # Of more than there is room for, impostors and forgeries get the notes of their own.
-        fresh = sorted(
-            (one for one in untold if not one.is_gathered), key=lambda one: one.doubt is Doubt.CONTENT
-        )
+        fresh = [scam for scam in untold if not scam.is_gathered]
+        fresh.sort(key=lambda scam: scam.doubt is Doubt.CONTENT)
         for scam in fresh[:room]:
             self._send(carer_note(self._as_suspect(scam), ward, language, can_act=can_act))
         scams.mark_gathered(scam.identity for scam in fresh[room:])
         rest = scams.untold()
         if rest and self._is_time_to_gather(rest, now):
             listed = [self._as_suspect(scam) for scam in rest[:MOST_GATHERED]]
-            self._send(gathered_note(listed, len(rest) - len(listed), ward, language, can_act=can_act))
+            unlisted = len(rest) - len(listed)
+            self._send(gathered_note(listed, unlisted, ward, language, can_act=can_act))
 
     def _is_time_to_gather(self, rest: Sequence[Scam], now: float) -> bool:
         may_be_more = self._store.memos.get(Health).by_daemon and now - rest[0].found_at < GATHERING_SECONDS
@@ -152,7 +159,8 @@ class Lookout:
 
     def _send(self, note: Note) -> None:
         self._outbox.send(note)
-        self._store.scams.record_note(note.about, read_envelope(note.as_message()).identity, time.time())
+        notes_identity = read_envelope(note.as_message()).identity
+        self._store.scams.record_note(note.about, notes_identity, time.time())
 
     def _as_suspect(self, scam: Scam) -> Suspect:
         language = self._outbox.language
@@ -162,19 +170,18 @@ class Lookout:
             return Suspect(entry, reason)
         if scam.doubt is Doubt.KNOWN_SCAMMER:
             return Suspect(entry, language.gettext("You junked an earlier message from this sender."))
-        if scam.doubt is Doubt.IMPOSTOR and (guise := self._guise_of(entry)):
+        guise = self._guise_of(entry) if scam.doubt is Doubt.IMPOSTOR else None
+        if guise:
             return Suspect(entry, impostor_reason(guise, self._outbox.ward, language), guise)
         return Suspect(entry, self._reason_in_content(scam.identity))
 
     def _reason_in_content(self, identity: bytes) -> str:
-        sorter, language = self._sorter, self._outbox.language
+        language = self._outbox.language
         decision = self._decision_on(identity)
         if decision is None:
             return language.gettext("It could not be read again.")
         message = None
         with suppress(RefusedError):
-            message = fetch_again(sorter, identity)
-        names = (
-            names_of(tokenize(message, acquaintance_of(self._store, sorter.account.user))) if message else {}
-        )
+            message = fetch_again(self._sorter, identity)
+        names = clue_names(message, self._store, self._sorter.account)
         return main_reason(decision, message, names, language, is_spammy=True, is_for_carer=True)

@@ -28,7 +28,8 @@ def send_notes(sorter: Sorter, before: Health) -> None:
         point_out_problems(sorter.store, outbox, before)
         _point_out_slips(sorter, outbox)
         # Mail that came during the last pass is new too, and the server's clock may lag.
-        Lookout(sorter, outbox).point_out_scams(before.at - CLOCK_SLACK_SECONDS if before.at else now)
+        last_pass = before.at - CLOCK_SLACK_SECONDS if before.at else now
+        Lookout(sorter, outbox).point_out_scams(last_pass)
         if digest := _due_digest(sorter, now):
             outbox.send(digest)
     except RefusedError as error:
@@ -37,11 +38,14 @@ def send_notes(sorter: Sorter, before: Health) -> None:
 
 def _due_digest(sorter: Sorter, now: float) -> Note | None:
     """The first digest comes as soon as there is news. A daily one comes only when there is."""
-    store, period = sorter.store, PERIODS[sorter.account.digest]
+    store = sorter.store
+    period = PERIODS[sorter.account.digest]
     clock = store.memos.get(DigestClock)
-    began, is_first = clock.sent_at or clock.turned_on_at, clock.sent_at is None
-    if began is None or began > now:  # the clock was set back
-        store.memos.put(DigestClock(None if is_first else now, began := now))
+    is_first = clock.sent_at is None
+    began = clock.sent_at or clock.turned_on_at
+    if began is None or began > now:  # it was just turned on, or the clock was set back
+        began = now
+        store.memos.put(DigestClock(sent_at=None if is_first else now, turned_on_at=now))
     is_due = now - began >= period
     if not is_due and not is_first:
         return None
@@ -61,7 +65,8 @@ def _point_out_slips(sorter: Sorter, outbox: Outbox) -> None:
     slips = store.messages.held_back(max(noted_at, time.time() - DAY))
     for slip in slips:
         lately = store.messages.held_back(slip.began - GESTURE_SECONDS)
-        if not any(one.folder == slip.folder and one.began <= noted_at for one in lately):
+        was_noted = any(other.folder == slip.folder and other.began <= noted_at for other in lately)
+        if not was_noted:
             outbox.send(slip_note(slip, outbox.ward, outbox.language))
     if slips:
         store.memos.update(Upkeep, slip_noted_at=max(slip.ended for slip in slips))

@@ -28,6 +28,7 @@ def slip_note(slip: Slip, ward: str | None, language: Language) -> Note:
 
 
 def _deed(slip: Slip, folder: str, ward: str | None, language: Language) -> str:
+    """The sentence that says who did what."""
     if ward and slip.is_by_keyword:
         return language.ngettext(
             "{ward} marked {count} message in {folder} at once.",

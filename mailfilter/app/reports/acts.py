@@ -24,6 +24,8 @@ _THEIR_MAIL = {
 
 
 class Act(NamedTuple):
+    """Something that the owner did, and what it does to a sender's mail."""
+
     effect: str
     why: str
     take_back: str
@@ -33,12 +35,12 @@ class Act(NamedTuple):
     folder: str | None = None
 
 
-def acts_behind(who: Standing, store: Store) -> Iterator[Act]:
+def acts_behind(standing: Standing, store: Store) -> Iterator[Act]:
     """In the order in which they decide."""
-    yield from _listings(who, store)
-    if not who.is_blocked(is_mailing=False):
-        yield from _trust(who, store)
-        yield from _places(who, store)
+    yield from _listings(standing, store)
+    if not standing.is_blocked(is_mailing=False):
+        yield from _trust(standing, store)
+        yield from _places(standing, store)
 
 
 def day(moment: float) -> str:
@@ -56,61 +58,91 @@ def _subject(store: Store, identity: bytes) -> str:
     return f"“{store.journal.find(identity)[0].subject}”"
 
 
-def _put(store: Store, one: Placing, folder: str) -> str:
+def _put(store: Store, placing: Placing, folder: str) -> str:
     """Where nobody was seen to move a message, its stay is dated by its arrival."""
-    subject = _subject(store, one.identity)
-    if one.at <= store.journal.find(one.identity)[0].received:
-        return f"{subject} of {day(one.at)} was found in {folder}"
-    return f"you put {subject} in {folder} on {day(one.at)}"
+    subject = _subject(store, placing.identity)
+    if placing.at <= store.journal.find(placing.identity)[0].received:
+        return f"{subject} of {day(placing.at)} was found in {folder}"
+    return f"you put {subject} in {folder} on {day(placing.at)}"
 
 
-def _listings(who: Standing, store: Store) -> Iterator[Act]:
-    address = shlex.quote(who.author.behind or who.author.address)
-    if blocker := who.blocker(is_mailing=True):
-        effect = f"goes to Junk{reach_of(blocker, who.policy)}"
-        remedy = f"mailfilter block --remove {shlex.quote(blocker.behind or blocker.address)}"
-        yield Act(effect, _put(store, blocker, "the Block folder"), remedy, blocker.at, Rule.BLOCKED)
-    if who.allower and not who.is_blocked(is_mailing=False):
-        why, remedy = _put(store, who.allower, "the Allow folder"), f"mailfilter allow --remove {address}"
-        yield Act("is never junked", why, remedy, who.allowed_at, Rule.ALLOWED)
+def _listings(standing: Standing, store: Store) -> Iterator[Act]:
+    """What the Block and Allow folders say."""
+    if blocker := standing.blocker(is_mailing=True):
+        yield Act(
+            effect=f"goes to Junk{reach_of(blocker, standing.policy)}",
+            why=_put(store, blocker, "the Block folder"),
+            take_back=f"mailfilter block --remove {shlex.quote(blocker.behind or blocker.address)}",
+            at=blocker.at,
+            rule=Rule.BLOCKED,
+        )
+    if standing.allower and not standing.is_blocked(is_mailing=False):
+        address = standing.author.behind or standing.author.address
+        yield Act(
+            effect="is never junked",
+            why=_put(store, standing.allower, "the Allow folder"),
+            take_back=f"mailfilter allow --remove {shlex.quote(address)}",
+            at=standing.allowed_at,
+            rule=Rule.ALLOWED,
+        )
 
 
-def _trust(who: Standing, store: Store) -> Iterator[Act]:
-    address = who.author.address
+def _trust(standing: Standing, store: Store) -> Iterator[Act]:
+    """What writing to the author, and rescuing, junking or keeping their mail, has earned them."""
+    address = standing.author.address
     remedy = f"mailfilter forget --sender {shlex.quote(address)}"
-    if (at := who.written_to.get(address)) and (not who.junked or who.is_correspondent):
+    at = standing.written_to.get(address)
+    if at and (not standing.junked or standing.is_correspondent):
         why = f"you wrote to this sender on {day(at)}"
         yield Act("its letters and notices are kept", why, remedy, at, Rule.CORRESPONDENT)
-    if who.was_rescued:
-        rescues = (one for one in who.own_mail if one.evidence is Evidence.RESCUED)
-        latest = max(rescues, key=lambda one: one.learned_at)
+    if standing.was_rescued:
+        rescues = (mail for mail in standing.own_mail if mail.evidence is Evidence.RESCUED)
+        latest = max(rescues, key=lambda mail: mail.learned_at)
         why = f"you rescued {_subject(store, latest.identity)} on {day(latest.learned_at)}"
         yield Act("is kept", why, remedy, latest.learned_at, Rule.RESCUED_SENDER)
-    elif len(who.junked) >= JUNKED_MESSAGES:
-        at = max(one.learned_at for one in who.junked)
-        why = f"you junked {counted(len(who.junked), 'message')} of this sender's, the last on {day(at)}"
+    elif len(standing.junked) >= JUNKED_MESSAGES:
+        at = max(mail.learned_at for mail in standing.junked)
+        why = f"you junked {counted(len(standing.junked), 'message')} of this sender's, the last on {day(at)}"
         yield Act("more of the same goes to Junk", why, remedy, at, Rule.JUNKED_SENDER)
-    if who.is_regular:
-        why = f"you read, answered or filed {counted(len(who.good), 'message')} of this sender's"
-        effect = "is kept, unless it is like what you junked" if who.junked else "is kept"
+    if standing.is_regular:
+        why = f"you read, answered or filed {counted(len(standing.good), 'message')} of this sender's"
+        effect = "is kept, unless it is like what you junked" if standing.junked else "is kept"
         yield Act(effect, why, remedy, rule=Rule.REGULAR_SENDER)
 
 
-def _places(who: Standing, store: Store) -> Iterator[Act]:
+def _places(standing: Standing, store: Store) -> Iterator[Act]:
+    """Where each category of the author's good mail goes."""
     roles = {name: folder.role for name, folder in store.folders.all().items()}
     for category in Category:
-        told = set[str]()
-        for route in routes_of(who, category, roles):
-            one, folder = route.placing, route.folder
-            is_in_force = folder == one.folder
-            if is_in_force and not route.takes_all and folder not in told:
-                effect = f"{_THEIR_MAIL[category]} go to {folder}"
-                remedy = f"move one from {folder} to the inbox"
-                yield Act(effect, _put(store, one, folder), remedy, one.at, None, category, folder)
+        seen_folders: set[str] = set()
+        for route in routes_of(standing, category, roles):
+            is_in_force = route.folder == route.placing.folder
+            if is_in_force and not route.takes_all and route.folder not in seen_folders:
+                yield _filed(store, route.placing, category, route.folder)
             elif is_in_force and route.takes_all and category is Category.MAILING:
-                remedy = "move one to the folder where you want them"
-                effect = "its mailings stay in the inbox"
-                yield Act(effect, _put(store, one, "the inbox"), remedy, one.at, None, category, folder)
-            told.add(folder)
+                yield _kept_in_inbox(store, route.placing, route.folder)
+            seen_folders.add(route.folder)
             if category is not Category.NOTICE:
                 break  # only notices of different wording can have different places
+
+
+def _filed(store: Store, placing: Placing, category: Category, folder: str) -> Act:
+    return Act(
+        effect=f"{_THEIR_MAIL[category]} go to {folder}",
+        why=_put(store, placing, folder),
+        take_back=f"move one from {folder} to the inbox",
+        at=placing.at,
+        category=category,
+        folder=folder,
+    )
+
+
+def _kept_in_inbox(store: Store, placing: Placing, inbox: str) -> Act:
+    return Act(
+        effect="its mailings stay in the inbox",
+        why=_put(store, placing, "the inbox"),
+        take_back="move one to the folder where you want them",
+        at=placing.at,
+        category=Category.MAILING,
+        folder=inbox,
+    )

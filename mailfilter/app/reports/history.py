@@ -20,7 +20,10 @@ class Event(NamedTuple):
 
 def _holds(text: str, sought: str) -> bool:
     """Long numbers and codes are stored blanked out, so they are also sought in that form."""
-    return not sought or any(_folded(one) in _folded(text) for one in (sought, stored_text(sought)))
+    if not sought:
+        return True
+    folded = _folded(text)
+    return _folded(sought) in folded or _folded(stored_text(sought)) in folded
 
 
 def _folded(text: str) -> str:
@@ -37,6 +40,10 @@ def find_events(
             decided = store.journal.decided(since, only) if only != "corrections" else []
             corrected = store.corrections.since(since) if only in (None, "corrections") else []
         events += [Event(entry.decided_at or 0, account, entry) for entry in reversed(decided)]
-        events += [Event(one.time, account, one.entry, one) for one in corrected]
-    events = [one for one in events if _holds(f"{one.entry.sender_name} <{one.entry.sender}>", sender)]
-    return sorted((one for one in events if _holds(one.entry.subject, subject)), key=lambda one: one.time)
+        events += [Event(correction.time, account, correction.entry, correction) for correction in corrected]
+    matching = [event for event in events if _matches(event.entry, sender, subject)]
+    return sorted(matching, key=lambda event: event.time)
+
+
+def _matches(entry: Entry, sender: str, subject: str) -> bool:
+    return _holds(f"{entry.sender_name} <{entry.sender}>", sender) and _holds(entry.subject, subject)

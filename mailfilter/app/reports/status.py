@@ -6,7 +6,7 @@ from typing import Any
 
 from mailfilter.account.health import find_problem, is_cautious
 from mailfilter.config import Account, Settings
-from mailfilter.domain.decision import BY_NAME, Category
+from mailfilter.domain.decision import BY_NAME
 from mailfilter.domain.durations import DAY
 from mailfilter.store.database import StateError
 from mailfilter.store.memos import Health, LastFit, ModelInForce
@@ -17,14 +17,23 @@ def status_of(settings: Settings, account: Account, *, is_running: bool) -> dict
     """The keys are those of `status --json`. If the state cannot be read, only the first six are there."""
     try:
         with open_store(settings.account_dir(account), "read") as store:
-            if problem := find_problem(store, settings, is_running=is_running):
-                store.db.check()
-            activity = _activity(store, time.time()) | {"model": _model(store, settings)}
-            activity |= {"watch_only": account.watch_only}
+            problem = find_problem(store, settings, is_running=is_running)
+            if problem:
+                store.db.check()  # a damaged database would be the real cause
+            activity = _activity(store, time.time())
+            activity["model"] = _model(store, settings)
+            activity["watch_only"] = account.watch_only
     except StateError as error:
-        problem, activity = str(error), {"last_pass": None}
-    names = {"name": account.name, "user": account.user, "host": account.host}
-    return names | {"healthy": not problem, "problem": problem} | activity
+        problem = str(error)
+        activity = {"last_pass": None}
+    return {
+        "name": account.name,
+        "user": account.user,
+        "host": account.host,
+        "healthy": not problem,
+        "problem": problem,
+        **activity,
+    }
 
 
 def _activity(store: Store, now: float) -> dict[str, Any]:
@@ -44,25 +53,48 @@ def _activity(store: Store, now: float) -> dict[str, Any]:
 
 
 def _model(store: Store, settings: Settings) -> dict[str, object]:
-    pending = store.lessons.revision()[0] - store.memos.get(LastFit).revision
-    report: dict[str, Any] = {"budget": settings.budget, "cautious": is_cautious(store), "pending": pending}
-    report |= {"calibrated": False, "starter_weight": float(settings.starter != "none"), "refused": False}
-    if levels := store.memos.get(ModelInForce).levels:
-        report |= {key: levels[key] for key in ("calibrated", "starter_weight", "ham_count", "spam_count")}
-        for key in ("threshold", "unsure_threshold"):
-            by_category = dict(zip(BY_NAME, levels[f"{key}s"], strict=True))
-            report |= {key: by_category["letter"], f"{key}s": by_category}
-        report |= {"cautious_threshold": levels["thresholds"][Category.LETTER]}
-        report |= {"expected_ham_junked": None, "expected_spam_missed": None}
-    return report
+    """Scripts may read `refused` and the two `expected_` keys, since the manual promises these constants."""
+    report: dict[str, object] = {
+        "budget": settings.budget,
+        "cautious": is_cautious(store),
+        "pending": store.lessons.revision()[0] - store.memos.get(LastFit).revision,
+        "calibrated": False,
+        "starter_weight": 0.0 if settings.starter == "none" else 1.0,
+        "refused": False,
+    }
+    levels = store.memos.get(ModelInForce).levels
+    if not levels:
+        return report
+    thresholds = dict(zip(BY_NAME, levels["thresholds"], strict=True))
+    unsure_thresholds = dict(zip(BY_NAME, levels["unsure_thresholds"], strict=True))
+    return report | {
+        "calibrated": levels["calibrated"],
+        "starter_weight": levels["starter_weight"],
+        "ham_count": levels["ham_count"],
+        "spam_count": levels["spam_count"],
+        "threshold": thresholds["letter"],
+        "thresholds": thresholds,
+        "unsure_threshold": unsure_thresholds["letter"],
+        "unsure_thresholds": unsure_thresholds,
+        "cautious_threshold": thresholds["letter"],
+        "expected_ham_junked": None,
+        "expected_spam_missed": None,
+    }
 
 
 def week_in_a_line(week: Mapping[str, int]) -> str:
-    rare = {"returned": "returned {:,} from Junk", "blocked": "blocked {:,}", "rescued": "you rescued {:,}"}
-    told = [words.format(week[key]) for key, words in rare.items() if week[key]]
-    is_known = week["missed"] or week["rescued"]
-    missed = f"missed {week['missed']:,}" if is_known else "misses not known (nothing was corrected)"
-    return ", ".join([f"This week: caught {week['caught']:,}", missed, *told])
+    parts = [f"This week: caught {week['caught']:,}"]
+    if week["missed"] or week["rescued"]:
+        parts.append(f"missed {week['missed']:,}")
+    else:
+        parts.append("misses not known (nothing was corrected)")
+    if week["returned"]:
+        parts.append(f"returned {week['returned']:,} from Junk")
+    if week["blocked"]:
+        parts.append(f"blocked {week['blocked']:,}")
+    if week["rescued"]:
+        parts.append(f"you rescued {week['rescued']:,}")
+    return ", ".join(parts)
 
 
 def held_back_advice(count: int) -> str:
