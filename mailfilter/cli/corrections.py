@@ -42,19 +42,23 @@ def undo(settings: Settings, accounts: Accounts, ids: Sequence[str], yes: bool, 
       mailfilter undo --folder Later
     """
     span = Span(**limits)
-    if bool(ids) == (span != Span()):
+    has_limits = span != Span()
+    if bool(ids) == has_limits:
         raise click.UsageError("Give either ids from mailfilter history, or --since, --folder or --sweep.")
     if span.folder is not None:
         _mention_other_folders(settings, accounts, span.folder)
     if not (ids or yes) and on_terminal():
         _confirm_if_large(settings, accounts, span)
-    named, total, problems = find_messages(settings, accounts, ids), 0, []
+    named = find_messages(settings, accounts, ids)
+    total = 0
+    problems = []
     for account in named or accounts:
         for entry, problem in put_back(settings, account, named.get(account, ()), span):
             if problem:
                 problems.append(f"{short_id(entry.identity)} {problem}.")
             else:
-                total, where = total + 1, " in Junk" if entry.in_junk else ""
+                total += 1
+                where = " in Junk" if entry.in_junk else ""
                 say(f"{short_id(entry.identity)} is back{where}: {entry.sender}: {entry.subject}")
     say(f"Put back {counted(total, 'message')}.")
     if problems:
@@ -62,15 +66,19 @@ def undo(settings: Settings, accounts: Accounts, ids: Sequence[str], yes: bool, 
 
 
 def _mention_other_folders(settings: Settings, accounts: Accounts, typed: str) -> None:
-    names = sorted({name for account in accounts for name in targets_of(settings, account)})
+    """If we moved nothing into the folder that was typed, name those that may have been meant."""
+    names: set[str] = set()
+    for account in accounts:
+        names |= targets_of(settings, account)
     if names and not any(has_moves_into(settings, account, typed) for account in accounts):
-        say(f"No move into {typed} is on record. There are moves into: {', '.join(names)}.")
+        say(f"No move into {typed} is on record. There are moves into: {', '.join(sorted(names))}.")
 
 
 def _confirm_if_large(settings: Settings, accounts: Accounts, span: Span) -> None:
-    moves = Counter(
-        (it.name, one.moved_to, one.in_junk) for it in accounts for one in undoable(settings, it, span)
-    )
+    moves: Counter[tuple[str, str | None, bool]] = Counter()
+    for account in accounts:
+        for entry in undoable(settings, account, span):
+            moves[account.name, entry.moved_to, bool(entry.in_junk)] += 1
     if moves.total() > UNDO_ASKS_ABOVE:
         for (name, folder, was_return), count in moves.items():
             origin = "Junk" if was_return else "the inbox"
@@ -99,19 +107,34 @@ def forget(
       mailfilter forget --sender news@shop.example
       mailfilter forget --since 2h
     """
-    if bool(ids) == (sender is not None or since is not None):
+    has_limits = sender is not None or since is not None
+    if bool(ids) == has_limits:
         raise click.UsageError("Give either ids from mailfilter history, or --sender or --since.")
-    if sender is not None and "@" not in (sender := sender_entry(sender) or ""):
-        raise click.BadParameter("give a whole address, such as news@shop.example.", param_hint="--sender")
+    if sender is not None:
+        sender = _whole_address(sender)
+    # With --since, only some of the sender's lessons go, so the trust in them stays.
+    former_correspondent = sender if since is None else None
     named = find_messages(settings, accounts, ids)
     for account in named or accounts:
         with open_store(settings.account_dir(account)) as store:
-            chosen = [one.identity for one in named.get(account, ())] or find_lessons(store, sender, since)
+            if named:
+                chosen = [entry.identity for entry in named[account]]
+            else:
+                chosen = find_lessons(store, sender, since)
             if len(chosen) > ASKS_ABOVE and not yes and on_terminal():
                 click.confirm(f"{account.name}: drop {len(chosen):,} lessons for good?", abort=True)
             was_written_to = since is None and store.sent.written_at(sender or "")
-            count = drop_lessons(settings, account, store, chosen, sender if since is None else None)
-        hint = " Nothing had been learned from that. To take a move back, use mailfilter undo." * (not count)
+            count = drop_lessons(settings, account, store, chosen, former_correspondent)
+        report = f"{account.name}: forgot {counted(count, 'lesson')}."
         if was_written_to:
-            hint = " That you wrote to this address no longer earns it trust."
-        say(f"{account.name}: forgot {counted(count, 'lesson')}.{hint}")
+            report += " That you wrote to this address no longer earns it trust."
+        elif not count:
+            report += " Nothing had been learned from that. To take a move back, use mailfilter undo."
+        say(report)
+
+
+def _whole_address(typed: str) -> str:
+    address = sender_entry(typed) or ""
+    if "@" not in address:
+        raise click.BadParameter("give a whole address, such as news@shop.example.", param_hint="--sender")
+    return address

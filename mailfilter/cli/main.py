@@ -5,7 +5,7 @@ import importlib
 import os
 import signal
 import sys
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import click
 from click.shell_completion import CompletionItem, get_completion_class
@@ -13,42 +13,53 @@ from click.shell_completion import CompletionItem, get_completion_class
 from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
 
-# Each command's module and summary. Only the module of the one that is run is imported.
+
+class Listing(NamedTuple):
+    """What is known of a command without importing it. Only the one that is run is imported."""
+
+    module: str  # under mailfilter.cli; it has a function with the command's name
+    summary: str
+
+
 SECTIONS = {
     "Get started": {
-        "demo": ("main", "Watch it work on an embedded IMAP server."),
-        "setup": ("setup.wizard", "Connect a mailbox, write the config and start the service."),
-        "login": ("setup.access", "Sign in with OAuth, or put a password in the system keyring."),
-        "check": ("setup.check", "Test the config, the login, and what the provider can do."),
-        "backtest": ("reports.backtest", "Try the filter on your existing mail, changing nothing."),
+        "demo": Listing("main", "Watch it work on an embedded IMAP server."),
+        "setup": Listing("setup.wizard", "Connect a mailbox, write the config and start the service."),
+        "login": Listing("setup.access", "Sign in with OAuth, or put a password in the system keyring."),
+        "check": Listing("setup.check", "Test the config, the login, and what the provider can do."),
+        "backtest": Listing("reports.backtest", "Try the filter on your existing mail, changing nothing."),
     },
     "Run": {
-        "run": ("run", "Sort new mail and learn from your moves."),
-        "stop": ("service", "Stop the daemon, and wait until it has ended."),
-        "service": ("service", "Install, reload or remove the background service."),
+        "run": Listing("run", "Sort new mail and learn from your moves."),
+        "stop": Listing("service", "Stop the daemon, and wait until it has ended."),
+        "service": Listing("service", "Install, reload or remove the background service."),
     },
     "See and correct": {
-        "status": ("reports.status", "Show what happened this week, and whether all is well."),
-        "history": ("reports.history", "List decisions and corrections, the latest last."),
-        "explain": ("reports.explain", "Show why a message gets its verdict."),
-        "senders": ("reports.senders", "List whose mail goes where, and why."),
-        "block": ("lists", "Junk all new mail from some senders."),
-        "allow": ("lists", "Keep all new mail from some senders."),
-        "undo": ("corrections", "Put back mail that mailfilter moved."),
-        "forget": ("corrections", "Drop lessons, as if they had never been learned."),
-        "sweep": ("sweep", "Sort the backlog of unread mail, after a preview."),
+        "status": Listing("reports.status", "Show what happened this week, and whether all is well."),
+        "history": Listing("reports.history", "List decisions and corrections, the latest last."),
+        "explain": Listing("reports.explain", "Show why a message gets its verdict."),
+        "senders": Listing("reports.senders", "List whose mail goes where, and why."),
+        "block": Listing("lists", "Junk all new mail from some senders."),
+        "allow": Listing("lists", "Keep all new mail from some senders."),
+        "undo": Listing("corrections", "Put back mail that mailfilter moved."),
+        "forget": Listing("corrections", "Drop lessons, as if they had never been learned."),
+        "sweep": Listing("sweep", "Sort the backlog of unread mail, after a preview."),
     },
     "Offline": {
-        "classify": ("offline.classify", "Give a verdict on saved messages."),
-        "train": ("offline.train", "Make a starter model from labelled data sets."),
-        "evaluate": ("offline.evaluate", "Measure accuracy on a labelled data set."),
+        "classify": Listing("offline.classify", "Give a verdict on saved messages."),
+        "train": Listing("offline.train", "Make a starter model from labelled data sets."),
+        "evaluate": Listing("offline.evaluate", "Measure accuracy on a labelled data set."),
     },
-    "Shell": {"completion": ("main", "Print the script that completes commands and options in a shell.")},
+    "Shell": {
+        "completion": Listing("main", "Print the script that completes commands and options in a shell.")
+    },
 }
-COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
+COMMANDS = {name: listing for section in SECTIONS.values() for name, listing in section.items()}
 
 
 class Commands(click.Group):
+    """A group that imports its commands late, and shows an error as a message."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -56,7 +67,7 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         gc.disable()  # importing makes many objects, and all of them stay
-        module = importlib.import_module(f"mailfilter.cli.{COMMANDS[cmd_name][0]}")
+        module = importlib.import_module(f"mailfilter.cli.{COMMANDS[cmd_name].module}")
         gc.freeze()
         gc.enable()
         return cast(click.Command, getattr(module, cmd_name))
@@ -70,11 +81,13 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(f"{name:10}", summary) for name, (_, summary) in section.items()])
+                formatter.write_dl([(f"{name:10}", listing.summary) for name, listing in section.items()])
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
-        names = [CompletionItem(one, help=COMMANDS[one][1]) for one in COMMANDS if one.startswith(incomplete)]
-        return names + click.Command.shell_complete(self, ctx, incomplete)
+        names = [name for name in COMMANDS if name.startswith(incomplete)]
+        commands = [CompletionItem(name, help=COMMANDS[name].summary) for name in names]
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return commands + options
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -82,7 +95,8 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except MailfilterError as error:
-            click.echo("Error: " + "\n".join(map(printable, str(error).split("\n"))), err=True)
+            lines = [printable(line) for line in str(error).split("\n")]
+            click.echo("Error: " + "\n".join(lines), err=True)
             ctx.exit(error.exit_code)
         except MemoryError:
             raise click.ClickException("Out of memory. Give it less at a time, or more memory.") from None

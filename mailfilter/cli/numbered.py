@@ -18,10 +18,10 @@ def parse_numbers(typed: str, highest: int) -> set[int]:
     numbers: set[int] = set()
     compact = re.sub(r"\s*[-\N{EN DASH}]\s*", "-", typed)
     for part in re.findall(r"[^\s,;]+", compact):
-        found = _NUMBER_OR_RANGE.fullmatch(part)
-        if not found:
+        match = _NUMBER_OR_RANGE.fullmatch(part)
+        if not match:
             raise MailfilterError(f"{printable(part, 30)} is not a number. Type them like 1 3 or 2-5.")
-        ends = [int(end) for end in found.groups() if end]
+        ends = [int(end) for end in match.groups() if end]
         if min(ends) < 1 or max(ends) > highest:
             raise MailfilterError(f"{part} is not in the list, which goes from 1 to {highest}.")
         numbers.update(range(min(ends), max(ends) + 1))

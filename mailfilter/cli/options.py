@@ -37,19 +37,33 @@ def for_accounts(command: Callable[..., None]) -> Callable[..., None]:
 
 
 class Moment(click.ParamType[float]):
+    """A time in the past, as seconds since the epoch."""
+
     name = "time"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> float:
         text = value.strip().lower()
-        if span := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) *([a-z]+?)s?(?: ago)?", text):
-            unit = {"hr": "hour"}.get(span[2], span[2])
-            for name, seconds in UNITS.items():
-                if name.startswith(unit):
-                    return max(0, time.time() - float(span[1]) * seconds)
-        if text in ("today", "yesterday"):
-            midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
-            return (midnight - timedelta(days=text == "yesterday")).timestamp()
+        seconds_ago = _seconds_in(text)
+        if seconds_ago is not None:
+            return max(0, time.time() - seconds_ago)
+        midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
+        if text == "today":
+            return midnight.timestamp()
+        if text == "yesterday":
+            return (midnight - timedelta(days=1)).timestamp()
         try:
             return datetime.fromisoformat(text.upper()).timestamp()
         except (ValueError, OverflowError):
             self.fail(f"{value!r} is no time. Write it like 2h, 3d, yesterday or '2026-03-01 14:30'.")
+
+
+def _seconds_in(text: str) -> float | None:
+    """The length of a span such as "2h" or "3 days ago". None if the text is no span."""
+    span = re.fullmatch(r"(?P<number>\d{1,9}(?:\.\d+)?) *(?P<unit>[a-z]+?)s?(?: ago)?", text)
+    if not span:
+        return None
+    unit = "hour" if span["unit"] == "hr" else span["unit"]
+    for name, seconds in UNITS.items():
+        if name.startswith(unit):
+            return float(span["number"]) * seconds
+    return None

@@ -41,7 +41,8 @@ def run(once: bool, dry_run: bool, detach: bool, account: str | None, config_pat
     if account and not dry_run:
         raise click.UsageError("--account goes with --dry-run. A real run takes all accounts of the config.")
     if not config_path_of(config_path).exists() and sys.stdin.isatty() and sys.stdout.isatty():
-        setup = mailfilter.get_command(context := click.get_current_context(), "setup")
+        context = click.get_current_context()
+        setup = mailfilter.get_command(context, "setup")
         if setup and click.confirm("There is no config yet. Set one up now?", default=True):
             context.invoke(setup, config_path=config_path)
             return
@@ -51,8 +52,8 @@ def run(once: bool, dry_run: bool, detach: bool, account: str | None, config_pat
         error.exit_code = EXIT_CONFIG
         raise
     if dry_run:
-        for one in settings.select(account):
-            say(*forecast_pass(settings, one))
+        for chosen in settings.select(account):
+            say(*forecast_pass(settings, chosen))
     elif once:
         run_once(settings)
     elif detach:

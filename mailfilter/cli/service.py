@@ -48,7 +48,8 @@ def install(start: bool, print_only: bool, config_path: Path | None) -> None:
 @config_option
 def reload(config_path: Path | None) -> None:
     """Have the daemon read its config again."""
-    if not (pid := signal_daemon(load_settings(config_path).state_dir)):
+    pid = signal_daemon(load_settings(config_path).state_dir)
+    if not pid:
         raise MailfilterError("mailfilter is not running. It reads the config when it starts.")
     click.echo(f"Told mailfilter (pid {pid}) to read its config again.")
 
@@ -56,9 +57,12 @@ def reload(config_path: Path | None) -> None:
 @service.command()
 def uninstall() -> None:
     """Stop the service and remove its unit. The config and the lessons stay."""
-    if is_installed := (manager := user_manager()).path.exists():
-        manager.remove()
-    say(f"Removed {manager.path}" if is_installed else "The service is not installed.")
+    manager = user_manager()
+    if not manager.path.exists():
+        say("The service is not installed.")
+        return
+    manager.remove()
+    say(f"Removed {manager.path}")
 
 
 @click.command()

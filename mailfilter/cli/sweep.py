@@ -59,32 +59,39 @@ def sweep(settings: Settings, accounts: Accounts, since: float | None, later: bo
 
 
 def _sweep_spam(settings: Settings, account: Account, since: float, options: SweepOptions) -> None:
-    found = preview_spam(settings, account, since)
-    if not found:
+    spam = preview_spam(settings, account, since)
+    if not spam:
         say(f"{account.name}: found no spam among the unread mail.")
         return
-    for entry, decision in found.items():
+    for entry, decision in spam.items():
         why = decision.rule or f"{decision.score:+.1f}"
         what = printable(f"{entry.sender}: {entry.subject}", 120)
         click.echo(f"{why:>9}  {local(entry.received)}  {what}")
-    count = counted(len(found), "unread message")
+    count = counted(len(spam), "unread message")
     say(f"{account.name}: {count} would move to Junk, the least sure listed last.", SCORES)
     if account.watch_only:
         say(WATCH_ONLY)
-    elif options.dry_run or not (options.yes or confirm("Move them?", "--yes", default=False)):
-        say("Nothing was moved: to move them, run mailfilter sweep --yes.")
+    elif _agrees_to_move(options):
+        _move(settings, account, spam, Purpose.SORT)
     else:
-        _move(settings, account, found, Purpose.SORT)
+        say("Nothing was moved: to move them, run mailfilter sweep --yes.")
+
+
+def _agrees_to_move(options: SweepOptions) -> bool:
+    if options.dry_run:
+        return False
+    return options.yes or confirm("Move them?", "--yes", default=False)
 
 
 def _sweep_mailings(settings: Settings, account: Account, since: float, options: SweepOptions) -> None:
     everyone = preview_senders(settings, account, since)
-    senders = [one for one in everyone if options.read_too or not one.is_read]
-    listing = NumberedList([_line(one) for one in senders])
+    senders = [sender for sender in everyone if options.read_too or not sender.is_read]
+    listing = NumberedList([_line(sender) for sender in senders])
     if senders:
         click.echo("      Mailings  Opened  Sender")
         listing.show_more(len(senders) if options.list_all else PAGE)
-    if left_out := len(everyone) - len(senders):
+    left_out = len(everyone) - len(senders)
+    if left_out:
         say(f"Left out {counted(left_out, 'sender')} whom you read. sweep --later --read-too takes them too.")
     if not senders:
         say(f"{account.name}: found no mailings to move.")
@@ -93,15 +100,20 @@ def _sweep_mailings(settings: Settings, account: Account, since: float, options:
     if account.watch_only:
         say(WATCH_ONLY)
         return
-    kept: set[int] | None = set()
     if options.dry_run:
         kept = None
-    elif not options.yes:
+    elif options.yes:
+        kept = set[int]()
+    else:
         kept = _ask_whom_to_keep(account, senders, listing)
     if kept is None:
         command = "mailfilter sweep --later" + (" --read-too" if options.read_too else "")
         say(f"Nothing was moved: to move them, run {command} --yes.")
         return
+    _move_all_but(settings, account, senders, kept)
+
+
+def _move_all_but(settings: Settings, account: Account, senders: Sequence[Sender], kept: set[int]) -> None:
     if kept:
         keep_in_inbox(settings, account, [senders[index] for index in kept])
         say(f"Kept {counted(len(kept), 'sender')} in the inbox, where their next mailings stay too.")
@@ -122,7 +134,7 @@ def _without(senders: Sequence[Sender], kept: set[int]) -> list[Sender]:
 
 
 def _say_total(account: Account, senders: Sequence[Sender]) -> None:
-    mailings = counted(sum(len(one.mailings) for one in senders), "mailing")
+    mailings = counted(sum(len(sender.mailings) for sender in senders), "mailing")
     whose = counted(len(senders), "sender")
     say(f"{account.name}: {mailings} would move to {account.folders.later}, from {whose}.")
 
@@ -139,14 +151,15 @@ def _ask_whom_to_keep(account: Account, senders: Sequence[Sender], listing: Numb
             return None
         if picked := listing.pick(answer):
             kept |= picked
-            say(printable(f"Keeping {', '.join(senders[index].address for index in sorted(picked))}", 300))
+            addresses = [senders[index].address for index in sorted(picked)]
+            say(printable(f"Keeping {', '.join(addresses)}", 300))
             _say_total(account, _without(senders, kept))
     return kept
 
 
-def _move(settings: Settings, account: Account, found: dict[Entry, Decision], purpose: Purpose) -> None:
-    name = secrets.token_hex(3)
-    moved = move_previewed(settings, account, found, purpose, name)
+def _move(settings: Settings, account: Account, decisions: dict[Entry, Decision], purpose: Purpose) -> None:
+    sweep_id = secrets.token_hex(3)
+    moved = move_previewed(settings, account, decisions, purpose, sweep_id)
     say(f"Moved {counted(moved, 'message')}. To put them back:")
     flag = f" --account {shlex.quote(account.name)}" if len(settings.accounts) > 1 else ""
-    click.echo(f"  mailfilter undo --sweep {name}{flag}")
+    click.echo(f"  mailfilter undo --sweep {sweep_id}{flag}")

@@ -15,15 +15,18 @@ SCORES = "A score of 0 is even odds. The higher it is, the more the message is l
 
 def say(*lines: object) -> None:
     """Print those that are not empty. Text from mail cannot steer the terminal."""
-    for line in filter(None, lines):
-        click.echo(printable(str(line)))
+    for line in lines:
+        if line:
+            click.echo(printable(str(line)))
 
 
 def local(moment: float) -> str:
+    """To the minute, in the machine's time zone."""
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 
 
 def iso(moment: float) -> str:
+    """For JSON, with the zone's offset."""
     return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="seconds")
 
 
@@ -37,7 +40,8 @@ def ask(question: str, flag: str, default: str | None = None, *, secret: bool = 
         answer: str = click.prompt(question, default, hide_input=secret, show_default=bool(default))
     else:
         click.echo(f"{question}: ")
-        answer = sys.stdin.readline().removesuffix("\n").removesuffix("\r") or default or ""
+        line = sys.stdin.readline().removesuffix("\n").removesuffix("\r")
+        answer = line or default or ""
         if not answer and default is None:
             raise MailfilterError(f"No answer was given. Use {flag}, or run this on a terminal.")
     return answer if secret else answer.strip()

@@ -29,9 +29,8 @@ class MailClient(imaplib.IMAP4_SSL):
             self.create(folder)
 
     def put(self, letter: Letter, folder: str) -> None:
-        self.append(
-            folder, "", imaplib.Time2Internaldate(time.time()), letter.delivered(time.time(), self.user)
-        )
+        now = time.time()
+        self.append(folder, "", imaplib.Time2Internaldate(now), letter.delivered(now, self.user))
 
     def lies_in(self, letter: Letter, folder: str) -> str | None:
         """Its UID there."""
@@ -57,9 +56,11 @@ class MailClient(imaplib.IMAP4_SSL):
         uid = self._search(folder, OWN_ADDRESS, word)
         if uid is None:
             return None
-        _, [(_, raw), *_] = self.uid("FETCH", uid, "(BODY.PEEK[])")
+        _, responses = self.uid("FETCH", uid, "(BODY.PEEK[])")
+        _, raw = responses[0]
         return uid, message_from_bytes(raw, policy=policy.default)
 
     def move(self, letter: Letter, folder: str) -> None:
-        self.uid("MOVE", self.find(letter)[1], folder)
+        _, uid = self.find(letter)
+        self.uid("MOVE", uid, folder)
         click.echo(f"   to {folder:5}  {letter.subject}")

@@ -19,7 +19,8 @@ class Letter(NamedTuple):
 
     def delivered(self, when: float, to: str = OWNER) -> bytes:
         """The message as a receiving server would have stored it."""
-        domain, date = self.address.partition("@")[2], formatdate(when)
+        domain = self.address.partition("@")[2]
+        date = formatdate(when)
         lines = [
             f"Authentication-Results: mx.example.org; dmarc=pass header.from={domain};",
             f" dkim=pass header.d={domain}",

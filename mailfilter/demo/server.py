@@ -59,6 +59,7 @@ class Pymap:
         self.login.users_dict[user] = UserMetadata(self.login.config, user, password=password)
 
     def _call(self, coroutine: Coroutine[Any, Any, Result]) -> Result:
+        """Run it in the server's thread, and wait for its result."""
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
     def configure(self, *, starttls: bool) -> Config:
@@ -67,9 +68,12 @@ class Pymap:
         return LocalConfig(Namespace(proxy_protocol=None), hash_context=Cleartext(), **server, **no_demo)
 
     def listen(self, login: Login, tls: ssl.SSLContext | None) -> int:
+        """Serve on a free port, and return that."""
         serve = partial(self._serve, IMAPServer(login, login.config))
-        self._listeners.append(self._call(asyncio.start_server(serve, HOST, 0, ssl=tls)))
-        return int(self._listeners[-1].sockets[0].getsockname()[1])
+        listener = self._call(asyncio.start_server(serve, HOST, port=0, ssl=tls))
+        self._listeners.append(listener)
+        _, port = listener.sockets[0].getsockname()
+        return int(port)
 
     async def _serve(
         self, server: IMAPServer, reader: asyncio.StreamReader, writer: asyncio.StreamWriter

@@ -28,10 +28,15 @@ Result = TypeVar("Result")
 
 
 class Daemon:
+    """The daemon's process, watched through the owner's state."""
+
     def __init__(self, settings: Settings, process: subprocess.Popen[bytes], log: Path) -> None:
-        self.settings, self._process, self._log = settings, process, log
+        self.settings = settings
+        self._process = process
+        self._log = log
 
     def wait_for(self, look: Callable[[Store], Result | None]) -> Result:
+        """Call `look` again and again, until it finds something."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while self._process.poll() is None and time.monotonic() < deadline:
             with open_store(self.settings.account_dir(self.settings.accounts[0]), "read") as store:
@@ -52,7 +57,8 @@ class Daemon:
 
 @contextmanager
 def running_daemon(server: Pymap, folder: Path) -> Iterator[Daemon]:
-    config, log = folder / "config.yaml", folder / "log"
+    config = folder / "config.yaml"
+    log = folder / "log"
     account = {"host": HOST, "port": server.port, "password": PASSWORD, "ca_file": str(server.ca_file)}
     accounts = [
         account | {"user": OWNER, "folders": {"later": "Later"}},
@@ -70,6 +76,7 @@ def running_daemon(server: Pymap, folder: Path) -> Iterator[Daemon]:
 
 
 def tell(epilogue: Callable[[MailClient, Daemon], object] = lambda *_: None) -> None:
+    """Play the whole story. `epilogue` is called while the server and the daemon still run."""
     with tempfile.TemporaryDirectory(prefix="mailfilter-demo-") as folder, Pymap() as server:
         click.echo("The real daemon, on a real IMAP server, with made-up mail.")
         with MailClient(server, OWNER) as client, MailClient(server, WARD) as wards_client:
@@ -88,7 +95,8 @@ def _play(client: MailClient, daemon: Daemon) -> None:
     account = settings.accounts[0]
     click.echo("\n1. The first day of an empty mailbox. It has had no lesson yet.")
     _deliver(client, daemon, letters.FIRST_DAY)
-    for reason in explain_past(settings, account, daemon.await_decision(letters.IMITATION)).reasons[:3]:
+    imitation = daemon.await_decision(letters.IMITATION)
+    for reason in explain_past(settings, account, imitation).reasons[:3]:
         click.echo(f"{'':12}{reason.sentence}")
 
     click.echo("\n2. You want the library's news in the inbox, and one spam got through. You move both.")
@@ -113,7 +121,8 @@ def _look_after(client: MailClient, wards_client: MailClient, daemon: Daemon) ->
     click.echo("   You move your note to Junk. In her mailbox:")
     client.uid("MOVE", uid, "Junk")
     daemon.wait_for(lambda _: wards_client.lies_in(letters.IMPOSTOR, "Junk"))
-    click.echo(f"   {wards_client.find(letters.IMPOSTOR)[0]:5}  {letters.IMPOSTOR.subject}")
+    folder, _ = wards_client.find(letters.IMPOSTOR)
+    click.echo(f"   {folder:5}  {letters.IMPOSTOR.subject}")
 
 
 def _deliver(client: MailClient, daemon: Daemon, mail: Sequence[Letter], to: str = "INBOX") -> None:
@@ -121,5 +130,13 @@ def _deliver(client: MailClient, daemon: Daemon, mail: Sequence[Letter], to: str
         client.put(letter, to)
     for letter in mail:
         entry = daemon.await_decision(letter)
-        why = "returned from Junk" if entry.in_junk else "spam" if entry.verdict == "spam" else entry.category
-        click.echo(f"   {client.find(letter)[0]:5}  {letter.subject:32} {why}")
+        folder, _ = client.find(letter)
+        click.echo(f"   {folder:5}  {letter.subject:32} {_why_it_lies_there(entry)}")
+
+
+def _why_it_lies_there(entry: Entry) -> str | None:
+    if entry.in_junk:
+        return "returned from Junk"
+    if entry.verdict == "spam":
+        return "spam"
+    return entry.category

@@ -1,6 +1,5 @@
 """Add an account to the config, or a secret to an account. Nothing is saved until the server accepts it."""
 
-import itertools
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager
@@ -88,7 +87,8 @@ class ConfigFile:
     def check_folders(self, draft: Draft, mailbox: Mailbox) -> None:
         """Refuse folders that would stop the first run."""
         folders = self._preview(draft).accounts[-1].folders
-        if problems := map_folders(mailbox.listing, folders, {}).problems:
+        problems = map_folders(mailbox.listing, folders, {}).problems
+        if problems:
             raise MailfilterError("\n".join(problems))
 
     def _connect(self, draft: Draft) -> AbstractContextManager[Server]:
@@ -100,10 +100,13 @@ class ConfigFile:
     def set_carers(self, draft: Draft, looked_after_by: str | None, looks_after: Collection[str]) -> None:
         self._carers = {}
         settings = self._preview(draft)
-        carers = {settings.select(name)[0].name: settings.accounts[-1].name for name in looks_after}
+        new_name = settings.accounts[-1].name
+        carers_by_ward = {settings.select(name)[0].name: new_name for name in looks_after}
         if looked_after_by:
-            carers[settings.accounts[-1].name] = settings.select(looked_after_by)[0].name
-        self._carers = {i: carers[one.name] for i, one in enumerate(settings.accounts) if one.name in carers}
+            carers_by_ward[new_name] = settings.select(looked_after_by)[0].name
+        for index, account in enumerate(settings.accounts):
+            if account.name in carers_by_ward:
+                self._carers[index] = carers_by_ward[account.name]
         try:
             self._preview(draft)
         except ConfigError as error:  # its line numbers are those of a file that does not exist
@@ -140,8 +143,10 @@ class ConfigFile:
         return text
 
     def _preview(self, draft: Draft) -> Settings:
-        # A typed password is kept nowhere yet, so the keyring stands in as its source.
-        keys = draft.keys | ({} if draft.keys.keys() & set(SECRET_SOURCES) else {"password_keyring": True})
+        """The settings as they would be with the draft, whose account comes last."""
+        keys = dict(draft.keys)
+        if not any(source in keys for source in SECRET_SOURCES):
+            keys["password_keyring"] = True  # a typed password is kept nowhere yet, so this stands in
         try:
             account = parse_settings(new_config(keys), self.path).accounts[0]
         except ConfigError as error:  # its line numbers are those of a file that does not exist
@@ -158,16 +163,23 @@ class ConfigFile:
 
 
 def _unused(path: Path) -> Path:
-    numbered: Iterator[Path] = (path.with_name(f"{path.name}.{number}") for number in itertools.count(2))
-    return next(free for free in itertools.chain([path], numbered) if not free.exists())
+    """The path itself, or else the first of PATH.2, PATH.3 and so on that is free."""
+    candidate = path
+    number = 1
+    while candidate.exists():
+        number += 1
+        candidate = path.with_name(f"{path.name}.{number}")
+    return candidate
 
 
 def keep_password(account: Account, password: str) -> None:
+    """Put it in the keyring, if the server accepts it."""
     with connect(account, Credential("password", password)):
         store_in_keyring(account, password)
 
 
 def sign_in(account: Account, account_dir: Path, consent: Consent) -> None:
+    """Get OAuth tokens, and keep them if the server accepts them."""
     authority = Authority.of(account)
     grant = consent(authority, account)
     try:

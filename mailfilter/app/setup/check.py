@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Generator, Iterator, Mapping
+import stat
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,7 +14,7 @@ from mailfilter.account.meaning.policy import Policy, policy_of
 from mailfilter.account.observe.folder_making import lacking
 from mailfilter.app.setup.features import capabilities, try_features
 from mailfilter.app.setup.finding import Finding
-from mailfilter.app.setup.providers import by_host
+from mailfilter.app.setup.providers import Provider, by_host
 from mailfilter.config import Account, Folders, Settings, load_settings
 from mailfilter.credentials.secret import obtain
 from mailfilter.domain.places import Rename, Role
@@ -21,6 +22,7 @@ from mailfilter.errors import MailfilterError
 from mailfilter.imap.connect import connect
 from mailfilter.imap.errors import CertificateError, ImapError, LoginRefusedError
 from mailfilter.imap.folders import FolderMap, map_folders
+from mailfilter.imap.listing import Listed
 from mailfilter.imap.session import Session
 from mailfilter.store.database import StateError
 from mailfilter.store.memos import Upkeep
@@ -28,6 +30,7 @@ from mailfilter.store.state import MODEL_NAME, open_store
 from mailfilter.text import counted
 
 _EXPECTED = (Role.JUNK, Role.TRASH, Role.SENT, Role.ARCHIVE)
+_OBVIOUS = (Role.INBOX, Role.OTHER, Role.ALL)  # these go without saying
 _NO_SENT = (
     "No Sent folder was found, so mailfilter cannot see whom you write to. Their mail and their replies get "
     "no special trust, and nobody is warned of impostors. Give its name as `sent` under `folders`."
@@ -57,25 +60,31 @@ def try_everything(config_path: Path | None, name: str | None) -> Iterator[tuple
     yield None, Finding("ok", "config", f"{settings.path}, {count}", count)
     for warning in _exposed_files(settings):
         yield None, Finding("warn", "config", warning, "A file is open to other users.")
-    yield from ((account.name, found) for account in accounts for found in _try_account(settings, account))
+    for account in accounts:
+        for finding in _try_account(settings, account):
+            yield account.name, finding
 
 
 def describe_folders(folder_map: FolderMap) -> str:
-    found = {role: folder_map.first(role) for role in Role}
-    found[Role.FILING] = " and ".join(name for name, role in folder_map.roles.items() if role is Role.FILING)
-    found |= {role: f"{name} (to be created)" for role, name in folder_map.missing.items()}
+    """Such as "junk: Spam, later: Later (to be created)"."""
+    names = {role: folder_map.first(role) for role in Role}
+    names[Role.FILING] = " and ".join(name for name, role in folder_map.roles.items() if role is Role.FILING)
+    for role, name in folder_map.missing.items():
+        names[role] = f"{name} (to be created)"
     if folder_map.missing_parents:
         to_come = f"whatever you put under {' and '.join(folder_map.missing_parents)} (to be created)"
-        found[Role.FILING] = " and ".join(filter(None, [found[Role.FILING], to_come]))
-    found |= dict.fromkeys([Role.INBOX, Role.OTHER, Role.ALL])  # these go without saying
-    return ", ".join(f"{role}: {name}" for role, name in found.items() if name)
+        names[Role.FILING] = f"{names[Role.FILING]} and {to_come}" if names[Role.FILING] else to_come
+    return ", ".join(f"{role}: {name}" for role, name in names.items() if name and role not in _OBVIOUS)
 
 
 def _exposed_files(settings: Settings) -> Iterator[str]:
     holds_password = any(account.password for account in settings.accounts)
     # Whoever can write the config can have a password_command run as its owner.
-    forbidden = {settings.path: 0o006 if holds_password else 0o002}
-    forbidden |= {account.password_file: 0o006 for account in settings.accounts if account.password_file}
+    read_or_write = stat.S_IROTH | stat.S_IWOTH
+    forbidden = {settings.path: read_or_write if holds_password else stat.S_IWOTH}
+    for account in settings.accounts:
+        if account.password_file:
+            forbidden[account.password_file] = read_or_write
     for path, bits in forbidden.items():
         if os.path.isfile(path) and path.stat().st_mode & bits:
             yield f"{path} is open to other users. Run chmod 600 on it."
@@ -85,20 +94,9 @@ def _try_account(settings: Settings, account: Account) -> Iterator[Finding]:
     provider = by_host(account.host)
     if provider and provider.caution:
         yield Finding("note", "provider", provider.caution)
-    title = provider.title if provider else "Please add the name of your provider"
-    secret = "OAuth" if account.oauth else "a password"
-    trust = f"verified with {account.ca_file}" if account.ca_file else "verified"
-    connecting = [
-        Finding(
-            "ok",
-            "connection",
-            f"{account.host}, port {account.port}",
-            f"security: {account.security}. {title}.",
-        ),
-        Finding("ok", "certificate", "none, on localhost" if account.security == "none" else trust),
-        Finding("ok", "login", f"{account.user}, with {secret}", f"with {secret}"),
-    ]
-    folder, step = settings.account_dir(account), "secret"
+    connecting = _steps_of_connecting(account, provider)
+    folder = settings.account_dir(account)
+    step = "secret"
     try:
         credential = obtain(account, folder)
         step = "connection"
@@ -116,15 +114,42 @@ def _try_account(settings: Settings, account: Account) -> Iterator[Finding]:
         yield _try_model(settings, folder)
     except (MailfilterError, OSError) as error:
         if step == "connection" and isinstance(error, ImapError):
-            passed = isinstance(error, CertificateError) + 2 * isinstance(error, LoginRefusedError)
+            passed = _steps_passed(error)
             yield from connecting[:passed]
             step = connecting[passed].step
         yield _failure(step, error)
 
 
+def _steps_of_connecting(account: Account, provider: Provider | None) -> list[Finding]:
+    """What to say of the connection, the certificate and the login, if each of them works."""
+    title = provider.title if provider else "Please add the name of your provider"
+    secret = "OAuth" if account.oauth else "a password"
+    trust = f"verified with {account.ca_file}" if account.ca_file else "verified"
+    return [
+        Finding(
+            "ok",
+            "connection",
+            f"{account.host}, port {account.port}",
+            f"security: {account.security}. {title}.",
+        ),
+        Finding("ok", "certificate", "none, on localhost" if account.security == "none" else trust),
+        Finding("ok", "login", f"{account.user}, with {secret}", f"with {secret}"),
+    ]
+
+
+def _steps_passed(error: ImapError) -> int:
+    """How many of the steps of connecting worked before this error."""
+    if isinstance(error, LoginRefusedError):
+        return 2
+    if isinstance(error, CertificateError):
+        return 1
+    return 0
+
+
 def _failure(step: str, error: Exception) -> Finding:
     """An error's text may quote the config or the server, so a report gets only its kind."""
-    kind = " ".join([type(error).__name__, *dict.fromkeys(_HARMLESS.findall(str(error)))])
+    harmless_words = dict.fromkeys(_HARMLESS.findall(str(error)))  # each once, in order
+    kind = " ".join([type(error).__name__, *harmless_words])
     return Finding(
         "FAIL", step, str(error), f"{kind}. Run mailfilter check without --report for the details."
     )
@@ -146,29 +171,47 @@ def _try_folders(
     folder_map = map_folders(listing, account.folders, remembered.renames)
     if folder_map.problems:
         raise MailfilterError("\n".join(folder_map.problems))
-    for name in filter(None, ["INBOX", folder_map.junk]):
-        session.open(name)
+    session.open("INBOX")
+    if folder_map.junk:
+        session.open(folder_map.junk)
     yield Finding("ok", "folders", describe_folders(folder_map), _roles_alone(folder_map, len(listing)))
     if not folder_map.first(Role.SENT):
         yield Finding.impersonal("warn", "folders", _NO_SENT)
     missing = [*folder_map.missing.values(), *folder_map.missing_parents]
-    if refused := [name for name in missing if name in remembered.refusals]:
-        remedy = f"Make {', '.join(refused)} in your mail app, or change the config."
-        detail = f"{remembered.refusals[refused[0]]} {remedy}"
-        public = f"The server refused to create {counted(len(refused), 'folder')}."
-        yield Finding(
-            "FAIL" if folder_map.missing.get(Role.JUNK) in refused else "warn", "folders", detail, public
-        )
+    yield from _refused_folders(missing, folder_map, remembered.refusals)
+    if not account.folders.junk:
+        yield from _several_junk_folders(folder_map)
+    yield from _likely_misspellings(missing, listing)
+    return folder_map
+
+
+def _refused_folders(
+    missing: Sequence[str], folder_map: FolderMap, refusals: Mapping[str, str]
+) -> Iterator[Finding]:
+    refused = [name for name in missing if name in refusals]
+    if not refused:
+        return
+    remedy = f"Make {', '.join(refused)} in your mail app, or change the config."
+    detail = f"{refusals[refused[0]]} {remedy}"
+    public = f"The server refused to create {counted(len(refused), 'folder')}."
+    lacks_junk = folder_map.missing.get(Role.JUNK) in refused
+    yield Finding("FAIL" if lacks_junk else "warn", "folders", detail, public)
+
+
+def _several_junk_folders(folder_map: FolderMap) -> Iterator[Finding]:
     junk_folders = [name for name, role in folder_map.roles.items() if role is Role.JUNK]
-    if len(junk_folders) > 1 and not account.folders.junk:
+    if len(junk_folders) > 1:
         chosen, other = junk_folders[:2]
         detail = f"Spam goes to {chosen}. If your mail app shows {other} as Junk, set folders.junk."
         yield Finding("note", "folders", detail, "Several folders are named like Junk.")
+
+
+def _likely_misspellings(missing: Sequence[str], listing: Sequence[Listed]) -> Iterator[Finding]:
+    existing = [folder.name for folder in listing]
     for name in missing:
-        for close in get_close_matches(name, [folder.name for folder in listing], 1, 0.75):
+        for close in get_close_matches(name, existing, n=1, cutoff=0.75):
             detail = f"{name} will be created. Did you mean {close}?"
             yield Finding("warn", "folders", detail, "One that will be created is named much like another.")
-    return folder_map
 
 
 def _roles_alone(folder_map: FolderMap, count: int) -> str:

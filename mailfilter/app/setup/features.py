@@ -35,7 +35,14 @@ def try_features(
 
 
 def capabilities(session: Session) -> str:
-    return " ".join(filter(_PLAIN_CAPABILITY.fullmatch, session.capabilities()))
+    """For a bug report, so without any that could hold a name."""
+    return " ".join(name for name in session.capabilities() if _PLAIN_CAPABILITY.fullmatch(name))
+
+
+def _folders_with(roles: Sequence[Role], folder_map: FolderMap) -> list[str]:
+    """The first folder of each role that has one."""
+    names = [folder_map.first(role) for role in roles]
+    return [name for name in names if name]
 
 
 def _moving(session: Session) -> Finding:
@@ -56,7 +63,7 @@ def _moving(session: Session) -> Finding:
 
 def _keywords(session: Session, folder_map: FolderMap) -> Finding:
     roles = (Role.INBOX, Role.JUNK, Role.TRASH, Role.SENT, Role.ARCHIVE, Role.OTHER)
-    for name in filter(None, map(folder_map.first, roles)):
+    for name in _folders_with(roles, folder_map):
         with suppress(RefusedError):
             is_kept = session.keeps_keywords(name)
             if is_kept:
@@ -91,7 +98,7 @@ def _newest_mail(session: Session, folder_map: FolderMap) -> list[Envelope]:
     """Delivered mail from the inbox, and from elsewhere if the owner keeps that empty."""
     mail: dict[bytes, Envelope] = {}  # by identity, since a message can lie in several folders
     roles = (Role.INBOX, Role.ARCHIVE, Role.ALL, Role.LATER, Role.TRASH, Role.JUNK)
-    for name in filter(None, map(folder_map.first, roles)):
+    for name in _folders_with(roles, folder_map):
         if len(mail) >= SAMPLED / 2:
             break
         try:
@@ -103,7 +110,7 @@ def _newest_mail(session: Session, folder_map: FolderMap) -> list[Envelope]:
             if name == "INBOX":  # then nothing can be sorted
                 raise
             continue
-        envelopes = [read_envelope(one.data or b"") for one in haul.found.values()]
+        envelopes = [read_envelope(fetched.data or b"") for fetched in haul.found.values()]
         mail |= {envelope.identity: envelope for envelope in envelopes if envelope.delivered}
     return list(mail.values())
 
@@ -115,7 +122,9 @@ def _stamps(mail: Sequence[Envelope], policy: Policy) -> Iterator[Finding]:
             "note", "stamps", "There is no mail to look at yet. Check again once some has come."
         )
         return
-    policy = policy._replace(own_server=policy.own_server or usual_server([one.author.way for one in mail]))
+    if not policy.own_server:
+        ways = [envelope.author.way for envelope in mail]
+        policy = policy._replace(own_server=usual_server(ways))
     believed = sum(_has_believed_stamp(envelope, policy) for envelope in mail)
     sample = counted(len(mail), "recent message")
     share = f"Your provider says whether the sender is real in {believed} of {sample}."

@@ -40,20 +40,20 @@ class Mailbox(NamedTuple):
         return self.folder_map.roles.get(name, Role.OTHER) is Role.OTHER
 
     def own_folders(self) -> list[Listed]:
-        return [one for one in self.listing if self.folder_map.roles.get(one.name) is Role.OTHER]
+        return [folder for folder in self.listing if self.folder_map.roles.get(folder.name) is Role.OTHER]
 
     def fit_for_sent(self) -> list[str]:
         """Those nearest the top come first, since a provider's own folders lie there."""
-        folders = sorted(self.own_folders(), key=lambda one: (one.depth, one.name.casefold()))
+        folders = sorted(self.own_folders(), key=lambda folder: (folder.depth, folder.name.casefold()))
         return [folder.name for folder in folders]
 
     def sanebox_folders(self) -> dict[Role, str]:
         """By the role that each would get. Of two with one name, the one nearer the top."""
-        found: dict[Role, str] = {}
-        for folder in sorted(self.own_folders(), key=lambda one: one.depth):
+        names: dict[Role, str] = {}
+        for folder in sorted(self.own_folders(), key=lambda folder: folder.depth):
             if role := sanebox_role(folder.name):
-                found.setdefault(role, folder.name)
-        return found
+                names.setdefault(role, folder.name)
+        return names
 
     def fit_for_filing(self, taken: Collection[str], parent: str | None) -> list[str]:
         """Without the folders in which other programs park mail, and those that `parent` covers already."""

@@ -18,6 +18,7 @@ class Provider(NamedTuple):
 
 
 def _under(name: str, endings: str) -> str:
+    """The name with each of the endings, for `Provider.domains`."""
     return "".join(f"{name}.{ending} " for ending in endings.split())
 
 
@@ -82,14 +83,22 @@ PROVIDERS = {
         self_signed=True,
     ),
 }
-OTHER_NAMES = {"google": "gmail"} | dict.fromkeys(["outlook", "office365", "microsoft365"], "microsoft")
+OTHER_NAMES = {
+    "google": "gmail",
+    "outlook": "microsoft",
+    "office365": "microsoft",
+    "microsoft365": "microsoft",
+}
 
 
 def by_address(address: str) -> Provider | None:
     domain = address.rpartition("@")[2].lower()
     if domain.endswith(".onmicrosoft.com"):
         return PROVIDERS["microsoft"]
-    return next((provider for provider in PROVIDERS.values() if domain in provider.domains.split()), None)
+    for provider in PROVIDERS.values():
+        if domain in provider.domains.split():
+            return provider
+    return None
 
 
 def by_name(name: str) -> Provider | None:
@@ -98,5 +107,8 @@ def by_name(name: str) -> Provider | None:
 
 
 def by_host(host: str) -> Provider | None:
-    # Not every server on this machine is Bridge.
-    return next((one for one in PROVIDERS.values() if one.host == host.lower() and not one.self_signed), None)
+    for provider in PROVIDERS.values():
+        # Not every server on this machine is Bridge.
+        if provider.host == host.lower() and not provider.self_signed:
+            return provider
+    return None

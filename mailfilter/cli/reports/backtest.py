@@ -3,10 +3,13 @@
 import click
 from tqdm import tqdm
 
+from mailfilter.app.reports.acts import day
 from mailfilter.app.reports.backtest import Backtest, replay
 from mailfilter.cli.options import Accounts, for_accounts, json_option
-from mailfilter.cli.terminal import SCORES, iso, local, say, say_json
+from mailfilter.cli.terminal import SCORES, iso, say, say_json
 from mailfilter.config import Account, Settings
+from mailfilter.domain.decision import Decision
+from mailfilter.store.journal import Entry
 from mailfilter.text import counted, printable
 
 LISTED = 10
@@ -33,8 +36,10 @@ def backtest(settings: Settings, accounts: Accounts, limit: int, as_json: bool) 
       mailfilter backtest --json
     """
     if as_json:
-        say_json({"accounts": [_as_json(run_backtest(settings, one)) for one in accounts]})
-    for account in () if as_json else accounts:
+        results = [run_backtest(settings, account) for account in accounts]
+        say_json({"accounts": [_as_json(result) for result in results]})
+        return
+    for account in accounts:
         show_backtest(run_backtest(settings, account), limit)
 
 
@@ -45,15 +50,22 @@ def run_backtest(settings: Settings, account: Account, *, with_unread: bool = Tr
 
 def _as_json(result: Backtest) -> dict[str, object]:
     doubtful = [
-        {"label": entry.label or "ham", "sender": entry.sender, "subject": entry.subject}
-        | {"received": iso(entry.received), "verdict": decision.verdict, "score": decision.score}
+        {
+            "label": entry.label or "ham",
+            "sender": entry.sender,
+            "subject": entry.subject,
+            "received": iso(entry.received),
+            "verdict": decision.verdict,
+            "score": decision.score,
+        }
         for entry, decision in result.doubtful
     ]
     return result._asdict() | {"doubtful": doubtful}
 
 
 def show_backtest(result: Backtest, limit: int = LISTED) -> None:
-    if judged := result.ham + result.spam:
+    judged = result.ham + result.spam
+    if judged:
         say(f"{result.name}: read {counted(result.lessons, 'message')}, and judged the newer {judged:,}.")
         click.echo(f"  Good mail junked  {result.ham_junked:,} of {result.ham:,}")
         click.echo(f"  Spam missed       {result.spam_missed:,} of {result.spam:,}")
@@ -65,10 +77,17 @@ def show_backtest(result: Backtest, limit: int = LISTED) -> None:
         return
     click.echo(f"\nBelow is what it would have done, and each score.\n{SCORES}")
     for label, title in _TITLES.items():
-        if doubtful := [pair for pair in result.doubtful if (pair[0].label or "ham") == label]:
-            click.echo(f"\n{title}:")
-        for entry, it in doubtful[:limit]:
-            what = printable(f"{entry.sender}: {entry.subject}", 90)
-            click.echo(f"  {_FATES[it.verdict]:6} {it.score:+5.1f}  {local(entry.received)[:10]}  {what}")
-        if limit < len(doubtful):
-            click.echo(f"  and {len(doubtful) - limit:,} more")
+        doubtful = [
+            (entry, decision) for entry, decision in result.doubtful if (entry.label or "ham") == label
+        ]
+        if doubtful:
+            _list_doubtful(title, doubtful, limit)
+
+
+def _list_doubtful(title: str, doubtful: list[tuple[Entry, Decision]], limit: int) -> None:
+    click.echo(f"\n{title}:")
+    for entry, decision in doubtful[:limit]:
+        what = printable(f"{entry.sender}: {entry.subject}", 90)
+        click.echo(f"  {_FATES[decision.verdict]:6} {decision.score:+5.1f}  {day(entry.received)}  {what}")
+    if limit < len(doubtful):
+        click.echo(f"  and {len(doubtful) - limit:,} more")

@@ -1,7 +1,5 @@
 """`mailfilter history`"""
 
-from typing import Any
-
 import click
 
 from mailfilter.app.reports.history import Event, find_events
@@ -9,7 +7,8 @@ from mailfilter.cli.options import Accounts, Moment, for_accounts, json_option
 from mailfilter.cli.terminal import iso, local, say, say_json
 from mailfilter.config import Settings
 from mailfilter.domain.decision import FOR_OWNERS, Rule
-from mailfilter.store.journal import short_id
+from mailfilter.store.corrections import Correction
+from mailfilter.store.journal import Entry, short_id
 from mailfilter.text import printable
 
 _KINDS = click.Choice(["spam", "unsure", "good", "ham", "corrections"], case_sensitive=False)
@@ -23,7 +22,16 @@ _KINDS = click.Choice(["spam", "unsure", "good", "ham", "corrections"], case_sen
 @click.option("--limit", type=click.IntRange(1, 10**6), default=50, help="The latest so many. Default: 50.")
 @json_option
 @for_accounts
-def history(settings: Settings, accounts: Accounts, limit: int, as_json: bool, **search: Any) -> None:
+def history(
+    settings: Settings,
+    accounts: Accounts,
+    sender: str,
+    subject: str,
+    since: float | None,
+    only: str | None,
+    limit: int,
+    as_json: bool,
+) -> None:
     """List decisions and corrections, the latest last.
 
     The first column is the id that explain, undo and forget take.
@@ -34,45 +42,80 @@ def history(settings: Settings, accounts: Accounts, limit: int, as_json: bool, *
       mailfilter history --only spam --since yesterday
       mailfilter history --sender müller --subject invoice
     """
-    search |= {"since": search["since"] or 0, "only": "ham" if search["only"] == "good" else search["only"]}
-    events = find_events(settings, accounts, **search)
+    if only == "good":
+        only = "ham"
+    events = find_events(settings, accounts, since=since or 0, only=only, sender=sender, subject=subject)
+    latest = events[-limit:]
     if as_json:
-        say_json(list(map(_as_json, events[-limit:])))
+        say_json([_as_json(event) for event in latest])
         return
     if len(events) > limit:
         click.echo(f"These are the latest {limit:,}. For more, raise --limit.", err=True)
-    for event in events[-limit:]:
-        entry, name = event.entry, f"{event.account.name}  " if len(accounts) > 1 else ""
-        what = f"{printable(name + (entry.sender or '(no sender)'), 80)}: {printable(entry.subject, 60)}"
-        summary = printable(_summary(event), 60)
-        click.echo(f"{short_id(entry.identity)}  {local(event.time)}  {summary:38}  {what}")
-    say(not events and "Nothing to show.")
+    for event in latest:
+        click.echo(_as_line(event, with_account=len(accounts) > 1))
+    if not events:
+        say("Nothing to show.")
+
+
+def _as_line(event: Event, *, with_account: bool) -> str:
+    entry = event.entry
+    sender = entry.sender or "(no sender)"
+    if with_account:
+        sender = f"{event.account.name}  {sender}"
+    what = f"{printable(sender, 80)}: {printable(entry.subject, 60)}"
+    summary = _correction_in_words(event.correction, entry) if event.correction else _decision_in_words(entry)
+    return f"{short_id(entry.identity)}  {local(event.time)}  {printable(summary, 60):38}  {what}"
 
 
 def _as_json(event: Event) -> dict[str, object]:
     entry = event.entry
-    common = {"id": short_id(entry.identity), "time": iso(event.time), "account": event.account.name}
-    common |= {key: getattr(entry, key) for key in ("sender", "subject", "category")}
-    if said := event.correction:
-        what = {"kind": "placing", "folder": said.folder}
-        what = what if said.folder else {"kind": "correction", "label": said.taught}
-        return {**common, **what, "in_force": said.is_in_force}
-    common |= {key: getattr(entry, key) for key in ("verdict", "score", "rule", "moved_to")}
-    return {**common, "kind": "decision", "undone": bool(entry.undone_at), "returned": bool(entry.in_junk)}
+    common: dict[str, object] = {
+        "id": short_id(entry.identity),
+        "time": iso(event.time),
+        "account": event.account.name,
+        "sender": entry.sender,
+        "subject": entry.subject,
+        "category": entry.category,
+    }
+    correction = event.correction
+    if correction and correction.folder:
+        return common | {"kind": "placing", "folder": correction.folder, "in_force": correction.is_in_force}
+    if correction:
+        return common | {"kind": "correction", "label": correction.taught, "in_force": correction.is_in_force}
+    return common | {
+        "verdict": entry.verdict,
+        "score": entry.score,
+        "rule": entry.rule,
+        "moved_to": entry.moved_to,
+        "kind": "decision",
+        "undone": bool(entry.undone_at),
+        "returned": bool(entry.in_junk),
+    }
 
 
-def _summary(event: Event) -> str:
-    entry = event.entry
-    if said := event.correction:
-        deed = {"spam": "you junked it", "ham": "you rescued it"}.get(
-            said.taught, f"you put it in {said.folder}"
-        )
-        if entry.rule == Rule.CARER and said.time == entry.moved_at:
-            deed = "your carer junked it"
-        return deed if said.is_in_force else f"{deed} (since dropped)"
+def _correction_in_words(correction: Correction, entry: Entry) -> str:
+    if entry.rule == Rule.CARER and correction.time == entry.moved_at:
+        deed = "your carer junked it"
+    elif correction.taught == "spam":
+        deed = "you junked it"
+    elif correction.taught == "ham":
+        deed = "you rescued it"
+    else:
+        deed = f"you put it in {correction.folder}"
+    return deed if correction.is_in_force else f"{deed} (since dropped)"
+
+
+def _decision_in_words(entry: Entry) -> str:
     if entry.in_junk:
-        return f"returned from Junk ({entry.rule})" + (", undone" if entry.undone_at else "")
-    outcome = "undone" if entry.undone_at else f"to {entry.moved_to}" if entry.moved_to else "left"
+        returned = f"returned from Junk ({entry.rule})"
+        return f"{returned}, undone" if entry.undone_at else returned
+    if entry.undone_at:
+        outcome = "undone"
+    elif entry.moved_to:
+        outcome = f"to {entry.moved_to}"
+    else:
+        outcome = "left"
     category = f"{entry.category}, " if entry.category else ""
     verdict = FOR_OWNERS.get(entry.verdict or "")
-    return f"{category}{verdict} ({entry.rule or f'{entry.score:+.1f}'}), {outcome}"
+    why = entry.rule or f"{entry.score:+.1f}"
+    return f"{category}{verdict} ({why}), {outcome}"

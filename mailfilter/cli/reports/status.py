@@ -13,6 +13,9 @@ from mailfilter.config import Settings
 from mailfilter.files import running_pid
 from mailfilter.text import counted, printable
 
+Report = dict[str, Any]  # one account's, with the keys of `status --json`
+Line = tuple[str, str]  # a title and its text
+
 
 @click.command()
 @click.option("--check", is_flag=True, help="Exit with status 1 if an account is unhealthy, for monitoring.")
@@ -29,54 +32,98 @@ def status(settings: Settings, accounts: Accounts, check: bool, as_json: bool) -
       mailfilter status --check --json
     """
     pid = running_pid(settings.state_dir)
-    reports = [status_of(settings, one, is_running=pid is not None) for one in accounts]
-    is_healthy = all(one["healthy"] for one in reports)
+    is_running = pid is not None
+    reports = [status_of(settings, account, is_running=is_running) for account in accounts]
+    is_healthy = all(report["healthy"] for report in reports)
     if as_json:
-        dated = [one | {"last_pass": one["last_pass"] and iso(one["last_pass"])} for one in reports]
-        say_json({"running": pid is not None, "pid": pid, "healthy": is_healthy, "accounts": dated})
+        dated = [_with_iso_time(report) for report in reports]
+        say_json({"running": is_running, "pid": pid, "healthy": is_healthy, "accounts": dated})
     else:
-        for one in reports:
-            week = f"\n  {week_in_a_line(one['week'])}" if "week" in one else ""
-            click.echo(printable(one["name"]) + week)
-            lines = [("Health", one["problem"] or "working"), *(_details(one) if week else ())]
-            click.echo("".join(f"  {title:12} {printable(text)}\n" for title, text in lines if text))
+        for report in reports:
+            _show(report)
         click.echo(f"mailfilter is running (process {pid})." if pid else "mailfilter is not running.")
-    if (check and not is_healthy) or not all("week" in one for one in reports):
+    are_all_readable = all(_is_readable(report) for report in reports)
+    if (check and not is_healthy) or not are_all_readable:
         raise SystemExit(1)
 
 
-def _details(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """A line whose count is 0 is left out."""
-    model, corrections, lessons = report["model"], report["corrections"], report["lessons"]
-    yield "Held back", report["held_back"] and held_back_advice(report["held_back"])
+def _is_readable(report: Report) -> bool:
+    """Whether the account's state could be read."""
+    return "week" in report
+
+
+def _with_iso_time(report: Report) -> Report:
+    if not report["last_pass"]:
+        return report
+    return report | {"last_pass": iso(report["last_pass"])}
+
+
+def _show(report: Report) -> None:
+    click.echo(printable(report["name"]))
+    lines = [("Health", report["problem"] or "working")]
+    if _is_readable(report):
+        click.echo(f"  {week_in_a_line(report['week'])}")
+        lines += _activity_lines(report)
+        lines += _mistake_lines(report)
+        lines += _learning_lines(report)
+    for title, text in lines:
+        click.echo(f"  {title:12} {printable(text)}")
+    click.echo()
+
+
+def _activity_lines(report: Report) -> Iterator[Line]:
+    if report["held_back"]:
+        yield "Held back", held_back_advice(report["held_back"])
     yield "Last pass", _ago(report["last_pass"]) if report["last_pass"] else "none yet"
-    moved = f"{report['moved_last_day']:,} to Junk in the last day, {report['moved']:,} in 90 days"
-    yield "Moved", "nothing: watch_only is on" if report["watch_only"] else moved
-    unsure = report["unsure_last_day"]
-    yield "Unsure", unsure and f"{unsure:,} in the last day. See mailfilter history --only unsure"
-    junked, rescued, kept, missed = report["counted"].values()
-    text = f"it wrongly junked {rescued:,} and missed {missed:,}, among {counted(junked + kept, 'message')}"
-    yield "Mistakes", (junked or kept) and f"{text} in 90 days, going by your corrections"
-    if rescued > model["budget"] * (wanted := kept - missed + rescued):
+    if report["watch_only"]:
+        yield "Moved", "nothing: watch_only is on"
+    else:
+        yield "Moved", f"{report['moved_last_day']:,} to Junk in the last day, {report['moved']:,} in 90 days"
+    if unsure := report["unsure_last_day"]:
+        yield "Unsure", f"{unsure:,} in the last day. See mailfilter history --only unsure"
+
+
+def _mistake_lines(report: Report) -> Iterator[Line]:
+    counts = report["counted"]
+    rescued = counts["rescued"]
+    missed = counts["missed"]
+    judged = counts["junked"] + counts["kept"]
+    if judged:
+        mistakes = f"it wrongly junked {rescued:,} and missed {missed:,}, among {counted(judged, 'message')}"
+        yield "Mistakes", f"{mistakes} in 90 days, going by your corrections"
+    wanted = counts["kept"] - missed + rescued
+    budget = report["model"]["budget"]
+    if rescued > budget * wanted:
         rate = f"1 in {wanted / rescued:,.0f} of the mail that you wanted was junked"
-        yield "Over budget", f"{rate}, and the budget is 1 in {1 / model['budget']:,.0f}. Keep rescuing it"
+        yield "Over budget", f"{rate}, and the budget is 1 in {1 / budget:,.0f}. Keep rescuing it"
+
+
+def _learning_lines(report: Report) -> Iterator[Line]:
+    corrections = report["corrections"]
     yield "Corrections", f"you junked {corrections['spam']:,} and rescued {corrections['ham']:,}"
+    lessons = report["lessons"]
     yield "Lessons", f"{lessons['spam']:,} spam, {lessons['ham']:,} good"
-    yield "Reading", report["backlog"] and f"{counted(report['backlog'], 'older message')} still to read"
-    yield "Unreadable", report["unreadable"] and f"{counted(report['unreadable'], 'message')}, left in place"
-    moves = "only clear spam moves" if model["starter_weight"] else "next to nothing moves"
-    learning = f"still learning, so {moves}. Keep moving spam to Junk"
-    yield "Model", "learned from your mail" if model["calibrated"] else learning
-    pending = model["pending"]
-    yield "Pending", pending and f"{counted(pending, 'lesson')} still to learn, which needs nothing from you"
+    if report["backlog"]:
+        yield "Reading", f"{counted(report['backlog'], 'older message')} still to read"
+    if report["unreadable"]:
+        yield "Unreadable", f"{counted(report['unreadable'], 'message')}, left in place"
+    model = report["model"]
+    if model["calibrated"]:
+        yield "Model", "learned from your mail"
+    else:
+        moves = "only clear spam moves" if model["starter_weight"] else "next to nothing moves"
+        yield "Model", f"still learning, so {moves}. Keep moving spam to Junk"
+    if model["pending"]:
+        yield "Pending", f"{counted(model['pending'], 'lesson')} still to learn, which needs nothing from you"
     if model["cautious"]:
-        yield (
-            "Caution",
-            "cautious with near copies after several rescues, until the model has learned more",
-        )
+        yield "Caution", "cautious with near copies after several rescues, until the model has learned more"
 
 
 def _ago(moment: float) -> str:
+    """In the largest unit of which at least two have passed."""
     seconds = max(0, time.time() - moment)
-    name = next((name for name in ("day", "hour", "minute") if seconds >= 2 * UNITS[name]), "second")
-    return f"{counted(int(seconds // UNITS[name]), name)} ago"
+    for unit in ("day", "hour", "minute"):
+        count = int(seconds // UNITS[unit])
+        if count >= 2:
+            return f"{counted(count, unit)} ago"
+    return f"{counted(int(seconds), 'second')} ago"

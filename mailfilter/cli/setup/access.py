@@ -26,7 +26,8 @@ def login(settings: Settings, accounts: Accounts, flow: str | None, no_browser: 
       mailfilter login
       mailfilter login --account work --flow browser
     """
-    if not (accounts := [one for one in accounts if one.oauth or one.password_keyring]):
+    accounts = [account for account in accounts if account.oauth or account.password_keyring]
+    if not accounts:
         advice = f"To change another password, change it where {settings.path} says it is kept."
         raise MailfilterError(f"login is for accounts with `oauth` or `password_keyring`. {advice}")
     for account in accounts:

@@ -51,4 +51,5 @@ def _show(finding: Finding, text: str) -> None:
         return
     outcome = click.style(f"{finding.outcome:4}", fg=COLOURS[finding.outcome])
     lines = "\n".join(printable(line) for line in text.split("\n"))
-    click.echo(f"{outcome}  {finding.step:11} {textwrap.indent(lines, ' ' * 18).lstrip()}".rstrip())
+    hanging = textwrap.indent(lines, " " * 18).lstrip()  # further lines begin under the first
+    click.echo(f"{outcome}  {finding.step:11} {hanging}".rstrip())

@@ -32,12 +32,14 @@ flow_option = click.option(
 
 
 def consent_by(wanted: str | None, *, may_ask: bool, open_browser: bool = True) -> Consent:
+    """How to get the owner's consent. `wanted` is the flow that --flow names, if it is given."""
     chosen = wanted  # kept, so that a second attempt does not ask again
 
     def consent(authority: Authority, account: Account) -> Grant:
         nonlocal chosen
         chosen = chosen or _choose_flow(authority, may_ask)
-        if not (authority.device_url if chosen == "device" else authority.authorization_url):
+        url = authority.device_url if chosen == "device" else authority.authorization_url
+        if not url:
             raise MailfilterError(f"This provider has no {chosen} flow. Leave out --flow.")
         say(f"Sign in as {account.user}.")
         if chosen == "device":
@@ -58,7 +60,9 @@ def _choose_flow(authority: Authority, may_ask: bool) -> str:
     if not (may_ask and authority.authorization_url):
         return "device"
     click.echo("You can sign in with a short code on any device, such as a phone, or in a browser here.")
-    flow: str = click.prompt("Sign in by", "device", type=click.Choice(["device", "browser"], False))
+    flow: str = click.prompt(
+        "Sign in by", "device", type=click.Choice(["device", "browser"], case_sensitive=False)
+    )
     return flow
 
 
@@ -72,20 +76,29 @@ def _with_code(authority: Authority) -> Grant:
 
 
 def _listen_for_refusal(authority: Authority, seconds: float) -> None:
+    """Wait so long, unless the owner pastes an error from the provider's page."""
     until = time.monotonic() + seconds
-    while (left := until - time.monotonic()) > 0:
-        if not select.select([sys.stdin], [], [], left)[0]:
+    while True:
+        left = until - time.monotonic()
+        if left <= 0 or not _has_input(within=left):
             return
         line = sys.stdin.readline()
-        if not line:
+        if not line:  # the input has ended
             time.sleep(left)
         elif line.strip():
             _raise_if_refusal(authority, line)
             click.echo("That names no error. Look for AADSTS and a number, perhaps under More details.")
 
 
+def _has_input(*, within: float) -> bool:
+    readable, _, _ = select.select([sys.stdin], [], [], within)
+    return bool(readable)
+
+
 def _raise_if_refusal(authority: Authority, typed: str) -> None:
-    if authority.tenant and (words := copied_from_page(typed)):
+    if not authority.tenant:  # only Microsoft's errors are known
+        return
+    if words := copied_from_page(typed):
         raise GrantRefusedError(authority, "", words)
 
 
@@ -98,18 +111,29 @@ def _in_browser(authority: Authority, account: Account, open_browser: bool) -> G
         )
         if authority.tenant:
             click.echo(PASTE_THE_ERROR)
-        # With no display, webbrowser would start a text browser on this terminal.
-        has_display = sys.platform == "darwin" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
-        if open_browser and has_display:
+        if open_browser and _has_display():
             threading.Thread(target=webbrowser.open, args=[flow.url], daemon=True).start()
-        keyboard, deadline = [sys.stdin], time.monotonic() + BROWSER_SECONDS
-        while time.monotonic() < deadline:
-            if grant := flow.wait(0.1):
-                return grant
-            if select.select(keyboard, [], [], 0)[0]:
-                if not (line := sys.stdin.readline()):
-                    keyboard = []
-                elif line.strip() and not flow.accept(line):
-                    _raise_if_refusal(authority, line)
-                    click.echo("That is not the answer to this sign-in. Paste the whole address.")
+        return _await_grant(authority, flow)
+
+
+def _has_display() -> bool:
+    """With no display, webbrowser would start a text browser on this terminal."""
+    return sys.platform == "darwin" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def _await_grant(authority: Authority, flow: BrowserFlow) -> Grant:
+    """The answer comes from the browser, or as an address that the owner pastes."""
+    deadline = time.monotonic() + BROWSER_SECONDS
+    has_input_ended = False
+    while time.monotonic() < deadline:
+        if grant := flow.wait(0.1):
+            return grant
+        if has_input_ended or not _has_input(within=0):
+            continue
+        line = sys.stdin.readline()
+        if not line:
+            has_input_ended = True
+        elif line.strip() and not flow.accept(line):
+            _raise_if_refusal(authority, line)
+            click.echo("That is not the answer to this sign-in. Paste the whole address.")
     raise CredentialError(TOO_LATE)

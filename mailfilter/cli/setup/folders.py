@@ -29,7 +29,7 @@ CARRYING_ON = {
 
 
 def languages_in_words() -> str:
-    return ", ".join(f"{one.code} ({one.english_name})" for one in known_languages())
+    return ", ".join(f"{language.code} ({language.english_name})" for language in known_languages())
 
 
 def ask_language(config: ConfigFile, flags: SetupOptions) -> Language:
@@ -50,10 +50,15 @@ def ask_language(config: ConfigFile, flags: SetupOptions) -> Language:
 
 
 class FolderQuestions:
+    """Settles each extra folder, by its flag or by asking. `is_empty` asks the server about a folder."""
+
     def __init__(
         self, mailbox: Mailbox, language: Language, flags: SetupOptions, is_empty: Callable[[str], bool]
     ) -> None:
-        self._mailbox, self._language, self._flags, self._is_empty = mailbox, language, flags, is_empty
+        self._mailbox = mailbox
+        self._language = language
+        self._flags = flags
+        self._is_empty = is_empty
         self._chosen: dict[Role, str] = {}
 
     def ask(self) -> dict[str, str | list[str]]:
@@ -69,6 +74,7 @@ class FolderQuestions:
         return keys
 
     def _agrees(self, flag: bool | None, question: str, *, default: bool = True) -> bool:
+        """The flag if it was given, or else the owner's answer. Where nobody can be asked, no."""
         if flag is not None:
             return flag
         return self._flags.may_offer and click.confirm(printable(question), default)
@@ -86,21 +92,25 @@ class FolderQuestions:
             say("If you have one, name it in the config as folders.sent.")
 
     def _ask_sanebox(self) -> None:
-        flags, found = self._flags, self._mailbox.sanebox_folders()
+        flags = self._flags
+        folders = self._mailbox.sanebox_folders()
         if flags.later is False:
-            found.pop(Role.LATER, None)
-        if not found:
-            say(flags.sanebox and "Found no folders of SaneBox to carry on from.")
+            folders.pop(Role.LATER, None)
+        if not folders:
+            if flags.sanebox:
+                say("Found no folders of SaneBox to carry on from.")
             return
-        if not (flags.sanebox or (flags.sanebox is None and flags.may_offer)):
-            say(flags.sanebox is None and "Left SaneBox's folders alone. --sanebox carries on from them.")
+        if flags.sanebox is False:
+            return
+        if flags.sanebox is None and not flags.may_offer:
+            say("Left SaneBox's folders alone. --sanebox carries on from them.")
             return
         say("mailfilter can carry on from SaneBox's folders:")
-        for role, name in found.items():
+        for role, name in folders.items():
             click.echo(f"  {printable(name)} {CARRYING_ON[role]}.")
         say("Letters that people write to you stay in the inbox, unless their sender is blocked.")
         if self._agrees(flags.sanebox, "Carry on from them?"):
-            self._chosen |= found
+            self._chosen |= folders
             say("Turn SaneBox off now, or its moves will pass for yours. Keep these folders and their mail.")
 
     def _ask_later(self) -> None:
@@ -121,8 +131,10 @@ class FolderQuestions:
         if self._agrees(self._flags.folders, "Add them?"):
             for role in roles:
                 existing = self._existing(role)
-                is_reused = existing and self._may_reuse(existing, role)
-                self._chosen[role] = existing if existing and is_reused else self._new_name(role)
+                if existing and self._may_reuse(existing, role):
+                    self._chosen[role] = existing
+                else:
+                    self._chosen[role] = self._new_name(role)
 
     def _may_reuse(self, name: str, role: Role) -> bool:
         """A folder of the owner's that happens to be called Block must not block everyone in it."""
@@ -136,7 +148,9 @@ class FolderQuestions:
         return False
 
     def _ask_filing(self) -> list[str]:
-        filing = [self._chosen.pop(Role.FILING)] if Role.FILING in self._chosen else []
+        filing = []
+        if Role.FILING in self._chosen:  # SaneBox's
+            filing.append(self._chosen.pop(Role.FILING))
         if self._flags.filing or not self._flags.may_offer:
             return list(dict.fromkeys([*filing, *self._flags.filing]))
         say("Move a receipt or a newsletter to a filing folder, and the next ones like it follow.")
@@ -144,17 +158,20 @@ class FolderQuestions:
         has_parent = self._agrees(None, f"Make every folder that you put under {parent} a filing folder?")
         own = self._mailbox.fit_for_filing(self._chosen.values(), parent if has_parent else None)
         filing += _pick_folders(own)
-        return [*filing, f"{parent}/*"] if has_parent else filing
+        if has_parent:
+            filing.append(f"{parent}/*")
+        return filing
 
     def _existing(self, role: Role) -> str | None:
         """A folder that has the usual name, in the owner's language or in English."""
         for language in (self._language, ENGLISH):
-            found = self._mailbox.find(usual_name(role, language))
-            if found and self._mailbox.is_free(found):
-                return found
+            name = self._mailbox.find(usual_name(role, language))
+            if name and self._mailbox.is_free(name):
+                return name
         return None
 
     def _new_name(self, role: Role) -> str:
+        """The usual name, unless the owner has a folder of that name."""
         name = usual_name(role, self._language)
         return f"mailfilter {name.lower()}" if self._mailbox.find(name) else name
 
@@ -166,12 +183,13 @@ def _pick_sent(names: list[str]) -> str | None:
     listing.show_more()
     while True:
         question = f"Which holds the mail that you sent? Type its number, or Enter for none{listing.hint}"
-        typed = ask(question, "folders.sent", "")
-        picked = set() if typed.lower() in ("n", "no", "none") else listing.pick(typed)
+        picked = _ask_numbers(listing, question, "folders.sent")
         if picked is None:
             continue
-        if len(picked) <= 1:
-            return names[min(picked)] if picked else None
+        if not picked:
+            return None
+        if len(picked) == 1:
+            return names[picked.pop()]
         say("Give one number only.")
 
 
@@ -182,7 +200,15 @@ def _pick_folders(names: list[str]) -> list[str]:
     listing = NumberedList([printable(name) for name in names])
     listing.show_more()
     while True:
-        typed = ask(f"Which of them? Type their numbers, or Enter for none{listing.hint}", "--filing", "")
-        picked = set() if typed.lower() in ("n", "no", "none") else listing.pick(typed)
+        question = f"Which of them? Type their numbers, or Enter for none{listing.hint}"
+        picked = _ask_numbers(listing, question, "--filing")
         if picked is not None:
             return [names[index] for index in sorted(picked)]
+
+
+def _ask_numbers(listing: NumberedList, question: str, flag: str) -> set[int] | None:
+    """The indexes of the lines meant. None means ask again."""
+    typed = ask(question, flag, default="")
+    if typed.lower() in ("n", "no", "none"):
+        return set()
+    return listing.pick(typed)

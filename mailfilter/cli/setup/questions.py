@@ -17,7 +17,9 @@ from mailfilter.credentials.secret import read_secret
 from mailfilter.errors import MailfilterError
 from mailfilter.text import printable
 
-STARTTLS_PORTS = (143, 1143)
+TLS_PORT = 993
+PLAIN_PORT = 143
+STARTTLS_PORTS = (PLAIN_PORT, 1143)
 PASSWORD_FLAGS = "--password-file, --password-command or --password-env"
 # Errors write a config key as `host`, `security: tls`, password_file or folders.junk.
 _KEY = re.compile(
@@ -38,12 +40,16 @@ class SetupOptions(SimpleNamespace):
 
 
 def without_keys(error: BaseException) -> str:
-    def named(found: re.Match[str]) -> str:
-        key, value = found["key"] or found["bare"], found["value"] or ""
-        is_plain = key in PLAIN_NAMES and not value
-        return f"the {PLAIN_NAMES[key]}" if is_plain else f"--{key.replace('_', '-')}{value}"
+    """The error's text for someone who has no config yet, with a flag or a plain name for each key."""
+    return _KEY.sub(_name_for_key, str(error))
 
-    return _KEY.sub(named, str(error))
+
+def _name_for_key(match: re.Match[str]) -> str:
+    key = match["key"] or match["bare"]
+    value = match["value"] or ""
+    if key in PLAIN_NAMES and not value:
+        return f"the {PLAIN_NAMES[key]}"
+    return f"--{key.replace('_', '-')}{value}"
 
 
 def ask_household(config: ConfigFile, flags: SetupOptions) -> None:
@@ -72,18 +78,26 @@ def ask_carers(config: ConfigFile, draft: Draft, flags: SetupOptions) -> None:
         config.set_carers(draft, flags.looked_after_by, flags.looks_after)
     elif flags.may_offer and config.others:
         click.echo(notice)
-        say(f"The other accounts are: {', '.join(one.name for one in config.others)}")
+        say(f"The other accounts are: {', '.join(other.name for other in config.others)}")
         while True:
-            carer = ask("Which looks after the new account? (Enter for none)", "--looked-after-by", "")
-            if len(config.others) == 1 and carer.lower() in ("y", "yes"):
-                carer = config.others[0].name
-            question = "Which does the new account look after? (Use commas, or Enter for none)"
-            typed = "" if carer and len(config.others) == 1 else ask(question, "--looks-after", "")
+            carer, wards = _ask_carer_and_wards(config.others)
             try:
-                config.set_carers(draft, carer, [name.strip() for name in typed.split(",") if name.strip()])
+                config.set_carers(draft, carer, wards)
                 return
             except MailfilterError as error:
                 say(error)
+
+
+def _ask_carer_and_wards(others: Sequence[Account]) -> tuple[str, list[str]]:
+    carer = ask("Which looks after the new account? (Enter for none)", "--looked-after-by", default="")
+    if carer and len(others) == 1:  # then no account is left to be looked after
+        if carer.lower() in ("y", "yes"):
+            carer = others[0].name
+        return carer, []
+    question = "Which does the new account look after? (Use commas, or Enter for none)"
+    typed = ask(question, "--looks-after", default="")
+    names = [name.strip() for name in typed.split(",")]
+    return carer, [name for name in names if name]
 
 
 def ask_address(flags: SetupOptions) -> str:
@@ -98,56 +112,109 @@ def _server_of(account: Account) -> str:
 
 
 def ask_server(address: str, flags: SetupOptions, others: Sequence[Account] = ()) -> Draft:
-    provider = providers.by_name(flags.provider or "") or providers.by_address("" if flags.host else address)
-    typed = flags.host or (provider.host if provider else None)
-    alike = [one for one in others if one.user.lower().endswith(f"@{address.lower().partition('@')[2]}")]
-    # A script cannot see the proposal, so its password never goes to another domain's server unasked.
-    proposed = [_server_of(one) for one in alike or (others if on_terminal() and not provider else ())]
-    if provider and proposed and flags.may_offer and not (flags.host or flags.provider):
-        typed = typed if proposed[-1] == f"{provider.host}:{provider.port}" else None
-    if typed is None:
-        click.echo(f"Which server holds this mailbox? Name it, or one of: {', '.join(providers.PROVIDERS)}.")
-        typed = ask("IMAP server (imap.example.org, or with :port)", "--host or --provider", *proposed[-1:])
-        if provider := providers.by_name(typed):
-            typed = provider.host
-    host, typed_port = _split_port(typed)
+    """Begin a draft with the server and the login name. It asks only if nothing tells the server."""
+    provider, server = _choose_server(address, flags, others)
+    host, typed_port = _split_port(server)
     provider = provider or providers.by_host(host)
-    usual_port = 143 if flags.security in ("starttls", "none") else 993
-    port = flags.port or typed_port or (provider.port if provider else usual_port)
-    security = flags.security or (provider.security if provider and provider.self_signed else _usual(port))
-    known = next((one for one in others if (one.host, one.port) == (host.strip("[]").lower(), port)), None)
-    security = known.security if known and not flags.security else security
-    user = flags.user or (address.partition("@")[0] if provider and provider.user_is_local_part else address)
-    draft = Draft(provider, {"user": user})
-    draft.keys |= {"folders": {"junk": flags.junk}} if flags.junk else {}
-    draft.keys |= {"ca_file": _whole(flags.ca_file)} if flags.ca_file else {}
-    _set_server(draft, host, port, security)
-    if known and known.ca_file and not flags.ca_file:
-        draft.keys["ca_file"] = str(known.ca_file)
-        say(f"Certificate: {known.ca_file}, as for {known.name}")
+    port = flags.port or typed_port or _default_port(provider, flags)
+    neighbour = _account_at(host, port, others)
+
+    draft = Draft(provider, {"user": flags.user or _login_name(address, provider)})
+    if flags.junk:
+        draft.keys["folders"] = {"junk": flags.junk}
+    if flags.ca_file:
+        draft.keys["ca_file"] = _whole(flags.ca_file)
+    _set_server(draft, host, port, flags.security or _default_security(port, provider, neighbour))
+    if neighbour and neighbour.ca_file and not flags.ca_file:
+        draft.keys["ca_file"] = str(neighbour.ca_file)
+        say(f"Certificate: {neighbour.ca_file}, as for {neighbour.name}")
     return draft
 
 
+def _choose_server(
+    address: str, flags: SetupOptions, others: Sequence[Account]
+) -> tuple[Provider | None, str]:
+    """The provider if it is a known one, and the server's name, perhaps with a port."""
+    provider = providers.by_name(flags.provider or "")
+    if flags.host:
+        return provider, flags.host
+    provider = provider or providers.by_address(address)
+    proposal = _proposed_server(address, provider, others)
+    if provider:
+        has_rival = proposal is not None and proposal != f"{provider.host}:{provider.port}"
+        if flags.provider or not flags.may_offer or not has_rival:
+            return provider, provider.host
+    click.echo(f"Which server holds this mailbox? Name it, or one of: {', '.join(providers.PROVIDERS)}.")
+    typed = ask("IMAP server (imap.example.org, or with :port)", "--host or --provider", default=proposal)
+    provider = providers.by_name(typed)
+    return provider, provider.host if provider else typed
+
+
+def _proposed_server(address: str, provider: Provider | None, others: Sequence[Account]) -> str | None:
+    """That of the latest account in the same domain, or failing that, of the latest account."""
+    domain = address.lower().partition("@")[2]
+    in_same_domain = [other for other in others if other.user.lower().endswith(f"@{domain}")]
+    if in_same_domain:
+        return _server_of(in_same_domain[-1])
+    # A script cannot see the proposal, so its password never goes to another domain's server unasked.
+    if others and on_terminal() and not provider:
+        return _server_of(others[-1])
+    return None
+
+
+def _account_at(host: str, port: int, accounts: Sequence[Account]) -> Account | None:
+    for account in accounts:
+        if account.host == host.strip("[]").lower() and account.port == port:
+            return account
+    return None
+
+
+def _default_port(provider: Provider | None, flags: SetupOptions) -> int:
+    if provider:
+        return provider.port
+    return PLAIN_PORT if flags.security in ("starttls", "none") else TLS_PORT
+
+
+def _default_security(port: int, provider: Provider | None, neighbour: Account | None) -> str:
+    """`neighbour` is another account on the same server."""
+    if neighbour:
+        return neighbour.security
+    if provider and provider.self_signed:
+        return provider.security
+    return _usual_security(port)
+
+
+def _login_name(address: str, provider: Provider | None) -> str:
+    if provider and provider.user_is_local_part:
+        return address.partition("@")[0]
+    return address
+
+
 def ask_server_again(draft: Draft) -> None:
-    port = int(str(draft.keys.get("port", 993)))
-    host, typed_port = _split_port(ask("IMAP server", "--host", f"{draft.keys['host']}:{port}"))
-    security = str(draft.keys.get("security", "tls")) if typed_port == port else _usual(typed_port or 993)
-    security = ask("Security (tls or starttls)", "--security", security).lower()
-    _set_server(draft, host, typed_port or 993, security)
+    old_port = int(str(draft.keys.get("port", TLS_PORT)))
+    typed = ask("IMAP server", "--host", default=f"{draft.keys['host']}:{old_port}")
+    host, typed_port = _split_port(typed)
+    port = typed_port or TLS_PORT
+    proposal = str(draft.keys.get("security", "tls")) if typed_port == old_port else _usual_security(port)
+    security = ask("Security (tls or starttls)", "--security", default=proposal).lower()
+    _set_server(draft, host, port, security)
 
 
-def _usual(port: int) -> str:
+def _usual_security(port: int) -> str:
     return "starttls" if port in STARTTLS_PORTS else "tls"
 
 
 def _set_server(draft: Draft, host: str, port: int, security: str) -> None:
+    """The server's keys come first in the config, and those with the default value are left out."""
     if host != draft.keys.get("host"):
         draft.password = None  # it was typed for another host
     server: dict[str, object] = {"host": host}
-    server |= {"port": port} if port != 993 or security != "tls" else {}
-    server |= {"security": security} if security != "tls" else {}
-    others = draft.keys.keys() - {"host", "port", "security"}
-    draft.keys = server | {key: value for key, value in draft.keys.items() if key in others}
+    if port != TLS_PORT or security != "tls":
+        server["port"] = port
+    if security != "tls":
+        server["security"] = security
+    other_keys = {key: value for key, value in draft.keys.items() if key not in ("host", "port", "security")}
+    draft.keys = server | other_keys
     title = f" ({draft.provider.title})" if draft.provider and draft.provider.host == host else ""
     protection = "unencrypted" if security == "none" else security.upper()
     say(f"Server: {host}, port {port}, {protection}{title}")
@@ -155,8 +222,10 @@ def _set_server(draft: Draft, host: str, port: int, security: str) -> None:
 
 def _split_port(typed: str) -> tuple[str, int | None]:
     server = re.sub(r"(?i)^imaps?://|/$", "", typed.strip())
-    found = re.fullmatch(r"(\[.*\]|[^:]*):(\d{1,5})", server)
-    return (found[1], int(found[2])) if found else (server, None)
+    match = re.fullmatch(r"(?P<host>\[.*\]|[^:]*):(?P<port>\d{1,5})", server)
+    if not match:
+        return server, None
+    return match["host"], int(match["port"])
 
 
 def _whole(path: Path) -> str:
@@ -168,13 +237,13 @@ def choose_login(draft: Draft, flags: SetupOptions) -> None:
     """Add the keys that say where the secret comes from. A password that must be typed adds none."""
     provider = draft.provider
     sources = {
-        "password_file": flags.password_file and _whole(flags.password_file),
+        "password_file": _whole(flags.password_file) if flags.password_file else None,
         "password_command": flags.password_command,
         "password_env": flags.password_env,
         "password_keyring": flags.keyring,
     }
     chosen = {key: value for key, value in sources.items() if value}
-    if len(chosen) + bool(flags.client_id) > 1:
+    if len(chosen) > 1 or (chosen and flags.client_id):
         raise MailfilterError(f"Give only one of --client-id, --keyring, {PASSWORD_FLAGS}.")
     if provider and not flags.client_id:
         say(*provider.advice.splitlines(), provider.caution)
@@ -206,14 +275,21 @@ def _oauth_keys(provider: Provider | None, user: str, flags: SetupOptions) -> di
 
 
 def ask_certificate(draft: Draft, *, or_skip: bool = False) -> bool:
-    question = "File with the certificate to trust" + " (or Enter, to change the server)" * or_skip
-    while typed := ask(question, "--ca-file", "" if or_skip else draft.keys.get("ca_file")).strip("'\""):
+    """Return whether a file was named."""
+    question = "File with the certificate to trust"
+    default = draft.keys.get("ca_file")
+    if or_skip:
+        question += " (or Enter, to change the server)"
+        default = ""
+    while True:
+        typed = ask(question, "--ca-file", default).strip("'\"")  # a terminal quotes a file dropped on it
+        if not typed:
+            return False
         file = _whole(Path(typed))
         if Path(file).is_file() or not on_terminal():
             draft.keys["ca_file"] = file
             return True
         say(f"There is no file {file}.")
-    return False
 
 
 def ask_password(draft: Draft) -> None:

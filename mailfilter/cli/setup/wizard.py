@@ -3,6 +3,7 @@
 import os
 import shlex
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
@@ -103,13 +104,13 @@ def setup(yes: bool, password: str | None, **options: Any) -> None:
             "A password is never taken as an argument, which others on this machine can see. "
             "Let setup ask, or use --password-file, --password-command or --password-env."
         )
-    options |= {key: True for key in ("add", "service") if yes and options[key] is None}
     flags = SetupOptions(yes=yes, **options)
+    if yes and flags.add is None:
+        flags.add = True
+    if yes and flags.service is None:
+        flags.service = True
     path = config_path_of(flags.config_path)
-    question = printable(f"There is a config at {path}. Add an account to it?")
-    if path.exists() and flags.add is None and not confirm(question, "--add"):
-        raise MailfilterError("Nothing was changed. Use --add, or --replace to back it up and start afresh.")
-    config = ConfigFile(path, add=path.exists() and flags.add is not False)
+    config = _open_config(path, flags)
     try:
         draft, mailbox = _find_working_login(config, flags)
         _choose_language_and_folders(config, draft, mailbox, flags)
@@ -119,13 +120,24 @@ def setup(yes: bool, password: str | None, **options: Any) -> None:
     questions.ask_alert(config, flags)
     questions.ask_carers(config, draft, flags)
     say(*config.save(draft))
-    _look_at_old_mail(settings := load_settings(path), flags)
+    settings = load_settings(path)
+    _look_at_old_mail(settings, flags)
     click.echo()
     _offer_service(settings, flags)
 
 
+def _open_config(path: Path, flags: SetupOptions) -> ConfigFile:
+    """The config to add to, or a new one."""
+    question = printable(f"There is a config at {path}. Add an account to it?")
+    if path.exists() and flags.add is None and not confirm(question, "--add"):
+        raise MailfilterError("Nothing was changed. Use --add, or --replace to back it up and start afresh.")
+    return ConfigFile(path, add=path.exists() and flags.add is not False)
+
+
 def _find_working_login(config: ConfigFile, flags: SetupOptions) -> tuple[Draft, Mailbox]:
-    draft = questions.ask_server(questions.ask_address(flags), flags, config.others)
+    """Ask and try until the server lets us in. Without a terminal, the first failure ends it."""
+    address = questions.ask_address(flags)
+    draft = questions.ask_server(address, flags, config.others)
     questions.choose_login(draft, flags)
     consent = consent_by(flags.flow, may_ask=flags.may_offer)
     logins_left = LOGIN_ATTEMPTS
@@ -142,15 +154,21 @@ def _find_working_login(config: ConfigFile, flags: SetupOptions) -> tuple[Draft,
             advice = str(error).replace("run mailfilter login", "run mailfilter setup")
             raise MailfilterError(f"{advice}\nNothing was saved.") from None
         except (MistypedServerError, UnreachableError, CertificateError, LoginRefusedError) as error:
-            if is_refused := isinstance(error, LoginRefusedError):
-                logins_left = logins_left - 1 if draft.password else 0
+            if isinstance(error, LoginRefusedError):
+                logins_left = logins_left - 1 if draft.password else 0  # only a typed one can be typed again
             if not logins_left or not on_terminal():
                 raise MailfilterError(f"{error}\nNothing was saved.") from None
             say(questions.without_keys(error))
-            if is_refused:
-                questions.ask_login_again(draft)
-            elif not (isinstance(error, CertificateError) and questions.ask_certificate(draft, or_skip=True)):
-                questions.ask_server_again(draft)
+            _ask_what_failed_again(draft, error)
+
+
+def _ask_what_failed_again(draft: Draft, error: MailfilterError) -> None:
+    if isinstance(error, LoginRefusedError):
+        questions.ask_login_again(draft)
+        return
+    if isinstance(error, CertificateError) and questions.ask_certificate(draft, or_skip=True):
+        return
+    questions.ask_server_again(draft)
 
 
 def _choose_language_and_folders(
@@ -158,12 +176,14 @@ def _choose_language_and_folders(
 ) -> None:
     language = ask_language(config, flags)
     draft.keys["language"] = language.code
-    if folders := FolderQuestions(mailbox, language, flags, partial(config.is_empty, draft)).ask():
+    folders = FolderQuestions(mailbox, language, flags, is_empty=partial(config.is_empty, draft)).ask()
+    if folders:
         draft.keys["folders"] = draft.keys.get("folders", {}) | folders
         config.check_folders(draft, mailbox)
 
 
 def _look_at_old_mail(settings: Settings, flags: SetupOptions) -> None:
+    """Run the backtest and the sweeps for the new account. A failure skips them, and setup goes on."""
     account = settings.accounts[-1]
     will_sweep = flags.sweep or (flags.sweep is None and flags.may_offer and flags.backtest)
     options = {"yes": flags.sweep, "account": account.name, "config_path": settings.path}
@@ -190,17 +210,24 @@ def _offer_service(settings: Settings, flags: SetupOptions) -> None:
         click.echo("To begin filtering, start the container. If it is running, restart it.")
     elif signal_daemon(settings.state_dir):
         click.echo("mailfilter is already running, and was told to read the config again.")
-    elif not (confirm(question, "--service") if flags.service is None else flags.service):
+    elif not _agrees_to_start(flags, question):
         start = "service install" if has_manager else "run --detach"
         say(f"Nothing is filtered yet. To start: mailfilter {start}{suffix}")
         return
     elif has_manager:
         say(*install_service(settings, start=True))
-    elif status := start_detached(settings):
-        raise click.exceptions.Exit(status)
     else:
+        status = start_detached(settings)
+        if status:
+            raise click.exceptions.Exit(status)
         say(f"With no service manager here, start it after each boot: mailfilter run --detach{suffix}")
     click.echo("To correct it, move mail into or out of Junk in any mail client.")
     whose = "the carer's" if settings.accounts[-1].looked_after_by else "your"
     click.echo(f"Once a week, a note in {whose} inbox says what it did.")
     say(f"To see it work now: mailfilter status{suffix}")
+
+
+def _agrees_to_start(flags: SetupOptions, question: str) -> bool:
+    if flags.service is None:
+        return confirm(question, "--service")
+    return bool(flags.service)
