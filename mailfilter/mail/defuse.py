@@ -45,7 +45,7 @@ def _cut(html: str, separators: str, most_runs: int) -> str:
 
 
 def _count_runs(html: str, separators: str) -> int:
-    """Many times faster than splitting, which few pages turn out to need."""
+    """Faster than splitting, which few pages turn out to need."""
     outline = html.encode(errors="replace").translate(_outline_table(separators))
     return (b"x" + outline).count(b"x ")
 

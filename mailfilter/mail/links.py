@@ -122,7 +122,7 @@ def _unwrapped(url: str) -> Link:
 
 def _first_host(url: str) -> str:
     """The host that a browser would ask first, which may be a gateway's."""
-    if tidy := _TIDY_HOST.match(url):  # most links, and four times faster
+    if tidy := _TIDY_HOST.match(url):  # most links, which need none of the care below
         return tidy[1]
     if not url.isprintable():
         url = _IGNORED.sub("", url)

@@ -40,7 +40,8 @@ _LONGEST_TAG = 20
 _BLOCK_EDGE = "\0"  # the parser lets no NUL through
 _BLANKS = re.compile(r"[ \t\n\r\f]+")
 _WIDE_GAP = re.compile(r"  (?<=\S \S  ) ?\w \w \w\b")
-_ODD_GAP = re.compile(r"[\xa0\u2000-\u200a\u202f](?<!\s\s\s\s)\s{0,3}\w\s\w\s\w\b")
+_ODD_SPACES = "\xa0\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f"
+_AFTER_ODD_SPACE = r"(?<!\s\s\s\s)\s{0,3}\w\s\w\s\w\b"
 _TINY = frozenset({"0", "1", "2", "0px", "1px", "2px"})
 
 _Pieces = list[str]  # of a text that is being collected
@@ -93,13 +94,24 @@ def _screen_rules(tree: LexborHTMLParser) -> Rules:
 def _tidy(pieces: _Pieces) -> str:
     """One line for each block, with single spaces."""
     text = "".join(pieces)
-    # Where letters are spaced out, only the kind or the width of a gap tells where a word ends.
-    if _WIDE_GAP.search(text) or (not text.isascii() and _ODD_GAP.search(text)):
+    if not text:
+        return ""
+    if _has_spaced_letters(text):
         text = _BLANKS.sub(_one_or_two_spaces, text)
     else:
         text = " ".join(text.split())
-    lines = map(str.strip, text.split(_BLOCK_EDGE))
+    lines = [block.strip() for block in text.split(_BLOCK_EDGE)]
     return "\n".join(filter(None, lines))
+
+
+def _has_spaced_letters(text: str) -> bool:
+    """Where letters are spaced out, only the kind or the width of a gap tells where a word ends."""
+    if _WIDE_GAP.search(text):
+        return True
+    if text.isascii():
+        return False
+    # One search for each space that occurs is much faster than one for any of them.
+    return any(space in text and re.search(space + _AFTER_ODD_SPACE, text) for space in _ODD_SPACES)
 
 
 def _one_or_two_spaces(blanks: re.Match[str]) -> str:
@@ -143,7 +155,7 @@ class _Walk:
     def run(self, node: LexborNode | None) -> None:
         """A loop with its own stack, since HTML can nest deeper than Python may recurse.
 
-        It is the hottest loop in reading mail, so the common cases call no function.
+        It is the hottest loop in reading mail, so the common cases are written out in it.
         """
         visible = self.visible
         tags = self.tags

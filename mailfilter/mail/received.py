@@ -44,6 +44,7 @@ class Client(NamedTuple):
     name: str = ""  # in reverse DNS
     ips: frozenset[str] = frozenset()
     public_ips: tuple[str, ...] = ()
+    is_loopback: bool = False  # it is the server's own machine
 
 
 class Hop(NamedTuple):
@@ -134,7 +135,7 @@ def _side(hop: Hop) -> Side:
             return "likely inside" if client.claimed == "localhost" else "border"
         # Postfix names no protocol for mail that a local user or a content filter hands it.
         return "inside" if protocol else "likely inside"
-    if "smtp" not in protocol or all(ip.startswith(_LOOPBACK) for ip in client.ips):
+    if "smtp" not in protocol or client.is_loopback:
         return "inside"
     # Behind a proxy or in a container, the whole internet has a private address, and may claim any name.
     return "inside" if same_owner(client.name, receiver) else "likely inside"
@@ -182,7 +183,9 @@ def _read_client(from_clause: str, is_smtp: bool, is_exim: bool) -> Client:
     if not ips and (is_claim_apart or not is_smtp):
         ips = frozenset(_IP.findall(claimed))
     public_ips = [ip for ip in ips if not is_private(ip)]
-    return Client(claimed, _reverse_name(claimed, observed, is_exim), ips, tuple(public_ips))
+    is_loopback = bool(ips) and not public_ips and all(ip.startswith(_LOOPBACK) for ip in ips)
+    name = _reverse_name(claimed, observed, is_exim)
+    return Client(claimed, name, ips, tuple(public_ips), is_loopback)
 
 
 def _reverse_name(claimed: str, observed: str, is_exim: bool) -> str:
