@@ -4,11 +4,12 @@ import re
 import zlib
 from base64 import urlsafe_b64decode
 from collections.abc import Callable
-from functools import lru_cache
 from io import BytesIO
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
+
+from mailfilter.mail.memo import memoized
 
 # Gives every address that the gateway could take for the real one: none if only the gateway knows it.
 Reader = Callable[[str], list[str]]
@@ -138,7 +139,7 @@ GATEWAYS = (
 _HOSTS = re.compile("|".join(f"({gateway.hosts})" for gateway in GATEWAYS))
 
 
-@lru_cache(maxsize=2048)
+@memoized(most_entries=512, longest_key=100)
 def gateway_at(host: str) -> Gateway | None:
     match = _HOSTS.fullmatch(host)
     if match is None or match.lastindex is None:

@@ -173,7 +173,7 @@ def _read_receiver(value: str) -> tuple[str, str]:
     return receiver[1], receiver[2] or ""
 
 
-@lru_cache(maxsize=256)  # a provider's inner hops are the same in every message
+@lru_cache(maxsize=128)  # a provider's inner hops are the same in every message
 def _read_client(from_clause: str, is_smtp: bool, is_exim: bool) -> Client:
     claimed, _, details = from_clause.strip().partition(" ")
     observed = _HELO.sub("", details).strip()

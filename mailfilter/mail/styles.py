@@ -168,7 +168,7 @@ def _selectors_for(tag: str, attributes: Attributes) -> list[str]:
     return selectors
 
 
-@memoized(most_entries=512, longest_key=500)
+@memoized(most_entries=256, longest_key=500)
 def _declarations(style: str) -> Declarations:
     """Those that bear on whether text is seen."""
     style = style.lower()

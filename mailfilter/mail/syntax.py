@@ -72,7 +72,9 @@ def _split_nested_comments(value: str) -> tuple[str, list[str]]:
 
 def unquote(value: str) -> str:
     """Take off the quotes and backslashes of any quoted strings in `value`."""
-    return _QUOTING.sub(r"\1", value) if '"' in value else value
+    if '"' in value and "\\" in value:
+        return _QUOTING.sub(r"\1", value)
+    return value.replace('"', "")
 
 
 def read_mailboxes(value: str) -> list[NamedAddress]:
