@@ -93,15 +93,17 @@ def _screen_rules(tree: LexborHTMLParser) -> Rules:
 
 def _tidy(pieces: _Pieces) -> str:
     """One line for each block, with single spaces."""
-    text = "".join(pieces)
-    if not text:
+    if not pieces:
         return ""
-    if _has_spaced_letters(text):
-        text = _BLANKS.sub(_one_or_two_spaces, text)
-    else:
-        text = " ".join(text.split())
+    text = _collapse_blanks("".join(pieces))
     lines = [block.strip() for block in text.split(_BLOCK_EDGE)]
     return "\n".join(filter(None, lines))
+
+
+def _collapse_blanks(text: str) -> str:
+    if _has_spaced_letters(text):
+        return _BLANKS.sub(_one_or_two_spaces, text)
+    return " ".join(text.split())
 
 
 def _has_spaced_letters(text: str) -> bool:
