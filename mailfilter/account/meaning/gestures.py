@@ -2,14 +2,16 @@
 
 To add a gesture:
 
-1. See that it leaves a trace in a Stay. A move between folders, or a flag, already does. Anything else needs
-   a Cause in domain/record.py, which history/following.py gives to a new stay, as it does for keywords.
-   A folder with a new purpose needs a Role in domain/places.py.
+1. See that it leaves a trace in a Stay. A move between folders does, and so does each of the Flags in
+   domain/places.py. A new keyword needs a flag there, and its name in imap/session.py. A folder with a new
+   purpose needs a Role. Anything else needs a Cause, which history/following.py gives to a new stay.
 2. Add a row to GESTURES, above any row that would otherwise decide. Its Evidence has a grade, which says
    whether it corrects us, earns trust, or only teaches the model.
-3. Add a case to tests/account/test_gestures.py, and a line to the table in docs/dev/rules.md.
+3. If it corrects us, see that learn/slips.py can hold it back when it is made to many messages at once.
+   Moves and the junk keywords are covered. A new Cause must join _GESTURE in store/messages.py, and the
+   index stays_gestures, which takes a migration.
+4. Add a case to tests/account/test_meanings.py, and a line to the table in docs/dev/rules.md.
 
-learn/slips.py holds back any correction that is made to many messages at once, so a new one is covered too.
 A gesture that says where an author's mail belongs goes into placing.py. Blocks and allowances are in
 message.py.
 """
