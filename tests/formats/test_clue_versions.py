@@ -65,10 +65,12 @@ def test_a_starter_of_each_format_still_sorts(new_owner, dovecot, letters, tmp_p
 def test_newer_lists_of_domains_and_brands_make_no_lesson_be_read_again(owner, letters, monkeypatch):
     owner.file_history(ham=4, spam=2)
     owner.run_once()
-    old_name, fetched, fetch = register.table_name(), [], reading.fetch
-    monkeypatch.setattr(register, "version", lambda _: "99")
+    fetched, fetch = [], reading.fetch
+    listing = register.Register.listing
+    added = {"acme.example": register.ListKind.TOP_MILLION}
+    monkeypatch.setattr(register.Register, "listing", lambda self, name: added.get(name, listing(self, name)))
     monkeypatch.setattr(claims, "_BRANDS", {*claims._BRANDS, "acme"})
     monkeypatch.setattr(reading, "fetch", lambda *args: fetched.extend(args[1]) or fetch(*args))
-    assert register.table_name() != old_name
+    assert register.listing_of("acme.example") == register.ListKind.TOP_MILLION
     owner.keep(letters.ham())
     assert (len(fetched), owner.lessons()) == (1, (2, 4))
