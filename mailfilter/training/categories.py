@@ -9,6 +9,7 @@ from mailfilter.domain.decision import Category
 from mailfilter.model import parameters
 from mailfilter.model.scoring import Categorizer
 from mailfilter.model.table import Mask, Numbers
+from mailfilter.training.logistic import fit_multinomial
 from mailfilter.training.pool import UNLABELLED, Pool
 
 _NEVER = -1000  # a weight that no wording outweighs
@@ -18,7 +19,6 @@ def learn_categories(pool: Pool, is_common: Mask) -> Categorizer | None:
     """None unless the data has enough of each category. `is_common` marks the tokens that may be kept."""
     if not all(pool.has_enough_senders(pool.categories == category) for category in Category):
         return None
-    from sklearn.linear_model import LogisticRegression  # 70 MB, so it is loaded as late as can be
 
     table = pool.table
     is_advert = _is_advert(pool)
@@ -30,10 +30,10 @@ def learn_categories(pool: Pool, is_common: Mask) -> Categorizer | None:
     is_code = np.isin(table.keys, keys_of([CODE]))
     columns = is_code | (is_common & _is_telling(pool))
     rows = categories != UNLABELLED
-    regression = LogisticRegression(C=parameters.CATEGORY_C, fit_intercept=False, max_iter=300)
-    regression.fit(table.cells[rows][:, columns], categories[rows], sample_weight=sample_weights[rows])
+    inputs = table.cells[rows][:, columns]
+    fitted = fit_multinomial(inputs, categories[rows], sample_weights[rows], c=parameters.CATEGORY_C)
 
-    weights = regression.coef_.T.astype(np.float32)
+    weights = fitted.astype(np.float32)
     weights[is_code[columns], Category.MAILING] = _NEVER  # a sign-in must not wait in Later
     biases = np.zeros(len(Category), np.float32)
     biases[Category.MAILING] = -parameters.MAILING_DOUBT  # so a text with no known clue is no mailing

@@ -1,13 +1,12 @@
 """Measure a learner on messages that it has not seen."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import confusion_matrix, roc_auc_score
-from sklearn.model_selection import train_test_split
 
 from mailfilter.errors import MailfilterError
 from mailfilter.model.table import Mask
@@ -54,7 +53,7 @@ class Evaluation:
         caught = confusion.spam_caught
         errors = confusion.ham_junked + confusion.spam_missed
         has_both_labels = len(set(self.labels)) == 2
-        roc_area = float(roc_auc_score(self.labels, self.scores)) if has_both_labels else None
+        roc_area = self._roc_area() if has_both_labels else None
         return {
             "confusion": confusion.as_matrix(),
             "tested": len(self.labels),
@@ -73,8 +72,16 @@ class Evaluation:
         self.at_thresholds = self._confusion(is_junked)
 
     def _confusion(self, is_junked: Mask) -> Confusion:
-        matrix = confusion_matrix(self.labels, is_junked, labels=[False, True])
-        return Confusion(*matrix.ravel().tolist())
+        cells = 2 * self.labels + is_junked
+        return Confusion(*np.bincount(cells, minlength=4).tolist())
+
+    def _roc_area(self) -> float:
+        """The chance that a spam scores above a good message. A tie counts half."""
+        good = np.sort(self.scores[~self.labels])
+        spam = self.scores[self.labels]
+        below = good.searchsorted(spam, side="left")
+        not_above = good.searchsorted(spam, side="right")
+        return float(np.mean(below + not_above) / 2 / len(good))
 
 
 def evaluate_on_split(learner: Learner, test_size: float, seed: int) -> Evaluation:
@@ -104,14 +111,12 @@ def format_figure(figure: float | None, spec: str) -> str:
 def _split(labels: Mask, test_size: float, seed: int) -> tuple[Rows, Rows]:
     """The rows to learn from, and those to test on."""
     require_both_labels(labels)
-    advice = "Give more messages, or a smaller --test-size."
-    too_few = MailfilterError(f"The split leaves no spam or no good mail to learn from. {advice}")
-    try:
-        train, test = train_test_split(np.arange(len(labels)), test_size=test_size, random_state=seed)
-    except ValueError:  # one part would be empty
-        raise too_few from None
+    # This is the split of scikit-learn's train_test_split, so that figures can be compared.
+    shuffled = np.random.RandomState(seed).permutation(len(labels))
+    test, train = np.split(shuffled, [math.ceil(test_size * len(labels))])
     if len(set(labels[train])) < 2:
-        raise too_few
+        advice = "Give more messages, or a smaller --test-size."
+        raise MailfilterError(f"The split leaves no spam or no good mail to learn from. {advice}")
     return train, test
 
 

@@ -14,6 +14,7 @@ from mailfilter.clues.world.repute import Repute
 from mailfilter.model import parameters
 from mailfilter.model.scoring import Model
 from mailfilter.model.table import Floats, Mask, Table
+from mailfilter.training.logistic import fit_binary
 from mailfilter.training.pool import Pool
 
 _LEARNED = [*SIGNS, *Look]
@@ -61,8 +62,6 @@ class _Regression:
         self._usual_cells = np.array([1 if isinstance(sign, Look) else usual_cell for sign in _LEARNED])
 
     def fit(self, rows: Mask) -> _Fit:
-        from sklearn.linear_model import LogisticRegression  # 70 MB, so it is loaded as late as can be
-
         is_spam = self._pool.table.is_spam
         spam_weights = self._pool.sample_weights(rows & is_spam)
         ham_weights = self._pool.sample_weights(rows & ~is_spam)
@@ -70,16 +69,14 @@ class _Regression:
         inputs = np.column_stack(
             [_UNREGULARISED * self._wording_scores[rows], self._alarm_sums[rows], self._is_present[rows]]
         )
-        regression = LogisticRegression(C=parameters.SIGN_C, solver="newton-cholesky")
-        regression.fit(inputs, is_spam[rows], sample_weight=sample_weights[rows])
+        coefficients, intercept = fit_binary(inputs, is_spam[rows], sample_weights[rows], c=parameters.SIGN_C)
 
-        coefficients = regression.coef_[0]
         wording_slope = max(_UNREGULARISED * coefficients[0], 1)
         shared_weights = coefficients[1] * self._alarm_strengths
         own_weights = coefficients[2:]
         weights = (own_weights + shared_weights) / wording_slope / self._usual_cells
         # Good mail weighed more in the fit, which shifted the intercept away from even odds.
-        intercept = regression.intercept_[0] + np.log(parameters.GOOD_MAIL_COST)
+        intercept += np.log(parameters.GOOD_MAIL_COST)
         return _Fit(weights, bias=float(intercept / wording_slope))
 
     def scores(self, fit: _Fit, rows: Mask) -> Doubles:

@@ -1,5 +1,6 @@
 """The baseline of `evaluate --textbook`: multinomial Naive Bayes with Laplace smoothing, on word counts."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -7,15 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.naive_bayes import MultinomialNB
 
 from mailfilter.errors import MailfilterError
 from mailfilter.parallel import on_all_cores
 from mailfilter.training.examples import Example, WordCounts, message_of
 from mailfilter.training.learners import Rows, TellingWord
+from mailfilter.training.stop_words import STOP_WORDS
 
-_words_in = CountVectorizer(stop_words="english").build_analyzer()
+_WORD = re.compile(r"\b\w\w+\b")
 _EMPTY_CLASS_SIZE = 0.5  # messages, for a class that has not come yet. It keeps the log prior finite.
 
 
@@ -63,21 +63,24 @@ class Textbook:
         if not len(self._columns):
             raise MailfilterError("The messages to learn from hold no words but stop words.")
         self._learned_rows = rows
-        self._bayes = MultinomialNB(alpha=1).fit(matrix[:, self._columns], self.labels[rows])
+        is_spam = self.labels[rows]
+        known = matrix[:, self._columns]
+        spam_counts = known.T @ is_spam + 1  # Laplace smoothing
+        ham_counts = known.T @ ~is_spam + 1
+        self._weights = np.log(spam_counts / spam_counts.sum()) - np.log(ham_counts / ham_counts.sum())
+        self._log_prior = np.log(np.count_nonzero(is_spam) / np.count_nonzero(~is_spam))
 
     def scores(self, rows: Rows) -> NDArray[np.float64]:
         matrix = self._matrix[rows][:, self._columns]
-        log_ham, log_spam = self._bayes.predict_joint_log_proba(matrix).T
-        return np.asarray(log_spam - log_ham)
+        return np.asarray(matrix @ self._weights + self._log_prior)
 
     def telling_words(self) -> list[TellingWord]:
-        log_ham, log_spam = self._bayes.feature_log_prob_
         is_spam = self.labels[self._learned_rows]
         spam_counts = self._matrix[self._learned_rows[is_spam]].getnnz(axis=0)
         ham_counts = self._matrix[self._learned_rows[~is_spam]].getnnz(axis=0)
         return [
             TellingWord(self._words[column], float(weight), int(spam_counts[column]), int(ham_counts[column]))
-            for column, weight in zip(self._columns, log_spam - log_ham, strict=True)
+            for column, weight in zip(self._columns, self._weights, strict=True)
         ]
 
     def online_scores(self) -> Iterator[float]:
@@ -138,6 +141,10 @@ def _count_words(example: Example) -> _Counted:
         counts=np.fromiter(counter.values(), np.float32),
     )
     return _Counted(example.is_spam, len(content.split()), word_counts, is_from_text=True)
+
+
+def _words_in(text: str) -> list[str]:
+    return [word for word in _WORD.findall(text.lower()) if word not in STOP_WORDS]
 
 
 def _enter(words: Iterable[str], vocabulary: dict[str, int]) -> NDArray[np.int32]:

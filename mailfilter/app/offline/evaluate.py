@@ -55,9 +55,9 @@ def _check_outputs(sources: Sources, experiment: Experiment) -> None:
     for output in (experiment.scores, experiment.report):
         if output:
             check_output(output, sources.paths)
-    if experiment.report and not find_spec("matplotlib"):
+    if experiment.report and not (find_spec("matplotlib") and find_spec("sklearn")):
         raise MailfilterError(
-            "--report needs matplotlib, which comes with the extra imap-mailfilter[report]. "
+            "--report needs matplotlib and scikit-learn, which come with the extra imap-mailfilter[report]. "
             "Install mailfilter again with it. In a checkout, that is: pipx install --force '.[report]'"
         )
 
