@@ -86,7 +86,7 @@ class ConfiguredFolders:
             )
         first_role = self.roles.setdefault(name, role)
         if first_role is not role:
-            raise MailfilterError(f"folders.{key}: {name} is already the {first_role} folder.")
+            raise MailfilterError(f"folders.{key}: {printable(name)} is already the {first_role} folder.")
 
     def _remedy_for_unknown(self, key: str, name: str) -> str:
         candidates = set(self._usable)

@@ -34,7 +34,7 @@ class FolderMap:
         archive = self.first(Role.ARCHIVE) or ""
         own = set()
         for name, role in self.roles.items():
-            is_under_archive = role is Role.ARCHIVE and name != archive and name.startswith(archive)
+            is_under_archive = role is Role.ARCHIVE and _is_below(name, archive)
             if role in OWN or is_under_archive:
                 own.add(name)
         return frozenset(own)
@@ -168,3 +168,9 @@ def _add_filing_folders(
 def _is_absent(parent: str, layout: Layout) -> bool:
     has_children = any(folder.lies_under(parent) for folder in layout.listing)
     return not has_children and not layout.find(parent)
+
+
+def _is_below(name: str, parent: str) -> bool:
+    """A separator is never a letter or a digit."""
+    rest = name.removeprefix(parent)
+    return name.startswith(parent) and bool(rest) and not rest[0].isalnum()

@@ -295,3 +295,13 @@ def test_spam_that_a_filter_labels_on_delivery_is_still_judged(owner, letters, l
     spam = owner.put(owner.put(letters.blocked()), label)
     owner.run_once()
     assert labels(owner, spam) == [SPAM]
+
+
+def test_a_label_that_was_put_on_twice_and_left_behind_stops_no_pass(newcomer):
+    newcomer.configure({"folders": {"allow": "Allow"}})
+    raw = newcomer.junk()
+    newcomer.put(raw, "Allow", ["\\Deleted"])
+    newcomer.put(raw, "Allow")
+    newcomer.move(raw, "Junk", "INBOX")
+    newcomer.run_once()
+    assert newcomer.where(raw) == ["Allow", "INBOX"] and newcomer.corrections() == (0, 1)

@@ -125,3 +125,8 @@ def test_a_mailbox_copied_from_proton_has_no_labels():
 )
 def test_a_typed_name_is_found_without_a_listing(names, meant):
     assert folders_called("later", names, ["INBOX", *names]) == meant
+
+
+def test_only_what_lies_below_the_archive_is_the_owners_own():
+    folder_map = map_folders(listing("Archive", "Archives", "Archive/Old"), Folders(), {})
+    assert folder_map.own_folders() == {"Archive/Old"}

@@ -19,7 +19,7 @@ def without_left_behind(message: Whereabouts, record: Record) -> Whereabouts:
     left_behind = {place.spot for place in message.places if _is_left_behind(place, message, record)}
     places = tuple(place for place in message.places if place.spot not in left_behind)
     before = tuple(place for place in message.before if place.spot not in left_behind)
-    arrived = message.arrived.intersection(place.role for place in places)
+    arrived = message.arrived.intersection(place.role for place in places if place.is_live)
     return message._replace(places=places, before=before, arrived=arrived)
 
 
