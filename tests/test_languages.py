@@ -53,7 +53,8 @@ def test_every_text_is_translated_with_its_placeholders(code):
         english = message.id[1] if message.pluralizable else message.id
         forms = message.string if message.pluralizable else [message.string]
         assert len(forms) == (messages.num_plurals if message.pluralizable else 1), english
-        assert all(forms) and not message.fuzzy, english
+        assert all(forms), f"translate “{english}” in mailfilter/language/{code}.po"
+        assert not message.fuzzy, f"“{english}” is marked fuzzy in mailfilter/language/{code}.po"
         assert [placeholders(form) for form in forms] == [placeholders(english)] * len(forms), english
 
 

@@ -20,7 +20,7 @@ from mailfilter.clues.world.repute import Repute
 from mailfilter.clues.world.source import Acquaintance, name_key
 from mailfilter.mail.message import read_message, text_message
 
-# Never change a released line. Raise CLUE_VERSION, add a line, and rebuild the starter.
+# Never change a released line. "Adding a clue" in docs/dev/architecture.md has the steps for a new one.
 FINGERPRINTS = {
     2: "102a7b69e9b39777",
     3: "dce30aa26b05ec33",
@@ -146,12 +146,15 @@ def tokens_of_all():
 def test_the_messages_give_every_group_and_kind_of_token():
     tokens = set().union(*tokens_of_all())
     kinds = {token.partition(":")[0] for token in tokens if ":" in token}
-    assert kinds >= {*GROUP_OF_KIND, "number", "capitals", "mark", "style"}
+    missing = {*GROUP_OF_KIND, "number", "capitals", "mark", "style"} - kinds
+    assert not missing, "add a message to MAIL that has a clue of each of these kinds"
     assert set((unpack(extract(tokens).tokens) >> GROUP_SHIFT).tolist()) == set(Group)
 
 
 def test_tokens_change_only_with_their_version():
     lessons = [(features.tokens.hex(), features.sketch.hex()) for features in map(extract, tokens_of_all())]
     meanings = sorted(map(str, [*Answer, *Repute, *Look]))  # no few messages could show every answer
-    assert sha256(repr([lessons, meanings]).encode()).hexdigest()[:16] == FINGERPRINTS[CLUE_VERSION]
+    fingerprint = sha256(repr([lessons, meanings]).encode()).hexdigest()[:16]
+    assert CLUE_VERSION in FINGERPRINTS, f'add the line {CLUE_VERSION}: "{fingerprint}" to FINGERPRINTS'
+    assert fingerprint == FINGERPRINTS[CLUE_VERSION], "the clues changed: raise CLUE_VERSION in clues/keys.py"
     assert max(FINGERPRINTS) == CLUE_VERSION
