@@ -22,7 +22,7 @@ _NO_PAGE = Page()
 class Message:
     envelope: Envelope
     headers: tuple[tuple[str, str], ...] = ()  # lower-case name, unfolded value with its encoded words
-    text: str = ""
+    text: str = ""  # what a reader sees, also in an invitation or in an attached text, page or message
     hidden_text: str = ""  # in the HTML, but styled so that nobody sees it
     alternative_text: str = ""  # of the alternatives that a mail client passes over
     links: tuple[Link, ...] = ()

@@ -15,6 +15,12 @@ _MISSED = (
 
 
 class Tally(NamedTuple):
+    """The figures of a digest.
+
+    Each field is also a key of `week` in `status --json`, which docs/dev/scripting.md lists. Any that is
+    above 0 counts as news, and so brings about a daily digest.
+    """
+
     caught: int  # and neither rescued nor undone since
     missed: int  # we left it in the inbox as good, and the owner junked it
     rescued: int  # by the owner

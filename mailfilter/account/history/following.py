@@ -169,7 +169,10 @@ def _with_owners_move(record: Record, folder: str, role: Role, situation: Situat
 
 
 def _with_keyword(record: Record, message: Whereabouts, situation: Situation) -> Record:
-    """A junk or not-junk keyword counts only when we see it appear, since clients set them by themselves."""
+    """Begin a stay in the same folder if the owner has set a junk or not-junk keyword.
+
+    A keyword counts only when we see it appear, since clients set them by themselves.
+    """
     stay = record.stay
     flags = flags_of(message.places)
     appeared = _appeared_flags(message, flags, situation)

@@ -2,15 +2,21 @@
 
 To add a gesture:
 
-1. See that it leaves a trace in a Stay. A move between folders does, and so does each of the Flags in
-   domain/places.py. A new keyword needs a flag there, and its name in imap/session.py. A folder with a new
-   purpose needs a Role. Anything else needs a Cause, which history/following.py gives to a new stay.
-2. Add a row to GESTURES, above any row that would otherwise decide. Its Evidence has a grade, which says
-   whether it corrects us, earns trust, or only teaches the model.
-3. If it corrects us, see that learn/slips.py can hold it back when it is made to many messages at once.
-   Moves and the junk keywords are covered. A new Cause must join _GESTURE in store/messages.py, and the
-   index stays_gestures, which takes a migration.
-4. Add a case to tests/account/test_meanings.py, and a line to the table in docs/dev/rules.md.
+1. See that it leaves a trace in a Stay. A move between folders begins a stay. A flag only shows in the
+   flags of the stay that the message is in, whoever set it and whenever. A new keyword needs one of the
+   Flags in domain/places.py, and its name in imap/session.py. A folder with a new purpose needs a Role.
+2. Add a row to GESTURES, above any row that would otherwise decide. Its Evidence, in domain/lesson.py, has
+   a grade, which says whether it corrects us, earns trust, or only teaches the model.
+3. If it corrects us, it must begin a stay. A correction is dated by the start of its stay, and
+   learn/slips.py holds back only stays that the owner began. A row that merely looks at the flags would
+   let a select-all teach. So begin a stay when the flag appears, as _with_keyword in history/following.py
+   does. If Cause.GOOD_KEYWORD or Cause.JUNK_KEYWORD fits, its row is there already. A new Cause must join
+   _GESTURE in store/messages.py, and the index stays_gestures, which takes a migration.
+4. Add a case to tests/account/test_meanings.py, and one with many messages if it corrects us. Add a line
+   to the table in docs/dev/rules.md.
+
+Stored records get a new row's meaning when they are next saved. To apply it to all at once, let a migration
+set has_stale_meanings.
 
 A gesture that says where an author's mail belongs goes into placing.py. Blocks and allowances are in
 message.py.

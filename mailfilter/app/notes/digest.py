@@ -2,7 +2,7 @@
 
 The digest is the weekly or daily note. To add to it:
 
-- a number: a row in `figures_of`, in `digest_figures.py`;
+- a number: a field of `Tally` in `store/tallies.py`, and a row in `figures_of` in `digest_figures.py`;
 - a section that lists messages or senders: a function in `digest_topics.py`, and its name in the lists below;
 - a warning about the filter itself: a `Trouble` in `_troubles`, below.
 

@@ -9,7 +9,7 @@ from mailfilter.store.state import Store
 def figures_of(
     store: Store, reader: Reader, since: float, now: float, *, period: float, is_first: bool
 ) -> list[Figure]:
-    """A figure of 0 is left out. The fields of `tally` are also the keys of `week` in `status --json`."""
+    """The counting is done in store/tallies.py. A figure of 0 is left out. A carer gets the same figures."""
     language = reader.language
     tally = store.tallies.tally(since, now)
     before = store.tallies.tally(since - period, since)
