@@ -5,7 +5,8 @@
 # budget: 1 in 1000      # how much good mail may be junked
 # settle_hours: 48       # mail that is left where it is for this long can become a lesson
 # starter: shipped       # the model to begin with: shipped, none, or a model file
-# poll_seconds: 60
+# language: en           # of the notes: de, en, es, fr, it, nl, pl or pt
+# poll_seconds: 60       # the longest wait between two looks at the folders
 # log_level: info
 # household: false       # true: spam that one owner junks counts for all the accounts
 
@@ -35,7 +36,7 @@ accounts:
       block: Block               # put a message here to block its sender
       allow: Allow               # and here to allow them
       later: Later               # newsletters and promotions go here
-      filing: [Receipts]         # mail follows what you filed in these
+      filing: [Receipts, Filed/*]  # mail follows what you filed in these; /* is every folder below
       watch: [Lists]             # sorted like the inbox
 
   - host: outlook.office365.com
@@ -44,4 +45,5 @@ accounts:
     looked_after_by: work        # that account gets the notes, and sees senders and subjects
     oauth:                       # then run `mailfilter login`
       provider: microsoft
+      tenant: consumers          # for a personal account; at work, your domain
       client_id: 00000000-0000-0000-0000-000000000000
