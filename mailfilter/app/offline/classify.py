@@ -87,17 +87,21 @@ def _messages(path: str) -> Iterator[Saved | Failure]:
 def _judge_batch(choice: Choice, batch: list[Saved | Failure]) -> Iterator[Judgement | Failure]:
     judge, acquaintance = _judge_for(choice)
     mail = [item.raw for item in batch if isinstance(item, Saved)]
-    outcomes = iter(study(mail, acquaintance, with_local=judge.model.has_local_clues()))
+    outcomes = study(mail, acquaintance, with_local=judge.model.has_local_clues())
+    # All are scored before any meets the rules, so that the model stays in the processor's caches.
+    readable = [outcome for outcome in outcomes if not isinstance(outcome, str)]
+    scores = iter([judge.score(features, clues=0) for _, features in readable])
+    next_outcomes = iter(outcomes)
     for item in batch:
         if isinstance(item, Failure):
             yield item
             continue
-        outcome = next(outcomes)
+        outcome = next(next_outcomes)
         if isinstance(outcome, str):
             yield Failure(item.name, f"Cannot be read as mail ({outcome}).")
             continue
         envelope, features = outcome
-        yield _judgement(item.name, envelope, judge.decide(envelope.author, features, clues=0))
+        yield _judgement(item.name, envelope, judge.apply_rules(envelope.author, features, next(scores)))
 
 
 def _judgement(name: str, envelope: Envelope, decision: Decision) -> Judgement:
