@@ -16,6 +16,7 @@ from mailfilter.config import Settings, load_settings
 from mailfilter.errors import MailfilterError
 from mailfilter.logs import describe, start_logging
 from mailfilter.service import systemd
+from mailfilter.service.memory import share_one_heap
 from mailfilter.service.once import in_charge
 from mailfilter.service.worker import Worker
 from mailfilter.store.database import StateError
@@ -36,6 +37,7 @@ def serve(
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda received, _: signals.put(received))
     start_logging(settings.log_level, log_file)
+    share_one_heap()
     with in_charge(settings):
         workers = _start(_workers_for(settings))
         try:

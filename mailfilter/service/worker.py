@@ -1,7 +1,5 @@
 """One account's thread: connect, make a pass, wait for news, and start over after any failure."""
 
-import ctypes
-import gc
 import random
 import threading
 import time
@@ -30,6 +28,7 @@ from mailfilter.imap.errors import (
 from mailfilter.imap.session import Session
 from mailfilter.imap.wire import TICK_SECONDS, idle
 from mailfilter.logs import account_log, describe
+from mailfilter.service.memory import return_free_memory
 from mailfilter.service.refit import BackgroundModeller
 from mailfilter.store.memos import ModelInForce
 from mailfilter.store.state import Store, open_store
@@ -107,7 +106,7 @@ class Worker(threading.Thread):
             if self._pass(sorter):
                 self._wait(0.05)  # lets a command take its turn
                 continue
-            _return_free_memory()
+            return_free_memory(modeller.store)
             started = time.monotonic()
             can_idle = self._await_news(session, modeller, can_idle)
             # A server that keeps waking us for nothing must not make a busy loop.
@@ -233,13 +232,6 @@ class Worker(threading.Thread):
             self._failures = 0
         self._failures += 1
         self.failure = error
-
-
-def _return_free_memory() -> None:
-    """glibc keeps what a large pass freed, unless it is told not to. Other C libraries have no such call."""
-    gc.collect()  # a judge and its caches refer to each other, and hold a whole model
-    with suppress(AttributeError, OSError):
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 class _Backoff(NamedTuple):

@@ -175,6 +175,10 @@ class Database:
     def commit(self) -> None:
         self._connection.commit()
 
+    def release_memory(self) -> None:
+        """Empty SQLite's cache of pages."""
+        self._connection.execute("PRAGMA shrink_memory")
+
     def close(self) -> None:
         self._connection.close()
 
