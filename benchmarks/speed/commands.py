@@ -41,8 +41,9 @@ def classify(bench):
         for _ in range(RUNS)
     ]
     starter, theirs, own = map(statistics.median, zip(*rounds, strict=True))
-    for name, ours in ((work, starter), ("The same with an account's model of 6,000 lessons", own)):
-        yield name, f"{ours:.2f} s, {ours / theirs:.2f} times bogofilter's {theirs:.2f} s", "1.5 times"
+    with_account = "The same with an account's model of 6,000 lessons"
+    for name, ours, target in ((work, starter, "1.2 times"), (with_account, own, "1.4 times")):
+        yield name, f"{ours:.2f} s, {ours / theirs:.2f} times bogofilter's {theirs:.2f} s", target
 
 
 def training(bench):

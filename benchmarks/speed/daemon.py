@@ -138,7 +138,7 @@ def memory(bench):
             _await_rest(owner, daemon, corrections=1)
             sizes.append(resident_megabytes(daemon.pid))
             daemon.stop()
-    yield "Resident memory when idle, after a first run and a refit", f"{sizes[0]:.0f} MB", "80 MB"
+    yield "Resident memory when idle, after a first run and a refit", f"{sizes[0]:.0f} MB", "70 MB"
     each_more = (sizes[1] - sizes[0]) / (ACCOUNTS - 1)
     yield f"Each further account, of {ACCOUNTS}", f"{each_more:.1f} MB", "15 MB"
 

@@ -16,6 +16,7 @@ from mailfilter.mail.domains import ascii_host
 from mailfilter.mail.syntax import read_mailboxes
 
 DOMAIN = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
+_ADDRESS_LITERAL = re.compile(r"\[(\d{1,3}(\.\d{1,3}){3}|ipv6:[0-9a-f:.]{2,45})\]", re.IGNORECASE)
 SENDER_FORMS = "give an address (news@example.org) or a domain (example.org), with no wildcards"
 
 
@@ -98,8 +99,9 @@ def sender_entry(typed: str) -> str | None:
     without_name = re.sub(r"^[^<>]*<([^<>]*)>$", r"\1", typed.strip())
     without_prefix = re.sub(r"^(mailto:|\*?[@.])", "", without_name)
     local_part, _, typed_domain = without_prefix.rpartition("@")
-    domain = _ascii_domain(typed_domain)
-    if not domain or "." not in domain:
+    is_literal = bool(local_part and _ADDRESS_LITERAL.fullmatch(typed_domain))
+    domain = typed_domain if is_literal else _ascii_domain(typed_domain)
+    if not domain or not (is_literal or "." in domain):
         return None
     if not local_part:
         return domain

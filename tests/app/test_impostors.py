@@ -187,3 +187,11 @@ def test_a_known_name_alone_junks_no_letter_even_after_junked_impostors(taught, 
     report = json.loads(taught.cli("explain", "--json", "--clues", 1000, input=letter).stdout)
     [weight] = [clue["weight"] for clue in report["clues"] if clue["token"] == Answer.GOOD_SENDERS_NAME]
     assert report["verdict"] != "spam" and weight < report["threshold"]
+
+
+@pytest.mark.parametrize("sender", ["Tom <tom@q.example>", "Tom <tom@mi.example>", "user@[192.0.2.1]"])
+def test_a_very_short_domain_resembles_nobodys(known, letters, sender):
+    known.run_once()
+    known.put(letters.write(sender))
+    known.run_once()
+    assert warnings(known) == []

@@ -77,3 +77,11 @@ def test_an_entry_is_for_all_accounts_or_the_one_named(owner, new_owner):
     owner.cli("allow", "both.example")
     owner.cli("allow", "one.example", "--account", second.user)
     assert re.findall(r"\w+\.example", owner.cli("allow").output) == ["both.example"] * 2 + ["one.example"]
+
+
+def test_a_sender_with_a_network_address_can_be_blocked_and_unblocked(owner, letters):
+    sender = "user@[192.0.2.1]"
+    owner.cli("block", sender)
+    assert owner.sorts(letters.write(sender), letters.write("user@[198.51.2.1]")) == ["Junk", "INBOX"]
+    owner.cli("block", "--remove", sender)
+    assert owner.sorts(letters.write(sender)) == ["INBOX"]

@@ -121,6 +121,8 @@ class Contacts:
         mailbox = address.partition("@")[0]
         all_but_one_letter = (len(label) - 1) / len(label)
         for near_label in get_close_matches(label, self._by_label, cutoff=all_but_one_letter):
+            if abs(len(near_label) - len(label)) > 1:  # a very short name shares all but one letter with any
+                continue
             is_no_accident = near_label == label or len(near_label) >= _SHORTEST_LABEL
             contacts = self._by_label[near_label]
             for contact in sorted(contacts, key=lambda contact: not contact.address.startswith(mailbox)):

@@ -99,14 +99,16 @@ def _trust(standing: Standing, store: Store) -> Iterator[Act]:
         rescues = (mail for mail in standing.own_mail if mail.evidence is Evidence.RESCUED)
         latest = max(rescues, key=lambda mail: mail.learned_at)
         why = f"you rescued {_subject(store, latest.identity)} on {day(latest.learned_at)}"
-        yield Act("is kept", why, remedy, latest.learned_at, Rule.RESCUED_SENDER)
+        yield Act("is kept out of Junk", why, remedy, latest.learned_at, Rule.RESCUED_SENDER)
     elif len(standing.junked) >= JUNKED_MESSAGES:
         at = max(mail.learned_at for mail in standing.junked)
         why = f"you junked {counted(len(standing.junked), 'message')} of this sender's, the last on {day(at)}"
         yield Act("more of the same goes to Junk", why, remedy, at, Rule.JUNKED_SENDER)
     if standing.is_regular:
         why = f"you read, answered or filed {counted(len(standing.good), 'message')} of this sender's"
-        effect = "is kept, unless it is like what you junked" if standing.junked else "is kept"
+        effect = "is kept out of Junk"
+        if standing.junked:
+            effect += ", unless it is like what you junked"
         yield Act(effect, why, remedy, rule=Rule.REGULAR_SENDER)
 
 

@@ -62,9 +62,9 @@ def sending_host(address: str) -> str:
 
 
 def firm_of(address: str) -> str:
-    """Its registered domain, or "" if strangers share that."""
+    """Its registered domain, or "" if strangers share that or it has only a network address."""
     host = sending_host(address)
-    if repute_of(host) in _SHARED:
+    if host.startswith("[") or repute_of(host) in _SHARED:
         return ""
     return registered_domain(host)
 
