@@ -195,7 +195,7 @@ def rows_of_another(path: Path, sql: str, *parameters: object) -> list[Any]:
     address = f"{path.absolute().as_uri()}?mode=ro"
     with (
         suppress(sqlite3.Error),
-        closing(sqlite3.connect(address, OTHERS_BUSY_SECONDS, uri=True)) as database,
+        closing(sqlite3.connect(address, timeout=OTHERS_BUSY_SECONDS, uri=True)) as database,
     ):
         [its_format] = database.execute("PRAGMA user_version").fetchone()
         if its_format == FORMAT:
