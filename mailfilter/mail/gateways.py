@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from base64 import urlsafe_b64decode
+from base64 import b64decode
 from collections.abc import Callable
 from io import BytesIO
 from string import ascii_lowercase, ascii_uppercase, digits
@@ -36,10 +36,13 @@ def _parameter(wanted: str, decode: Callable[[str], str] = str) -> Reader:
     return read
 
 
+_TO_STANDARD_BASE64 = str.maketrans(" -_", "++/")
+
+
 def _bytes_of(encoded: str) -> bytes:
-    """Decode base64 whose padding may be missing, and whose plus signs a query has turned into spaces."""
+    """Decode either alphabet of base64. Padding may be missing, and a query turns plus signs into spaces."""
     try:
-        return urlsafe_b64decode(encoded.replace(" ", "+") + "==")
+        return b64decode(encoded.translate(_TO_STANDARD_BASE64) + "==")
     except ValueError:
         return b""
 
