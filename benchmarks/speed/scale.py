@@ -107,4 +107,4 @@ def correction(bench):
     result = f"{rules:.1f} s for the rules, {model:.1f} s for the model"
     yield f"A correction in force, with {LESSONS:,} lessons", result, "5 s"
     yield "Sorting a message during that refit", f"{statistics.median(sorted_meanwhile):.1f} s", "goes on"
-    yield "Peak memory of that refit", f"{peak:.0f} MB", ""
+    yield "Peak memory of that refit", f"{peak:.0f} MB", "250 MB"

@@ -1,4 +1,4 @@
-"""Keep the idle daemon small. The calls into the C library are glibc's, and other libraries need none."""
+"""Keep the daemon small. The calls into the C library are glibc's, and other libraries need none."""
 
 import ctypes
 import gc

@@ -21,6 +21,7 @@ from mailfilter.files import running_pid, sole_daemon
 from mailfilter.imap.connect import connect
 from mailfilter.imap.errors import RenumberedError
 from mailfilter.logs import describe, start_logging
+from mailfilter.service.memory import share_one_heap
 
 SHARERS_SECONDS = 10  # the longest that an account waits for the corrections of the others
 
@@ -28,6 +29,7 @@ SHARERS_SECONDS = 10  # the longest that an account waits for the corrections of
 def run_once(settings: Settings) -> None:
     """Make the passes side by side. Raises at the end, with a line for each account that had a problem."""
     start_logging(settings.log_level)
+    share_one_heap()
     first, *others = settings.accounts
     make_pass = partial(_pass_once, settings, learned=_events_for_sharers(settings))
     with in_charge(settings), ThreadPoolExecutor(max(1, len(others))) as threads:

@@ -8,6 +8,7 @@ from mailfilter.children import Child, ChildError
 from mailfilter.config import Account, Settings
 from mailfilter.logs import account_log, start_logging
 from mailfilter.model.scoring import Model
+from mailfilter.service.memory import share_one_heap
 from mailfilter.store.memos import LastFit, ModelInForce
 from mailfilter.store.state import Store, open_store
 
@@ -107,6 +108,7 @@ class BackgroundModeller(Modeller):
 
 
 def _fit_as_child(settings: Settings, account: Account) -> None:
+    share_one_heap()  # a fit runs in several threads
     start_logging(settings.log_level)
     with open_store(settings.account_dir(account)) as store:
         modeller = Modeller(settings, account, store)
