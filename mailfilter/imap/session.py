@@ -1,18 +1,18 @@
 """A logged-in connection that meets `Server`. None of its commands can destroy another client's mail."""
 
 import imaplib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
 
-from imapclient.datetime_util import parse_to_datetime
 from imapclient.imap_utf7 import decode as decode_folder_name
 from imapclient.response_parser import parse_fetch_response, parse_response
 
 from mailfilter.domain.places import Flags, Summary
 from mailfilter.imap.errors import ImapError, RefusedError, RenumberedError, UnreachableError, translated
 from mailfilter.imap.listing import Listed
+from mailfilter.imap.replies import fetched_from, summaries_from, summary_from
 from mailfilter.imap.server import PAGE, Extent, Fetched
 from mailfilter.imap.wire import Client, OnProgress, OnTraffic, Wire, left_out, uid_set
 from mailfilter.mail.limits import READ_LIMIT
@@ -22,18 +22,6 @@ LOGOUT_SECONDS = 1
 FIRST_PAGE_WITHOUT_UIDNEXT = 10  # messages; such a server does not tell how many are new, and few usually are
 
 _PART_OF_REV2 = ("MOVE", "UIDPLUS", "IDLE", "NAMESPACE", "LIST-STATUS")
-_FLAGS = {
-    b"\\seen": Flags.SEEN,
-    b"\\answered": Flags.VALUED,
-    b"\\flagged": Flags.VALUED,
-    b"\\deleted": Flags.DELETED,
-    b"junk": Flags.JUNK,
-    b"$junk": Flags.STANDARD_JUNK,
-    b"$phishing": Flags.PHISHING,
-    b"nonjunk": Flags.NON_JUNK,
-    b"notjunk": Flags.NOT_JUNK,
-    b"$notjunk": Flags.STANDARD_NOT_JUNK,
-}
 
 
 class _Namespace(NamedTuple):
@@ -175,7 +163,7 @@ class Session:
             return self.open(name)
         with self._doing(f"report on {name}"):
             self.link.untagged_responses.pop("STATUS", None)
-            return _summary(self._client.folder_status(name, self._status_items()))
+            return summary_from(self._client.folder_status(name, self._status_items()))
 
     def summaries(self) -> dict[str, Summary]:
         if not self.can("LIST-STATUS"):  # RFC 5819
@@ -207,13 +195,7 @@ class Session:
 
     def _reported(self) -> dict[str, Summary]:
         """What the answers to STATUS say. It may be stale for the open folder, so that is left out."""
-        lines = self.link.untagged_responses.pop("STATUS", [])
-        parsed = parse_response([line for line in lines if line])
-        summaries = {}
-        for name, items in _pairs(parsed):
-            # The parser takes a name such as 2024 for a number.
-            folder = str(name) if isinstance(name, int) else decode_folder_name(name)
-            summaries[folder] = _summary(dict(_pairs(items)))
+        summaries = summaries_from(self.link.untagged_responses.pop("STATUS", []))
         return {name: summary for name, summary in summaries.items() if name != self.open_folder}
 
     def _status_items(self) -> list[str]:
@@ -230,7 +212,7 @@ class Session:
         if not self.can("CONDSTORE"):  # Yahoo sends the number all the same, and no other command knows it
             items.pop(b"HIGHESTMODSEQ", None)
         items[b"MESSAGES"] = items.get(b"EXISTS")  # as STATUS calls it
-        summary = _summary(items)
+        summary = summary_from(items)
         self._selected = (name, summary.uidvalidity)
         if uidvalidity not in (0, summary.uidvalidity):
             raise RenumberedError(f"{self.host} renumbered {printable(name)} in the middle of a pass.")
@@ -306,13 +288,15 @@ class Session:
                 wanted = set(uids)
                 for uid, answer in self._answers().items():
                     if uid in wanted:
-                        into[uid] = _fetched(answer)
+                        into[uid] = fetched_from(answer)
 
     def changed_flags(self, lowest: int, highest: int, modseq: int) -> dict[int, Flags]:
         with self._doing("list the changed flags"):
             self.link.untagged_responses.pop("FETCH", None)
             self._command("UID", "FETCH", f"{lowest}:{highest}", "(UID FLAGS)", f"(CHANGEDSINCE {modseq})")
-            return {uid: _fetched(items).flags for uid, items in self._answers().items() if b"FLAGS" in items}
+            return {
+                uid: fetched_from(items).flags for uid, items in self._answers().items() if b"FLAGS" in items
+            }
 
     def _answers(self) -> dict[int, dict[bytes, Any]]:
         """By UID. imapclient's own fetch files other clients' flag changes under the wrong message."""
@@ -359,51 +343,3 @@ class Session:
 def _check(status: str, reply: Sequence[Any]) -> None:
     if status != "OK":
         raise imaplib.IMAP4.error(reply[-1].decode(errors="replace"))
-
-
-def _pairs(alternating: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
-    """IMAP lists each name and then its value."""
-    return zip(alternating[::2], alternating[1::2], strict=True)
-
-
-def _summary(items: dict[bytes, Any]) -> Summary:
-    return Summary(
-        uidvalidity=items.get(b"UIDVALIDITY") or 0,
-        uidnext=items.get(b"UIDNEXT") or 0,
-        count=items.get(b"MESSAGES") or 0,
-        modseq=items.get(b"HIGHESTMODSEQ") or 0,
-    )
-
-
-def _fetched(items: dict[bytes, Any]) -> Fetched:
-    received = items.get(b"INTERNALDATE")
-    saved = items.get(b"SAVEDATE")  # which imapclient leaves unparsed
-    return Fetched(
-        flags=_flags(items.get(b"FLAGS") or ()),
-        data=_content(items),
-        size=items.get(b"RFC822.SIZE") or 0,
-        received=received.timestamp() if received else None,
-        saved=_timestamp(saved) if isinstance(saved, bytes) else None,
-    )
-
-
-def _flags(names: Sequence[object]) -> Flags:
-    flags = Flags.NONE
-    for name in names:
-        if isinstance(name, bytes):
-            flags |= _FLAGS.get(name.lower(), Flags.NONE)
-    return flags
-
-
-def _content(items: dict[bytes, Any]) -> bytes | None:
-    """The header or the whole message, whichever was asked for."""
-    for key, value in items.items():
-        if key.startswith(b"BODY["):
-            return value[:READ_LIMIT] if isinstance(value, bytes) else None
-    return None
-
-
-def _timestamp(text: bytes) -> float | None:
-    with suppress(ValueError):
-        return float(parse_to_datetime(text, normalise=False).timestamp())
-    return None

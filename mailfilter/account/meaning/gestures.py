@@ -4,7 +4,7 @@ To add a gesture:
 
 1. See that it leaves a trace in a Stay. A move between folders begins a stay. A flag only shows in the
    flags of the stay that the message is in, whoever set it and whenever. A new keyword needs one of the
-   Flags in domain/places.py, and its name in imap/session.py. A folder with a new purpose needs a Role.
+   Flags in domain/places.py, and its name in imap/replies.py. A folder with a new purpose needs a Role.
 2. Add a row to GESTURES, above any row that would otherwise decide. Its Evidence, in domain/lesson.py, has
    a grade, which says whether it corrects us, earns trust, or only teaches the model.
 3. If it corrects us, it must begin a stay. A correction is dated by the start of its stay, and
