@@ -2,7 +2,7 @@
 
 import pytest
 
-from mailfilter.account.observe import survey
+from mailfilter.account.observe import own_folders, survey
 from tests.support.owner import SEEN
 from tests.support.providers import Server
 
@@ -58,7 +58,7 @@ def plain(proxied):
 def test_without_list_status_a_run_takes_under_150_commands_and_every_folder_has_its_turn(plain, letters):
     for name in plain.projects:
         plain.put(letters.ham(), name)
-    for _ in range(300 // survey.FOLDERS_A_TURN):
+    for _ in range(300 // own_folders.FOLDERS_A_TURN):
         plain.run_once()
     assert {command.opened for command in plain.proxy.commands} >= set(plain.projects)
     plain.proxy.commands.clear()

@@ -3,11 +3,12 @@
 import math
 import time
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from mailfilter.account.observe.arrivals import Change, Sight
+from mailfilter.account.observe.own_folders import has_loose_ends, take_turn
+from mailfilter.account.observe.reflagging import WATCHED_MESSAGES, find_reflagged
 from mailfilter.domain.places import LISTING, Folder, Place, Role, Summary
 from mailfilter.imap.errors import RefusedError
 from mailfilter.imap.folders import FolderMap
@@ -35,12 +36,9 @@ SMALLEST_SAMPLE = 50
 ARRIVAL_LIMIT = 10_000  # of more arrivals in the inbox or Junk between two looks, the newest are read
 FILING_LIMIT = 1000  # the same for any other folder
 SENT_TEXTS = 20  # of the newest in Sent are read whole in a look, to tell a calendar's answer from a letter
-WATCHED_MESSAGES = 2000  # of a folder have their flags read again, where the server cannot tell what changed
 QUICK_FOLDERS = 10  # so few of the owner's own folders are looked at in every pass
-FOLDERS_A_TURN = 15  # of more, a thorough pass looks at so many, and the next pass at the next ones
 ASKED_AT_ONCE = 10  # where each folder takes a command; more would keep new mail waiting on a slow server
 HURRIED_SECONDS = 0.5  # for the owner's own folders, while new mail waits
-_HOLD_SUSPECTS = (Role.JUNK, Role.UNSURE, *LISTING)
 _URGENT_FLAGS = (Role.JUNK, Role.INBOX, Role.ALL)  # are read whenever they may have changed
 
 
@@ -173,8 +171,8 @@ class Surveyor:
         reach = tour.reach
         known = self._store.folders.all()
         begins_round = reach.opens_pass and not self.pending
-        in_turn = self._take_turn(own) if reach.is_thorough else set()
-        all_are_due = self._has_loose_ends(tour.survey)
+        in_turn = take_turn(self._store, own) if reach.is_thorough else set()
+        all_are_due = has_loose_ends(self._store, tour.survey.changes, tour.survey.sights)
         for name in own:
             is_thorough = name in in_turn
             if name in known and name in tour.listed:
@@ -186,41 +184,6 @@ class Surveyor:
             has_unread_headers = name in tour.unknown
             if is_due or has_unread_headers:
                 self.pending[name] = self.pending.get(name, False) or is_thorough
-
-    def _take_turn(self, own: Sequence[str]) -> set[str]:
-        """The owner's own folders that get a thorough look this time. Each costs up to six commands."""
-        if len(own) <= FOLDERS_A_TURN:
-            return set(own)
-        first = self._store.memos.get(Upkeep).next_turn % len(own)
-        self._store.memos.update(Upkeep, next_turn=first + FOLDERS_A_TURN)
-        names = sorted(own)
-        from_first = names[first:] + names[:first]
-        return set(from_first[:FOLDERS_A_TURN])
-
-    def _has_loose_ends(self, survey: Survey) -> bool:
-        """Whether mail seems to have gone to one of the owner's own folders, or come from one to Junk."""
-        departures = 0
-        for change in survey.changes.values():
-            departed = change.lost + change.skipped
-            if departed and change.after.role in _HOLD_SUSPECTS:
-                return True  # a rescue must not be missed, whatever else has arrived
-            if change.after.role is not Role.TRASH:
-                departures += departed
-
-        arrived = [
-            sight for sight in survey.sights if not sight.is_backlog and sight.place.role is not Role.ALL
-        ]
-        known = self._store.messages.records(sight.envelope.identity for sight in arrived)
-        turned_up = sum(sight.envelope.identity in known for sight in arrived)
-        if departures > turned_up:
-            return True
-
-        for sight in arrived:
-            if sight.place.role is Role.JUNK and sight.envelope.identity not in known:
-                last_look = survey.changes[sight.place.folder].before.looked_at
-                if sight.received < math.floor(last_look):
-                    return True
-        return False
 
     def _has_news(self, folder: Folder, summary: Summary, survey: Survey, is_thorough: bool) -> bool:
         """Whether to open it. Without a modseq of its own, flags are read only in thorough looks."""
@@ -285,7 +248,7 @@ class Surveyor:
             arrivals = self._server.newest_uids(summary, folder.mark, limit)
             flags_may_differ = summary.modseq != folder.summary.modseq if summary.modseq else is_thorough
             if flags_may_differ or folder.role in LISTING:
-                reflagged = self._reflagged(folder, summary)
+                reflagged = find_reflagged(self._server, self._store, folder, summary)
 
         uids = _uids_to_read(arrivals, unknown)
         sights, failed = self._read_headers(folder, uids, unknown, now)
@@ -332,41 +295,6 @@ class Surveyor:
             if answers_invitation(fetched.data or b""):
                 automatic = replace(sent[uid].envelope, is_automatic=True)
                 sent[uid] = replace(sent[uid], envelope=automatic)
-
-    def _reflagged(self, folder: Folder, summary: Summary) -> list[bytes]:
-        """The known messages of the open folder whose flags are not as we remember them."""
-        if folder.role in (Role.SENT, Role.TRASH):
-            return []
-        lowest_uid = self._store.folders.lowest_uid(folder.name)
-        if not lowest_uid:
-            return []
-        # A block or an allowance ends when its message leaves, which no flag tells.
-        if 0 < folder.summary.modseq <= summary.modseq and folder.role not in LISTING:
-            with suppress(RefusedError):
-                return self._reflagged_by_modseq(folder, lowest_uid)
-        return self._reflagged_by_rereading(folder)
-
-    def _reflagged_by_modseq(self, folder: Folder, lowest_uid: int) -> list[bytes]:
-        changed = self._server.changed_flags(lowest_uid, folder.mark, folder.summary.modseq)
-        reflagged = []
-        for uid, flags in changed.items():
-            known = self._store.folders.known_at(folder.name, uid)
-            if known is None:
-                continue
-            identity, remembered_flags = known
-            if flags != remembered_flags:
-                reflagged.append(identity)
-        return reflagged
-
-    def _reflagged_by_rereading(self, folder: Folder) -> list[bytes]:
-        """A watched message that is gone counts too."""
-        watched = self._store.folders.watched(folder, WATCHED_MESSAGES)
-        current = fetch(self._server, sorted(watched), "flags").found
-        reflagged = []
-        for uid, (identity, remembered_flags) in watched.items():
-            if uid not in current or current[uid].flags != remembered_flags:
-                reflagged.append(identity)
-        return reflagged
 
 
 def _uids_to_read(arrivals: Sequence[int], unknown: Mapping[int, bool]) -> list[int]:
