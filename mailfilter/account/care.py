@@ -19,7 +19,7 @@ from mailfilter.domain.durations import DAY
 from mailfilter.domain.intent import Purpose
 from mailfilter.domain.lesson import Evidence, Features, Lesson
 from mailfilter.domain.places import Flags, Role
-from mailfilter.domain.record import Cause, Record
+from mailfilter.domain.record import Cause
 from mailfilter.model.copies import Sketches, is_near_copy
 from mailfilter.store.care import is_taken_back, words_in
 from mailfilter.store.folders import TRIES
@@ -97,9 +97,6 @@ class Care:
                 spam.append(_Condemned(word, junked))
         return spam
 
-    def _record_of(self, identity: bytes) -> Record:
-        return self._store.messages.records([identity])[identity]
-
     def _read_clues(self, identities: Collection[bytes]) -> None:
         """Fetch those whose features are not stored, and store them."""
         store = self._store
@@ -112,7 +109,7 @@ class Care:
 
     def _as_spam(self, identity: bytes) -> Junked | None:
         """None if the ward has said that it is good."""
-        record = self._record_of(identity)
+        record = self._store.messages.record(identity)
         meaning = meaning_of(record)
         features = self._store.lessons.features(identity)
         if not features or (meaning.is_correction and meaning.label == "ham"):
@@ -190,14 +187,14 @@ class Care:
         if not any(place.role is Role.INBOX for place in places):
             return False
         is_valued = any(Flags.VALUED in place.flags for place in places)
-        was_valued = Flags.VALUED in self._record_of(identity).stay.flags
+        was_valued = Flags.VALUED in self._store.messages.record(identity).stay.flags
         was_undone = store.journal.find(identity)[0].undone_at is not None
         if is_valued or was_valued or was_undone:
             return False
         return not store.intents.of(identity) and not self._was_placed_by_ward(identity)
 
     def _was_placed_by_ward(self, identity: bytes) -> bool:
-        record = self._record_of(identity)
+        record = self._store.messages.record(identity)
         return any(stay.cause in _OWNERS_MOVES for stay in record.stays) or meaning_of(record).is_allowing
 
     def _record_verdict(self, identity: bytes, features: Features, rule: Rule, word: bytes) -> None:
@@ -219,7 +216,7 @@ class Care:
 
     def _bring_back(self, identity: bytes, is_gone: bool) -> None:
         store = self._store
-        record = self._record_of(identity)
+        record = self._store.messages.record(identity)
         learned_at = meaning_of(record).learned_at
         is_as_we_left_it = record.stay.role is Role.JUNK and record.stay.cause in (Cause.CARER, Cause.US)
         if is_as_we_left_it and not is_gone:

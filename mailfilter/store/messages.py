@@ -84,6 +84,10 @@ class Messages(Queries):
         recent = "SELECT received FROM messages ORDER BY rowid DESC LIMIT 200"
         return float(self._db.value(f"SELECT max(received) FROM ({recent})") or 0)
 
+    def record(self, identity: bytes) -> Record:
+        """Of a message that is known."""
+        return self.records([identity])[identity]
+
     def records(self, identities: Iterable[bytes]) -> dict[bytes, Record]:
         """The records of those that are known."""
         sql = f"SELECT received, delivered IS NOT NULL, {', '.join(_RECORD)} FROM messages WHERE identity = ?"

@@ -45,6 +45,6 @@ def rebuild_meanings(store: Store) -> None:
     """Work out anew what every record means, as after an upgrade that reads some moves otherwise."""
     with store.transaction():
         for identity in store.messages.all():
-            record = store.messages.records([identity])[identity]
+            record = store.messages.record(identity)
             store.messages.save(identity, record, meaning_of(record))
         store.memos.update(Upkeep, has_stale_meanings=False)

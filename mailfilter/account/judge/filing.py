@@ -59,7 +59,7 @@ def _is_alike(store: Store, read: Read, category: Category, placing: Placing) ->
     placed = store.lessons.features(placing.identity)
     if not placed or has_new_code(read.features, placed):
         return False
-    record = store.messages.records([placing.identity])[placing.identity]
+    record = store.messages.record(placing.identity)
     if record.stays[0].is_from_sanebox and gives_code(read_message(read.raw)):
         return False  # SaneBox put the last one aside, not the owner, who is waiting for this one
     return category is Category.LETTER or is_same_template(read.features, placed)

@@ -168,8 +168,10 @@ class Surveyor:
 
     def _queue(self, tour: _Tour, own: Sequence[str]) -> None:
         """Choose which of the owner's own folders to look at."""
+        if not own:
+            return
         reach = tour.reach
-        known = self._store.folders.all()
+        known = tour.known
         begins_round = reach.opens_pass and not self.pending
         in_turn = take_turn(self._store, own) if reach.is_thorough else set()
         all_are_due = has_loose_ends(self._store, tour.survey.changes, tour.survey.sights)

@@ -57,7 +57,7 @@ def _moves_in(store: Store, span: Span) -> list[Entry]:
 
 
 def _latest_stay(store: Store, entry: Entry) -> Stay:
-    return store.messages.records([entry.identity])[entry.identity].stay
+    return store.messages.record(entry.identity).stay
 
 
 def _lies_where_we_put_it(store: Store, entry: Entry) -> bool:

@@ -161,7 +161,7 @@ def clue_names(message: Message | None, store: Store, account: Account) -> dict[
 
 def _was_junked_by_us(store: Store, entry: Entry) -> bool:
     """The decision cannot tell, once the Allow folder has overruled it. An undo comes after it."""
-    stays = store.messages.records([entry.identity])[entry.identity].stays
+    stays = store.messages.record(entry.identity).stays
     earlier = (stay for stay in stays if stay.since < (entry.decided_at or 0))
     return any(stay.role is Role.JUNK and stay.cause in (Cause.US, Cause.BLOCKED) for stay in earlier)
 
