@@ -60,7 +60,8 @@ def test_a_providers_caution_is_shown_whether_or_not_the_login_works(owner, monk
     monkeypatch.setitem(PROVIDERS, "gmail", PROVIDERS["gmail"]._replace(host=owner.account["host"]))
     owner.configure(account=keys)
     output = owner.cli("check", exit_code=len(failed)).output
-    assert (steps(output, "note")[0], steps(output, "FAIL")) == ("provider", failed)
+    notes = ["provider"] if failed else ["provider", "stamps"]  # the mailbox has no mail to look at
+    assert (steps(output, "note"), steps(output, "FAIL")) == (notes, failed)
 
 
 def test_a_port_that_wants_starttls(owner):
